@@ -1,0 +1,1 @@
+"""Bytes -> features -> odds -> verdict. Nothing here does I/O or reads a clock."""

@@ -1,0 +1,34 @@
+"""A lesson: one message, what it was taught as, and exactly what that added to the counts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mailsorter.learning.features import Features
+
+INBOX = "INBOX"
+
+
+class Source(StrEnum):
+    """How a lesson came about, which says how far it can be believed."""
+
+    DRAG = "drag"  # the owner moved the message
+    FLAG = "flag"  # the owner answered or flagged it
+    TRAIN = "train"  # the owner named it on the command line
+    HISTORY = "history"  # it was already in its folder
+    SILENCE = "silence"  # the owner left it where it was
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Lesson:
+    key: bytes  # the message's fingerprint: a message has one lesson at most
+    spam: bool
+    folder: str | None  # where good mail belongs: INBOX or a `file_into` folder, if that is known
+    source: Source
+    date: float  # when the message arrived, or for a drag when it was dragged
+    features: Features
+    weight: int = 0  # what each feature's count gained; whole, so that taking it back is exact
+    score: float = 0.0  # what the spam model made of the message just before it learned it
