@@ -1,0 +1,138 @@
+"""Mail on disk: .eml files, mbox files (mboxrd), Maildirs and plain folders of messages."""
+
+import codecs
+import os
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from pathlib import Path
+from typing import BinaryIO
+
+from mailsorter.errors import UsageError
+
+# The standard library's `mailbox` goes line by line. Searching whole blocks is many times faster.
+BLOCK_SIZE = 1 << 18
+LONGEST_SEPARATOR = 1024  # a From line, and the name of the header after it
+
+_HEADER = re.compile(rb"[\w.-]+[ \t]*:[^\r\n]*(?:\r*\n|\Z)")
+# Not every program escapes body lines that start with "From ", so ask for a date or a header too.
+_SEPARATOR = re.compile(
+    rb"From (?:\S* +(?P<date>.{8,30}\d:\d\d.{0,16}\d{4}).*\n|.*\n(?=[\w-]+:[ \t]))"
+)
+_ESCAPED = re.compile(rb"\n>(>*From )")
+
+
+@dataclass(frozen=True, slots=True)
+class StoredMessage:
+    name: str  # the path, or path:N for the Nth message of an mbox
+    raw: bytes  # the start of the message
+    size: int  # of the whole message
+    date: float  # from an mbox's From line, else when the file was last changed
+
+
+def read_messages(path: Path, limit: int) -> Iterator[StoredMessage]:
+    """Yield the first `limit` bytes of each message under `path`. `-` is standard input."""
+    try:
+        if str(path) == "-":
+            yield from _read_stream(sys.stdin.buffer, "-", limit)
+            return
+        for file in _files_in(path) if path.is_dir() else [path]:
+            with file.open("rb") as stream:
+                yield from _read_stream(stream, str(file), limit)
+    except OSError as error:
+        raise UsageError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
+
+
+def read_corpus(corpus: Path, limit: int) -> list[tuple[str, bytes]]:
+    """Every message in a directory of `<Folder>.mbox` files, with its folder, oldest first."""
+    files = sorted(file for file in corpus.glob("*.mbox") if not file.name.startswith("."))
+    if not files:
+        raise UsageError(f"{corpus} holds no <Folder>.mbox files, such as INBOX.mbox or Junk.mbox.")
+    mail = [(file.stem, message) for file in files for message in read_messages(file, limit)]
+    if not mail:
+        raise UsageError(f"The mbox files in {corpus} are all empty.")
+    mail.sort(key=lambda pair: pair[1].date)
+    return [(folder, message.raw) for folder, message in mail]
+
+
+def _files_in(folder: Path) -> list[Path]:
+    maildir = [part for part in (folder / "cur", folder / "new") if part.is_dir()]
+    files = sorted(
+        file
+        for part in maildir or [folder]
+        for file in part.iterdir()
+        if file.is_file() and not file.name.startswith(".")
+    )
+    if maildir:
+        return files
+    if not files:
+        raise UsageError(f"{folder} holds no mail files, and is not a Maildir (no cur or new).")
+    return [file for file in files if file.suffix.lower() in (".eml", ".mbox")] or files
+
+
+def _read_stream(stream: BinaryIO, name: str, limit: int) -> Iterator[StoredMessage]:
+    changed = os.fstat(stream.fileno()).st_mtime
+    block = stream.read(BLOCK_SIZE).removeprefix(codecs.BOM_UTF8).lstrip()
+    if _SEPARATOR.match(block):
+        for number, (separator, raw, size) in enumerate(_split_mbox(stream, block, limit), 1):
+            message = _ESCAPED.sub(rb"\n\1", raw) if b">From " in raw else raw
+            size -= len(raw) - len(message)
+            yield StoredMessage(f"{name}:{number}", message, size, _date(separator, changed))
+    elif _HEADER.match(block):
+        raw = block + stream.read(max(0, limit - len(block)))
+        yield StoredMessage(name, raw[:limit], len(raw) + _bytes_left(stream), changed)
+    elif block:
+        raise UsageError(
+            f"{name} is not mail: its first line is neither a header nor an mbox's From line. "
+            "If it is compressed, UTF-16 or an Outlook .msg, save it as .eml or mbox first."
+        )
+    elif name.lower().endswith(".eml") or name == "-":  # An mbox may be empty, but not a message.
+        raise UsageError(f"{'Standard input' if name == '-' else name} is empty.")
+
+
+def _bytes_left(stream: BinaryIO) -> int:
+    if stream.seekable():
+        return -stream.tell() + stream.seek(0, os.SEEK_END)
+    return sum(map(len, iter(lambda: stream.read(BLOCK_SIZE), b"")))
+
+
+def _split_mbox(
+    stream: BinaryIO, block: bytes, limit: int
+) -> Iterator[tuple[re.Match[bytes], bytes, int]]:
+    """Yield each message's From line, its first `limit` bytes and its size."""
+    separator = _SEPARATOR.match(block)
+    # A separator that starts after `safe` may be cut short, so it waits for the next block.
+    safe = len(block) - LONGEST_SEPARATOR
+    while separator:
+        start, raw, size = separator.end(), b"", 0
+        while True:
+            following = _next_separator(block, start, safe)
+            end = following.start() if following else max(start, safe)
+            raw += block[start : min(end, start + limit - len(raw))]
+            size += end - start
+            if following or safe == len(block):
+                break
+            more = stream.read(BLOCK_SIZE)
+            block, start = block[end - 1 :] + more, 1  # A separator needs the line break before it.
+            safe = len(block) - (LONGEST_SEPARATOR if more else 0)
+        # The blank line at the end belongs to the mbox.
+        if size == len(raw) and raw.endswith((b"\n\n", b"\n\r\n")):
+            raw = raw[:-1].removesuffix(b"\r")
+            size = len(raw)
+        yield separator, raw, size
+        separator = following
+
+
+def _next_separator(block: bytes, start: int, stop: int) -> re.Match[bytes] | None:
+    while (start := block.find(b"\nFrom ", start - 1) + 1) and start < stop:
+        if separator := _SEPARATOR.match(block, start, start + LONGEST_SEPARATOR):
+            return separator
+        start += 1
+    return None
+
+
+def _date(separator: re.Match[bytes], default: float) -> float:
+    parts = parsedate_tz((separator["date"] or b"").decode("latin-1"))
+    return mktime_tz(parts) if parts and 0 < parts[0] <= 9999 else default
