@@ -1,0 +1,3 @@
+from mailsorter.cli import main
+
+main()
