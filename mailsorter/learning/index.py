@@ -61,6 +61,20 @@ class Index:
         positions = np.tile(np.arange(len(features)), 2).repeat(np.concatenate(lengths))
         return Matches(positions, found.view(np.intp))
 
+    def cosines(self, features: Features) -> Floats:
+        """Each document's TF-IDF cosine with these features. A feature is present or it is not."""
+        self._settle()
+        holders = np.unique_counts((self._settled >> FEATURE_SHIFT).astype(np.uint32)).counts
+        squares = self._rarity(holders).repeat(holders) ** 2
+        lengths = np.bincount((self._settled & DOCUMENT_MASK).view(np.intp), squares, self.size)
+        found = self.find(features)
+        query = self._rarity(np.bincount(found.positions, minlength=len(features))) ** 2
+        shared = np.bincount(found.documents, query[found.positions], self.size)
+        return shared / np.sqrt(np.where(shared, lengths * query.sum(), 1))
+
+    def _rarity(self, holders: Ints) -> Floats:
+        return np.log((self.size + 2) / (holders + 1))
+
     def _settle(self) -> None:
         self._settled, self._fresh = _merged(self._settled, self._fresh), _postings([], 0)
 
