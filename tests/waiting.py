@@ -1,0 +1,11 @@
+"""Waiting for another process. The deadline is generous: no test asserts on speed."""
+
+import time
+
+
+def wait_until(condition, *, seconds=60, explain=lambda: ""):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Still waiting after {seconds} s.\n{explain()}"
+        time.sleep(0.03)
+    return result
