@@ -152,7 +152,7 @@ KINDS = {
             | A short meeting next quarter?""",
         sentences="""I have put together a short summary for your team. | Shall we book a meeting?
             | Our growth webinar covers funnels and synergy. | Could you check the agenda?
-            | Growthly helps leaders unlock their pipeline. | Thanks, and let us go over it soon.""",
+            | Growthly helps leaders unlock their pipeline. | Thanks, let us go over it soon.""",
     ),
     "coupon": Kind(
         spam=False,

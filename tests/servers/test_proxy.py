@@ -8,6 +8,7 @@ from imapclient import IMAPClient
 def imap(proxy, owner):
     imap = IMAPClient(proxy.host, proxy.port, ssl=False, timeout=60)
     imap.plain_login(owner.user.login, owner.user.password)
+    imap.capabilities()  # It would otherwise ask before its first MOVE.
     imap.select_folder("INBOX")
     yield imap
     imap.socket().close()
