@@ -1,0 +1,8 @@
+"""A YAML file -> frozen, validated settings."""
+
+from mailsorter.config.loading import load
+from mailsorter.config.passwords import read_password
+from mailsorter.config.places import find
+from mailsorter.config.settings import Account, Config, OAuth2
+
+__all__ = ["Account", "Config", "OAuth2", "find", "load", "read_password"]

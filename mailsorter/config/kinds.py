@@ -1,0 +1,196 @@
+"""The kinds of value that a setting can have: how each is read from text, and its JSON Schema.
+
+YAML's own guesses at types are never used, so `0123`, `no` and `2024` stay as they were typed.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any
+
+from mailsorter.learning.lesson import INBOX
+
+Schema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Scalar:
+    parse: Callable[[str], Any]  # Its ValueError says what is expected, and never quotes the text.
+    schema: Schema
+    verbatim: bool = False  # Even `null` is text.
+
+
+@dataclass(frozen=True)
+class ListOf:
+    item: Scalar
+
+
+@dataclass(frozen=True)
+class MapOf:
+    name: Callable[[str], str]
+    value: "Kind"
+
+
+@dataclass(frozen=True)
+class Setting:
+    kind: "Kind"
+    description: str
+
+
+@dataclass(frozen=True)
+class Block:
+    settings: Mapping[str, Setting]
+
+
+Kind = Scalar | ListOf | MapOf | Block
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the nearest of the known words, if any is near."""
+    spellings = {name.lower(): name for name in known}
+    near = get_close_matches(word.lower(), spellings, n=1)
+    return f" Did you mean {spellings[near[0]]}?" if near else ""
+
+
+def choice(meanings: Mapping[str, object], **synonyms: object) -> Scalar:
+    def parse(text: str) -> object:
+        try:
+            return {**meanings, **synonyms}[text.strip().lower()]
+        except KeyError:
+            expected = f"must be one of {', '.join(meanings)}."
+            raise ValueError(expected + suggestion(text, meanings)) from None
+
+    return Scalar(parse, {"enum": list(meanings)})
+
+
+def one_line(text: str) -> str:
+    if not text.strip():
+        raise ValueError("is empty.")
+    if re.search(r"[\x00-\x1f\x7f]", text.strip()):
+        raise ValueError("must be one line, with no control characters.")
+    return text.strip()
+
+
+def command(text: str) -> str:
+    if not text.strip() or "\0" in text:
+        raise ValueError("must be a shell command.")
+    return text
+
+
+def account_name(text: str) -> str:
+    """The name becomes part of file names, and is typed on command lines."""
+    if not re.fullmatch(r"\w[\w .@+-]*", text) or len(text.encode()) > 200:
+        raise ValueError("an account's name must be short, of letters, digits and . @ + - _ only.")
+    return text
+
+
+def host(text: str) -> str:
+    name = text.strip().lower()
+    try:
+        return str(ip_address(name.strip("[]")))
+    except ValueError:
+        if re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?", name):
+            return name
+    raise ValueError("must be a bare name such as imap.example.org. The port has its own key.")
+
+
+def is_loopback(name: str) -> bool:
+    try:
+        return ip_address(name).is_loopback
+    except ValueError:
+        return name.rstrip(".") == "localhost"
+
+
+def port(text: str) -> int:
+    if not (re.fullmatch(r"\d{1,5}", text.strip()) and 0 < int(text) < 65536):
+        raise ValueError("must be a port number from 1 to 65535.")
+    return int(text)
+
+
+def listening_address(text: str) -> tuple[str, int]:
+    name, _, number = text.rpartition(":")
+    try:
+        return host(name or "127.0.0.1"), port(number)
+    except ValueError:
+        raise ValueError("must be a port such as 9713, or host:port.") from None
+
+
+def url(text: str) -> str:
+    parts = re.fullmatch(r"(https?)://(\[[\w:]+\]|[\w.-]+)(:\d{1,5})?([/?]\S*)?", text.strip())
+    if not parts or (parts[1] == "http" and not is_loopback(host(parts[2]))):
+        raise ValueError("must be an https:// address (http:// only for this machine).")
+    return parts[0]
+
+
+def folder(text: str) -> str:
+    path = one_line(text).strip("/")
+    if not path:
+        raise ValueError("must name a folder.")
+    return INBOX if path.upper() == INBOX else path
+
+
+def sender(text: str) -> str:
+    """An address, or a bare domain."""
+    pattern = r"(?:\*?@|([^\s@*<>,;]+@))?([\w-]+(?:\.[\w-]+)*)"
+    parts = re.fullmatch(pattern, text.strip().lower())
+    if not parts:
+        raise ValueError("each entry must be one address (pat@example.org) or one domain.")
+    return (parts[1] or "") + parts[2]
+
+
+def category(text: str) -> str:
+    return text.lower() if text.lower() in ("spam", "good") else folder(text)
+
+
+def threshold(text: str) -> float:
+    try:
+        if 1 <= float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise ValueError("must be a number of 1 or more: 9 means nine times as likely, or 90% sure.")
+
+
+SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
+DURATION_PATTERN = r"^(\d{1,9}(?:\.\d*)?|\.\d+) *([smhdSMHD]?)$"
+
+
+def duration(text: str) -> float:
+    parts = re.match(DURATION_PATTERN, text.strip())
+    if not parts:
+        raise ValueError("must be seconds, or a number with s, m, h or d, such as 90s or 2d.")
+    return float(parts[1]) * SECONDS[parts[2].lower()]
+
+
+def interval(text: str) -> float:
+    if not 0 < duration(text) <= 365 * SECONDS["d"]:
+        raise ValueError("must be more than 0, and at most 365d.")
+    return duration(text)
+
+
+_STRING = {"type": "string"}
+_TEXT = {"type": ["string", "number", "boolean"]}  # An editor takes a bare 2024 for a number.
+_DURATION = {"type": ["number", "string"], "minimum": 0, "pattern": DURATION_PATTERN}
+_PORT = {"type": ["integer", "string"], "minimum": 1, "maximum": 65535}
+
+TEXT = Scalar(one_line, _TEXT, verbatim=True)
+SECRET = Scalar(lambda text: text.rstrip("\n"), _TEXT, verbatim=True)
+COMMAND = Scalar(command, _STRING)
+PATH = Scalar(lambda text: Path(one_line(text)), _STRING)
+HOST = Scalar(host, _STRING)
+PORT = Scalar(port, _PORT | {"pattern": r"^\d+$"})
+LISTENING_ADDRESS = Scalar(listening_address, _PORT | {"pattern": r"^(.*:)?\d+$"})
+URL = Scalar(url, _STRING | {"pattern": "^https?://"})
+FOLDER = Scalar(folder, _TEXT)
+SENDER = Scalar(sender, _STRING)
+THRESHOLD = Scalar(threshold, {"type": "number", "minimum": 1})
+DURATION = Scalar(duration, _DURATION)
+INTERVAL = Scalar(interval, _DURATION)
+SWITCH = Scalar(
+    choice({"true": True, "false": False}, yes=True, no=False, on=True, off=False).parse,
+    {"type": "boolean"},
+)

@@ -1,0 +1,176 @@
+"""A config file -> accounts: the defaults are merged in, and settings are checked together."""
+
+import re
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from mailsorter.config.kinds import is_loopback, suggestion
+from mailsorter.config.places import absolute, default_state_dir
+from mailsorter.config.reader import BROKEN, Keys, Mistake, Reader
+from mailsorter.config.settings import (
+    ALSO_AT_THE_TOP,
+    CREDENTIALS,
+    OAUTH2_PROVIDERS,
+    PORTS,
+    Account,
+    Config,
+    OAuth2,
+)
+from mailsorter.errors import UsageError
+from mailsorter.learning.lesson import INBOX
+from mailsorter.text import plural, printable
+
+Values = dict[str, Any]
+
+
+def load(path: Path) -> Config:
+    """Read the config, or raise a UsageError that lists all of its mistakes."""
+    path = absolute(path, Path())
+    try:
+        return parse(path.read_bytes(), path)
+    except OSError as error:
+        raise UsageError(f"cannot read the config {path}: {error.strerror}.") from None
+
+
+def parse(source: bytes, path: Path) -> Config:
+    config, mistakes = _parse(source, path)
+    if config:
+        return config
+    if tabs := _tabs(source):
+        # To find the other mistakes too, read it at the width of tab that makes the most sense.
+        others = (_parse(source.expandtabs(width), path)[1] for width in (2, 4, 8))
+        mistakes = tabs + min(others, key=len)
+    lines = [printable(f"{path}:{line}: {text}") for line, text in sorted(set(mistakes))]
+    heading = [f"the config has {plural(len(lines), 'mistake')}:"] if len(lines) > 1 else []
+    raise UsageError("\n".join(heading + lines))
+
+
+def _tabs(source: bytes) -> list[Mistake]:
+    return [
+        Mistake(number, "YAML does not allow a tab here. Indent with spaces.")
+        for number, line in enumerate(source.splitlines(), start=1)
+        if re.match(rb" *\t", line)
+    ]
+
+
+def _parse(source: bytes, path: Path) -> tuple[Config | None, list[Mistake]]:
+    reader = Reader(path.parent)
+    top = reader.read_file(source) or {}
+    if top is BROKEN or BROKEN in (top.get("accounts"), top.get("defaults")):
+        return None, reader.mistakes
+    if not top.get("accounts") and not reader.mistakes:
+        reader.complain(("accounts",), "there are none. `mailsorter init` writes an example.")
+
+    shared = _merge({key: top.get(key) for key in ALSO_AT_THE_TOP}, top.get("defaults") or {})
+    shared.setdefault("state_dir", default_state_dir(path))
+    merged = {}
+    for name, own in (top.get("accounts") or {}).items():
+        if own is not BROKEN:
+            merged[name] = values = _merge(shared, own or {})
+            values.setdefault("state_dir", shared["state_dir"])
+            _check_account(reader, ("accounts", name), values)
+    _check_names(reader, list(merged))
+    _check_thresholds(reader, merged)
+    if reader.mistakes:
+        return None, reader.mistakes
+    accounts = {name: _account(name, path, values) for name, values in merged.items()}
+    return Config(path, accounts, top.get("metrics")), []
+
+
+def _merge(shared: Values, own: Values) -> Values:
+    """The account's own value wins, and an empty one brings back the built-in default."""
+    if any(own.get(key) for key in CREDENTIALS):
+        shared = {key: value for key, value in shared.items() if key not in CREDENTIALS}
+    merged = shared | own
+    for key in "thresholds", "oauth2":
+        if isinstance(own.get(key), dict):
+            inherited = shared[key] if isinstance(shared.get(key), dict) else {}
+            merged[key] = _without_empty(inherited | own[key])
+    return _without_empty(merged)
+
+
+def _without_empty(values: Values) -> Values:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _source_of(reader: Reader, account: Keys, *keys: str) -> Keys:
+    """Where a setting of this account was written."""
+    return (*account, *keys) if (*account, *keys) in reader.lines else ("defaults", *keys)
+
+
+def _check_account(reader: Reader, account: Keys, values: Values) -> None:
+    credentials = [key for key in CREDENTIALS if values.get(key)]
+    if not reader.misspelt & {(), ("defaults",), account}:  # or one slip would count twice
+        for key in "host", "username":
+            if key not in values:
+                reader.complain(account, f"needs a {key}.")
+        if not credentials:
+            reader.complain(account, f"needs one of {', '.join(CREDENTIALS)}.")
+    if len(credentials) > 1:
+        keys = _source_of(reader, account, credentials[-1])
+        reader.complain(keys, f"cannot be used with {credentials[0]}. Keep one of the two.")
+
+    host = values.get("host", BROKEN)
+    if values.get("security") == "none" and host is not BROKEN and not is_loopback(host):
+        reader.complain(
+            _source_of(reader, account, "security"),
+            f"none would send the password to {host} unencrypted. Use tls or starttls.",
+        )
+    spam = values.get("spam_folder", BROKEN)
+    if spam is not BROKEN and spam in (INBOX, values.get("unknown_folder", Account.unknown_folder)):
+        keys = _source_of(reader, account, "spam_folder")
+        reader.complain(keys, "must differ from the inbox and from unknown_folder.")
+    if isinstance(values.get("oauth2"), dict):
+        _check_oauth2(reader, _source_of(reader, account, "oauth2"), values["oauth2"])
+
+
+def _check_oauth2(reader: Reader, keys: Keys, values: Values) -> None:
+    if keys in reader.misspelt:
+        return
+    if "client_id" not in values:
+        reader.complain(keys, "needs a client_id.")
+    if "client_secret" in values and "client_secret_file" in values:
+        reader.complain(keys, "takes a client_secret or a client_secret_file, not both.")
+    has_start = "authorize_url" in values or "device_url" in values
+    if "provider" not in values and not (has_start and "token_url" in values):
+        reader.complain(keys, "needs a provider, or a token_url and authorize_url or device_url.")
+
+
+def _check_names(reader: Reader, names: list[str]) -> None:
+    """Some file systems would give Pat and pat one store."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if (other := seen.setdefault(name.casefold(), name)) != name:
+            reader.complain(("accounts", name), f"differs from {other} only in case. Rename one.")
+
+
+def _check_thresholds(reader: Reader, accounts: dict[str, Values]) -> None:
+    """A threshold that no account can use is a misspelling."""
+    usable: dict[Keys, set[str]] = {}
+    for name, values in accounts.items():
+        account, folders = ("accounts", name), values.get("file_into", ())
+        if BROKEN in (folders, values.get("thresholds")) or account in reader.misspelt:
+            continue
+        for category in values.get("thresholds", ()):
+            keys = _source_of(reader, account, "thresholds", category)
+            usable.setdefault(keys, {"spam", "good", INBOX}).update(folders)
+    for keys, patterns in usable.items():
+        if not any(matches(pattern, keys[-1]) for pattern in patterns):
+            advice = suggestion(keys[-1], sorted(patterns))
+            reader.complain(keys, f"is not spam, good or a folder in file_into.{advice}")
+
+
+def matches(pattern: str, path: str) -> bool:
+    """Whether a folder fits a pattern. Only * is special: `[Gmail]` is a name."""
+    return fnmatchcase(path.casefold(), re.sub(r"[\[?]", r"[\g<0>]", pattern.casefold()))
+
+
+def _account(name: str, path: Path, values: Values) -> Account:
+    values.setdefault("port", PORTS[values.get("security", Account.security)])
+    if block := values.get("oauth2"):
+        tenant = block.get("tenant", OAuth2.tenant)
+        usual = OAUTH2_PROVIDERS.get(block.get("provider"), {})
+        filled = {key: value.format(tenant=tenant) for key, value in usual.items()}
+        values["oauth2"] = OAuth2(**filled | block)
+    return Account(name=name, config_path=path, **values)
