@@ -8,7 +8,8 @@ from pathlib import Path
 import jinja2
 import trustme
 
-from tests.servers.process import UNPACKED, ServerProcess, free_port
+from tests.servers.process import ServerProcess, free_port
+from tests.servers.unpacked import runnable_copy
 
 CAPABILITIES = (
     "IMAP4rev1 SASL-IR ID ENABLE IDLE LITERAL+ NAMESPACE UNSELECT CHILDREN MULTIAPPEND UIDPLUS "
@@ -54,8 +55,7 @@ class Dovecot(ServerProcess):
         mail_format="sdbox",
         connections=200,
     ):
-        self._root = _find_installation()
-        super().__init__()
+        super().__init__(_find_installation())
         self.tls_port = free_port() if tls else 0
         self.ca_file = self._make_certificates() if tls else None
         if hide:
@@ -83,7 +83,7 @@ class Dovecot(ServerProcess):
     def _command(self):
         # After a kill, the old pid may belong to another process, and Dovecot would not start.
         (self.folder / "run/master.pid").unlink(missing_ok=True)
-        return [self._root / "usr/sbin/dovecot", "-F", "-c", self.folder / "dovecot.conf"]
+        return [self.usr / "sbin/dovecot", "-F", "-c", self.folder / "dovecot.conf"]
 
     def _create_mailbox(self, user):
         # A file for each user, because Dovecot rereads a shared one only once a second.
@@ -102,7 +102,9 @@ class Dovecot(ServerProcess):
         return self.folder / "ca.pem"
 
     def _write_configs(self, **options):
-        version = subprocess.check_output([self._root / "usr/sbin/dovecot", "--version"], text=True)
+        version = subprocess.check_output(
+            [self.usr / "sbin/dovecot", "--version"], env=self._environment, text=True
+        )
         templates = jinja2.Environment(
             loader=jinja2.FileSystemLoader(Path(__file__).parent / "configs"),
             undefined=jinja2.StrictUndefined,
@@ -111,7 +113,6 @@ class Dovecot(ServerProcess):
         )
         options |= {
             "server": self,
-            "root": self._root,
             "group": grp.getgrgid(self.system_user.pw_gid).gr_name,
         }
         config = templates.get_template(f"dovecot-{version[:3]}.conf")
@@ -120,7 +121,7 @@ class Dovecot(ServerProcess):
 
 
 def _find_installation():
-    for root in (Path("/"), UNPACKED):
-        if (root / "usr/lib/dovecot/imap").exists():
-            return root
-    raise RuntimeError("Dovecot is missing. `make test` gets it.")
+    usr = runnable_copy("dovecot") or Path("/usr")
+    if not (usr / "sbin/dovecot").exists():
+        raise RuntimeError("Dovecot is missing. `make test` gets it.")
+    return usr

@@ -11,10 +11,8 @@ import tempfile
 from pathlib import Path
 
 from mailsorter.demo.servers import HOST, MailServer
+from tests.servers.unpacked import library_path
 from tests.waiting import wait_until
-
-# `make` unpacks here what it has no right to install.
-UNPACKED = Path(__file__).parents[2] / ".tools"
 
 
 def free_port():
@@ -25,12 +23,13 @@ def free_port():
 class ServerProcess(MailServer):
     """A subclass writes its config into `folder`, and gives the `_command` that starts it."""
 
-    def __init__(self):
+    def __init__(self, usr):
         super().__init__()
+        self.usr = usr
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="mailsorter-"))
         self._process = None
-        self._environment = {}
+        self._environment = {"PATH": os.defpath, "LD_LIBRARY_PATH": library_path(usr)}
         # Mail servers refuse to keep mail as root, so root runs the whole server as nobody.
         self._as_root = os.geteuid() == 0
         self.system_user = pwd.getpwnam("nobody") if self._as_root else pwd.getpwuid(os.geteuid())
@@ -43,7 +42,7 @@ class ServerProcess(MailServer):
             self._process = subprocess.Popen(
                 self._command(),
                 cwd=self.folder,
-                env={"PATH": os.defpath, **self._environment},
+                env=self._environment,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
