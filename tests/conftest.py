@@ -43,6 +43,12 @@ def owner(server):
 
 
 @pytest.fixture
+def make(owner):
+    """`make("pills", sender=...)` makes up a message for the owner."""
+    return owner.samples.make
+
+
+@pytest.fixture
 def sorter(tmp_path, owner):
     return Sorter(tmp_path, owner)
 

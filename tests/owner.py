@@ -75,6 +75,10 @@ class Owner:
         for message in messages:
             self.imap.append(self._name(folder), message, flags, date or ago(days=10))
 
+    def file_on_arrival(self, folder, message):
+        """As the provider's filter or a server-side rule does: it never reaches the inbox."""
+        self.put(folder, message, flags=(), date=ago(seconds=0))
+
     def put_history(self, good=42, spam=30, *, kept="INBOX", junk="Junk"):
         """Enough for a first run to start sorting."""
         self.put(kept, *self.samples.good(good))
@@ -136,6 +140,10 @@ class Owner:
         place = self._find(message)
         self._select(place.folder).add_flags([place.uid], flags)
 
+    def remove_flag(self, message, flag):
+        place = self._find(message)
+        self._select(place.folder).remove_flags([place.uid], [flag])
+
     def delete(self, message):
         """For good. Most clients drag to Trash instead."""
         self._expunge(self._find(message))
@@ -157,8 +165,19 @@ class Owner:
         mail = [place.stored for place in self._places(folder)]
         self.remove(folder)
         self.create(folder)
+        self._restore(folder, mail)
+
+    def renumber(self, folder):
+        """A new UIDVALIDITY and new UIDs, as after a migration. Only on Dovecot, but INBOX too."""
+        mail = [place.stored for place in self._places(folder)]
+        self.close()
+        self.server.lose_folder(self.user, folder)
+        self.connect()
+        self._restore(folder, mail)
+
+    def _restore(self, folder, mail):
         for content, flags, date in reversed(mail):
-            self.imap.append(self._name(folder), content, list(flags), date)
+            self.put(folder, content, flags=list(flags), date=date)
 
     # Looking, which changes nothing
 

@@ -12,6 +12,9 @@ from click.testing import CliRunner
 
 from tests.waiting import wait_until
 
+# As a threshold, more than any message can reach.
+OUT_OF_REACH = 1e12
+
 
 def account_of(owner, **settings):
     """An account's block in the config. A setting of None is left out."""
@@ -32,6 +35,7 @@ class Sorter:
     def __init__(self, folder, owner, **settings):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
+        self.owner = owner
         self.config_file = folder / "config.yaml"
         self.state_dir = folder / "state"
         self._config = {"state_dir": str(self.state_dir), "poll_interval": "60s", "accounts": {}}
@@ -59,8 +63,43 @@ class Sorter:
         assert exit_code in (None, result.exit_code), f"exit {result.exit_code}: {result.output}"
         return result
 
+    def process(self, name, *arguments):
+        """Run a command as a process of its own, to its end."""
+        return subprocess.run(self.call(name, *arguments), capture_output=True, timeout=120)
+
+    def call(self, name, *arguments):
+        return [sys.executable, "-m", "mailsorter", name, "--config", self.config_file, *arguments]
+
     def once(self, *flags, exit_code=0):
         return self.command("run", "--once", *flags, exit_code=exit_code)
+
+    def learns(self):
+        """Do a pass, and say what it learned: ["spam by drag", "Receipts by history"]."""
+        before = self._labels()
+        self.once()
+        after = self._labels()
+        learned = [label for key, (label, _) in after.items() if before.get(key) != after[key]]
+        return sorted(learned + [f"forgot {before[key][0]}" for key in before.keys() - after])
+
+    def _labels(self):
+        def label(lesson):
+            good = "good" if lesson.folder in (None, "INBOX") else lesson.folder
+            return f"{'spam' if lesson.spam else good} by {lesson.source}"
+
+        return {lesson.key: (label(lesson), lesson.date) for lesson in self.lessons()}
+
+    def sorts(self, *messages):
+        """Deliver, do a pass, and say where the mail is: a folder, or a list for several."""
+        self.owner.deliver(*messages)
+        self.once()
+        folders = [self.owner.where(message) for message in messages]
+        return folders[0] if len(folders) == 1 else folders
+
+    def puts_in(self, folder, message):
+        """For setting the scene: the message must end up in that folder. Returns it."""
+        found = self.sorts(message)
+        assert found == folder, f"It went to {found}, not to {folder}."
+        return message
 
     @contextmanager
     def daemon(self, *flags, env=None):
@@ -89,7 +128,7 @@ class Sorter:
 class Daemon:
     def __init__(self, sorter, flags, env):
         self._log_file = sorter.folder / "daemon.log"
-        call = [sys.executable, "-m", "mailsorter", "run", "--config", sorter.config_file, *flags]
+        call = sorter.call("run", *flags)
         with self._log_file.open("wb") as log:
             self.process = subprocess.Popen(call, stdout=log, stderr=log, env=env)
 

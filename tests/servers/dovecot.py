@@ -80,6 +80,10 @@ class Dovecot(ServerProcess):
         own_log = self.folder / "dovecot.log"
         return super().log() + (own_log.read_text(errors="replace") if own_log.exists() else "")
 
+    def lose_folder(self, user, folder):
+        """Remove it from the disk, as IMAP cannot do to INBOX. It comes back empty and new."""
+        shutil.rmtree(self.folder / "mail" / user.login / "mail/mailboxes" / folder)
+
     def _command(self):
         # After a kill, the old pid may belong to another process, and Dovecot would not start.
         (self.folder / "run/master.pid").unlink(missing_ok=True)

@@ -9,12 +9,8 @@ from imapclient.exceptions import LoginError
 from mailsorter.demo.kinds import KINDS
 from mailsorter.demo.samples import Samples
 from tests.owner import DRAG_STYLES, Owner, header
-from tests.servers import Dovecot, Pymap
+from tests.servers import Dovecot, Pymap, on_dovecot, on_every_server
 from tests.servers.greenmail import RunningGreenMail
-
-on_every_server = pytest.mark.parametrize(
-    "server", ["dovecot", "pymap", "greenmail"], indirect=True
-)
 
 
 def test_samples_are_seeded_and_never_share_a_message_id():
@@ -40,6 +36,15 @@ def test_two_deliveries_of_one_message_differ(owner):
     owner.deliver(owner.receive("work"))
     first, second = owner.snapshot()["INBOX"]
     assert first.content != second.content
+
+
+@pytest.mark.parametrize("folder", ["INBOX", "Taxes"])
+def test_renumbering_keeps_the_mail_under_a_new_uidvalidity(owner, folder):
+    owner.put(folder, *owner.samples.good(2))
+    mail, numbering = owner.snapshot()[folder], owner.imap.folder_status(folder, "UIDVALIDITY")
+    owner.renumber(folder)
+    assert owner.imap.folder_status(folder, "UIDVALIDITY") != numbering
+    assert owner.snapshot()[folder] == mail[::-1]
 
 
 @pytest.mark.parametrize("kind", [Dovecot, Pymap])
@@ -74,7 +79,7 @@ def test_a_running_greenmail_is_found_by_environment_variables(server):
         assert owner.snapshot() == {}
 
 
-@pytest.mark.parametrize("server", [{"tls": True, "master_password": "boss"}], indirect=True)
+@on_dovecot(tls=True, master_password="boss")
 def test_a_master_user_logs_in_over_tls(server, owner):
     context = ssl.create_default_context(cafile=server.ca_file)
     with IMAPClient(server.host, server.tls_port, ssl_context=context) as imap:
