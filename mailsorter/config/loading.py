@@ -23,6 +23,14 @@ from mailsorter.text import plural, printable
 
 Values = dict[str, Any]
 
+# What editors and web pages leave in a file. YAML's own complaints do not name these.
+NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
+STRAYS = {
+    rb" *\t": "YAML does not allow a tab here. Indent with spaces.",
+    rb" *([\w.@-]+:)?" + NO_BREAK_SPACE: "this has a no-break space. Type a plain one.",
+    rb"```": "this is a Markdown fence. Remove the line.",
+}
+
 
 def load(path: Path) -> Config:
     """Read the config, or raise a UsageError that lists all of its mistakes."""
@@ -34,48 +42,51 @@ def load(path: Path) -> Config:
 
 
 def parse(source: bytes, path: Path) -> Config:
-    config, mistakes = _parse(source, path)
+    config, reader = _parse(source, path)
     if config:
         return config
-    if tabs := _tabs(source):
+    if strays := _strays(source):
         # To find the other mistakes too, read it at the width of tab that makes the most sense.
-        others = (_parse(source.expandtabs(width), path)[1] for width in (2, 4, 8))
-        mistakes = tabs + min(others, key=len)
-    lines = [printable(f"{path}:{line}: {text}") for line, text in sorted(set(mistakes))]
+        mended = re.sub(rb"(?m)^```.*", b"", source).replace(NO_BREAK_SPACE, b" ")
+        others = (_parse(mended.expandtabs(width), path)[1] for width in (2, 4, 8))
+        reader = min(others, key=lambda other: (-len(other.lines), len(other.mistakes)))
+    mistakes = sorted({*strays, *reader.mistakes})
+    lines = [printable(f"{path}:{line}: {text}") for line, text in mistakes]
     heading = [f"the config has {plural(len(lines), 'mistake')}:"] if len(lines) > 1 else []
     raise UsageError("\n".join(heading + lines))
 
 
-def _tabs(source: bytes) -> list[Mistake]:
+def _strays(source: bytes) -> list[Mistake]:
     return [
-        Mistake(number, "YAML does not allow a tab here. Indent with spaces.")
+        Mistake(number, advice)
         for number, line in enumerate(source.splitlines(), start=1)
-        if re.match(rb" *\t", line)
+        for pattern, advice in STRAYS.items()
+        if re.match(pattern, line)
     ]
 
 
-def _parse(source: bytes, path: Path) -> tuple[Config | None, list[Mistake]]:
+def _parse(source: bytes, path: Path) -> tuple[Config | None, Reader]:
     reader = Reader(path.parent)
     top = reader.read_file(source) or {}
     if top is BROKEN or BROKEN in (top.get("accounts"), top.get("defaults")):
-        return None, reader.mistakes
+        return None, reader
     if not top.get("accounts") and not reader.mistakes:
         reader.complain(("accounts",), "there are none. `mailsorter init` writes an example.")
 
     shared = _merge({key: top.get(key) for key in ALSO_AT_THE_TOP}, top.get("defaults") or {})
-    shared.setdefault("state_dir", default_state_dir(path))
+    state_dir = default_state_dir(path)
     merged = {}
     for name, own in (top.get("accounts") or {}).items():
         if own is not BROKEN:
             merged[name] = values = _merge(shared, own or {})
-            values.setdefault("state_dir", shared["state_dir"])
+            values.setdefault("state_dir", state_dir)
             _check_account(reader, ("accounts", name), values)
     _check_names(reader, list(merged))
     _check_thresholds(reader, merged)
     if reader.mistakes:
-        return None, reader.mistakes
+        return None, reader
     accounts = {name: _account(name, path, values) for name, values in merged.items()}
-    return Config(path, accounts, top.get("metrics")), []
+    return Config(path, accounts, top.get("metrics")), reader
 
 
 def _merge(shared: Values, own: Values) -> Values:

@@ -1,6 +1,7 @@
 """Where the config and the state are when nobody says."""
 
 import os
+import shlex
 from pathlib import Path
 
 from mailsorter.errors import UsageError
@@ -44,6 +45,14 @@ def default_state_dir(config_path: Path) -> Path:
     if unit := system_unit(config_path):  # An administrator's command must find the same state.
         return SYSTEM_STATE.with_name(unit.replace("@", "-"))
     return _xdg_folder("XDG_STATE_HOME", "~/.local/state")
+
+
+def command_line(config_path: Path, *words: str) -> str:
+    """What a person must type to run a mailsorter command on this config."""
+    sudo = ["sudo"] if system_unit(config_path) else []
+    usual = config_path in (user_config(), SYSTEM_CONFIG)
+    option = [] if usual else ["--config", str(config_path)]
+    return shlex.join([*sudo, "mailsorter", *words, *option])
 
 
 def absolute(path: str | Path, start: Path) -> Path:

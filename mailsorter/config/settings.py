@@ -29,7 +29,9 @@ OAUTH2_PROVIDERS = {
 
 PROVIDER = choice({name: name for name in OAUTH2_PROVIDERS})
 SECURITY = choice({name: name for name in PORTS})
-DIGEST = choice({"daily": "daily", "weekly": "weekly", "never": None}, off=None, false=None)
+DIGEST = choice(
+    {"daily": "daily", "weekly": "weekly", "never": None}, no=None, off=None, false=None
+)
 FOLDERS = ListOf(kinds.FOLDER)
 SENDERS = ListOf(kinds.SENDER)
 

@@ -4,7 +4,6 @@ import fcntl
 import json
 import os
 import re
-import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,8 +14,8 @@ from oauthlib.oauth2 import OAuth2Error, WebApplicationClient
 
 from mailsorter import private
 from mailsorter.config import Account
-from mailsorter.config.places import find
-from mailsorter.errors import AccountError, ConnectionLost, LoginRefused, UsageError
+from mailsorter.config.places import command_line
+from mailsorter.errors import AccountError, ConnectionLost, LoginRefused
 from mailsorter.imap.oauth.endpoint import Refusal, Reply, client_secret, post, settings_of
 
 MARGIN = 120  # seconds: a token with less left than this is not worth a login
@@ -94,13 +93,7 @@ def _identity(account: Account) -> list[str]:
 
 
 def _sign_in(account: Account, why: str) -> LoginRefused:
-    call = ["mailsorter", "login", account.name]
-    try:
-        usual = find(None) == account.config_path
-    except UsageError:
-        usual = False
-    call += [] if usual else ["--config", str(account.config_path)]
-    return LoginRefused(f"{why}. Run: {shlex.join(call)}")
+    return LoginRefused(f"{why}. Run: {command_line(account.config_path, 'login', account.name)}")
 
 
 def _read(account: Account) -> Grant:
