@@ -14,7 +14,7 @@ from email.utils import formatdate
 from typing import Any, Self, TypeVar
 
 from aiosmtpd.smtp import SMTP, Envelope, Session
-from proxyprotocol.reader import ProxyProtocolReader
+from proxyprotocol.sock import SocketInfoLocal
 from pymap.backend.dict import Config, Login
 from pymap.imap import IMAPServer
 from pymap.user import UserMetadata
@@ -175,8 +175,10 @@ class Pymap(MailServer):
     async def _start_imap(self) -> asyncio.Server:
         self._config.apply_context()
         serve = IMAPServer(self._login, self._config)
-        accept = ProxyProtocolReader(self._config.proxy_protocol).get_callback(serve)
-        return await asyncio.start_server(accept, HOST, 0)
+        # Not by pymap's own listener, which lets the garbage collector end a quiet connection.
+        return await asyncio.start_server(
+            lambda reader, writer: serve(reader, writer, SocketInfoLocal(writer)), HOST, 0
+        )
 
     def _create_mailbox(self, user: User) -> None:
         metadata = UserMetadata(self._config, user.login, password=user.password)

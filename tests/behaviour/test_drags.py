@@ -12,21 +12,18 @@ ALLOTMENT = "The Allotment Post <news@allotment.example>"
 @pytest.fixture
 def kept(trained, make):
     """A message that was judged good."""
-    message = trained.puts_in("INBOX", make("work"))
-    return message
+    return trained.puts_in("INBOX", make("work"))
 
 
 @pytest.fixture
 def junked(trained, make):
-    message = trained.puts_in("Junk", make("pills"))
-    return message
+    return trained.puts_in("Junk", make("pills"))
 
 
 @pytest.fixture
 def unsure(trained, make):
     trained.configure(thresholds={"spam": OUT_OF_REACH})
-    message = trained.puts_in("Unsure", make("pills"))
-    return message
+    return trained.puts_in("Unsure", make("pills"))
 
 
 @on_every_server
