@@ -1,13 +1,63 @@
 """The reasons for a spam score, in words that a person can read."""
 
-from mailsorter.learning.features import WORD, Family, _words
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from mailsorter.learning.features import (
+    ADDRESS_SIGNS,
+    Field,
+    as_features,
+    fields_of,
+    tokens_of,
+)
 from mailsorter.learning.message import read
 from mailsorter.learning.spam import SpamModel
+from mailsorter.learning.tokens import laid_out
+
+LONGEST_CLUE = 40
+
+# Writing with no spaces is shown two characters at a time: most Chinese words are that long.
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3000-\u9fff\uff01-\uff20]+")
+_EDGE_SIGNS = "\"'()<>[]{}.,:;!?*=|" + ADDRESS_SIGNS
 
 
 def strongest_clues(raw: bytes, model: SpamModel, count: int) -> list[tuple[str, float]]:
-    """Up to `count` clues each way, from the most spammy (positive) to the most good."""
-    words = set(WORD.findall(read(raw).text[:3000].lower()))
-    clues = [(word, model.score(_words(Family.WORDS, "", word))) for word in words]
-    clues.sort(key=lambda clue: -clue[1])
-    return [c for c in clues[:count] if c[1] > 0] + [c for c in clues[-count:] if c[1] < 0]
+    """Up to `count` clues each way, from the most spammy (positive) to the most good.
+
+    A clue is a word, with the log odds of all the features that start in it.
+    """
+    clues = sorted(_evidence_by_word(raw, model).items(), key=lambda clue: -clue[1])
+    spammy = [clue for clue in clues if clue[1] > 0][:count]
+    good = [clue for clue in reversed(clues) if clue[1] < 0][:count]
+    return spammy + good[::-1]
+
+
+def _evidence_by_word(raw: bytes, model: SpamModel) -> dict[str, float]:
+    fields = fields_of(read(raw))
+    names = {field: _word_at_each_place(field, text) for field, text in fields.items()}
+    found, owners = [], []
+    for field, family, tokens in tokens_of([fields]):
+        own = slice(tokens.firsts[0], tokens.lasts[0])
+        found.append(as_features(family, tokens)[own])
+        owners += [names[field][place] for place in tokens.places[own]]
+    features, which, times = np.unique(
+        np.concatenate(found), return_inverse=True, return_counts=True
+    )
+    totals: dict[str, float] = defaultdict(float)
+    for word, evidence in zip(owners, (model.evidence(features) / times)[which], strict=True):
+        if word:
+            totals[word] += float(evidence)
+    return totals
+
+
+def _word_at_each_place(field: Field, text: str) -> list[str]:
+    text = laid_out([text])
+    label = "" if field in (Field.SUBJECT, Field.OPENING, Field.TEXT) else f"{field}: "
+    names = [""] * len(text)
+    for match in _WORD.finditer(text):
+        word = match[0].strip(_EDGE_SIGNS).lower()[:LONGEST_CLUE]
+        if any(map(str.isalnum, word)):
+            names[match.start() : match.end()] = [label + word] * len(match[0])
+    return names

@@ -1,39 +1,76 @@
 """From a message to its features: hashes, each marked with the family that it belongs to."""
 
 import re
-from collections.abc import Sequence
-from enum import IntEnum
-from zlib import crc32
+from collections.abc import Iterator, Sequence
+from enum import IntEnum, StrEnum, unique
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mailsorter.learning.message import READ_LIMIT, read
+from mailsorter.learning.message import READ_LIMIT, Message, read
+from mailsorter.learning.tokens import Tokens, grams, scrambled, words
 
 __all__ = ["READ_LIMIT", "Family", "Features", "extract", "extract_many", "family_of"]
 
 Features = NDArray[np.uint32]  # sorted and distinct
 
-HASH_BITS = 26
+FAMILY_BITS = 6
+HASH_BITS = 32 - FAMILY_BITS
+BATCH = 64  # messages hashed at once: enough to share NumPy's overhead, and still in the cache
+OPENING_LENGTH = 500  # 4-grams of 250 or of 2,000 characters were less accurate
+HEADER_LENGTH = 300
+ADDRESS_SIGNS = ".-+_"  # Without "@": a domain is then a word, and an address a pair of words.
 
 
+@unique
 class Family(IntEnum):
+    """A kind of feature.
+
+    Stored lessons hold these ids. To change what a family takes from a message, give it an id
+    that has never been used, so that old features are not mistaken for new ones.
+    """
+
     SENDER = 1
     RECIPIENTS = 2
     SUBJECT = 3
     HEADERS = 4
     WORDS = 5
     GRAMS = 6
-    MARKUP = 7
+    MARKUP = 7  # the hosts that it links to, and what is attached
+    ROUTE = 8
+    STEMS = 9
+    PAIRS = 10
+    SUBJECT_GRAMS = 11
 
 
-FIELDS = {
-    Family.SENDER: ["from", "reply-to", "sender"],
-    Family.RECIPIENTS: ["to", "cc"],
-    Family.SUBJECT: ["subject"],
-    Family.HEADERS: ["list-id", "x-mailer", "user-agent", "content-type", "received"],
-}
-WORD = re.compile(r"[\w$@.'-]*\w")
+class Field(StrEnum):
+    """A piece of a message that features are taken from."""
+
+    SENDER = "from"
+    RECIPIENTS = "to"
+    SUBJECT = "subject"
+    HEADERS = "header"
+    ROUTE = "received"
+    LINKS = "link or file"
+    OPENING = "opening"
+    TEXT = "text"
+
+
+# Only listed headers are read. A provider's filter stamps its verdict on all that is in Junk,
+# and "clean" on all that is left to judge, under names that nobody can list. Dates, signatures
+# and encodings are left out too: they say nothing about the next message.
+SENDER_HEADERS = ("from", "reply-to", "sender", "return-path")
+RECIPIENT_HEADERS = ("to", "cc")
+DESCRIBING_HEADERS = (
+    *("list-id", "mailing-list", "precedence", "auto-submitted", "organization"),
+    *("x-mailer", "user-agent", "x-mimeole", "x-priority", "x-msmail-priority", "importance"),
+)
+TELLING_BY_PRESENCE = ("in-reply-to", "references", "list-unsubscribe", "list-post", "thread-index")
+
+# Filters stamp subjects too, in any language: [SPAM], {Spam?}, ***SPAM***, Spam: and the like.
+_SUBJECT_TAGS = re.compile(
+    r"(?:\s*(?:\[+[^]]*\]+|\{[^}]*\}|\*+[^*]+\*+|[(<]?(?:\w+ )?(?:spam|junk)\??[:)>]):?)*", re.I
+)
 
 
 def family_of(features: Features) -> NDArray[np.uint32]:
@@ -46,28 +83,80 @@ def extract(raw: bytes) -> Features:
 
 
 def extract_many(raws: Sequence[bytes]) -> list[Features]:
-    return [_extract(raw) for raw in raws]
+    """The features of each message. Any bytes will do; only the first `READ_LIMIT` are read."""
+    found = []
+    for start in range(0, len(raws), BATCH):
+        batch = [fields_of(read(raw)) for raw in raws[start : start + BATCH]]
+        columns = [_by_message(family, tokens) for _, family, tokens in tokens_of(batch)]
+        found += [_distinct(np.concatenate(row)) for row in zip(*columns, strict=True)]
+    return found
 
 
-def _extract(raw: bytes) -> Features:
-    message = read(raw)
-    found = [
-        _words(family, name, message.headers.get(name, "")[:1000])
-        for family, names in FIELDS.items()
-        for name in names
-    ]
-    text = message.headers.get("subject", "") + " " + message.text[:3000]
-    data = text.encode()
-    grams = np.ndarray(max(len(data) - 3, 0), "<u4", data, strides=1)
-    found += [_words(Family.WORDS, "", text), _words(Family.MARKUP, "", message.links[:1000])]
-    return np.unique(np.concatenate([*found, _mark(Family.GRAMS, grams)]))
+def fields_of(message: Message) -> dict[Field, str]:
+    headers = message.headers
+    subject = _values(headers, ("subject",))
+    subject = " ".join(_SUBJECT_TAGS.sub("", subject, count=1).split())
+    described = [f"{h}: {headers[h][0][:100]}" for h in DESCRIBING_HEADERS if h in headers]
+    described += [name for name in TELLING_BY_PRESENCE if name in headers]
+    described.append(_values(headers, ("message-id",)).partition("@")[2])
+    # What follows a hop's hosts is an id and a date. The last hops are the nearest to the sender.
+    hops = [hop.partition(" id ")[0].partition(";")[0] for hop in headers.get("received", ())]
+    opening = " ".join(message.text[: 2 * OPENING_LENGTH].split())[:OPENING_LENGTH]
+    return {
+        Field.SENDER: _values(headers, SENDER_HEADERS),
+        Field.RECIPIENTS: _values(headers, RECIPIENT_HEADERS),
+        Field.SUBJECT: subject,
+        Field.HEADERS: " ".join(described),
+        Field.ROUTE: " ".join(hops)[-2 * HEADER_LENGTH :],
+        Field.LINKS: " ".join(message.attachments + message.hosts)[: 2 * HEADER_LENGTH],
+        Field.OPENING: f"{subject} {opening}",
+        Field.TEXT: f"{subject} {message.text}",
+    }
 
 
-def _words(family: Family, name: str, text: str) -> Features:
-    hashes = [crc32(f"{name}:{word}".encode()) for word in WORD.findall(text.lower())]
-    return _mark(family, np.array(hashes, np.uint32))
+def tokens_of(messages: Sequence[dict[Field, str]]) -> Iterator[tuple[Field, Family, Tokens]]:
+    """What each family takes from which field."""
+    texts = {field: [message[field] for message in messages] for field in Field}
+    for field, family, joiners in (
+        (Field.SENDER, Family.SENDER, ADDRESS_SIGNS),
+        (Field.RECIPIENTS, Family.RECIPIENTS, ADDRESS_SIGNS),
+        (Field.HEADERS, Family.HEADERS, ""),
+        (Field.ROUTE, Family.ROUTE, ""),
+        (Field.LINKS, Family.MARKUP, ""),
+    ):
+        found = words(texts[field], joiners)
+        yield field, family, found
+        yield field, family, found.pairs()
+    yield Field.SUBJECT, Family.SUBJECT, words(texts[Field.SUBJECT])
+    yield Field.SUBJECT, Family.SUBJECT_GRAMS, grams(texts[Field.SUBJECT])
+    yield Field.OPENING, Family.GRAMS, grams(texts[Field.OPENING])
+    found = words(texts[Field.TEXT])
+    yield Field.TEXT, Family.WORDS, found
+    yield Field.TEXT, Family.STEMS, found.stems()
+    yield Field.TEXT, Family.PAIRS, found.pairs()
 
 
-def _mark(family: Family, hashes: Features) -> Features:
-    mixed = (hashes * np.uint32(0x9E3779B1)) >> np.uint32(32 - HASH_BITS)
-    return mixed | np.uint32(family << HASH_BITS)
+def as_features(family: Family, tokens: Tokens) -> NDArray[np.uint32]:
+    """The feature that each token stands for."""
+    marked = scrambled(tokens.hashes + np.uint32(family))
+    marked >>= FAMILY_BITS
+    marked |= np.uint32(family << HASH_BITS)
+    return marked
+
+
+def _by_message(family: Family, tokens: Tokens) -> list[NDArray[np.uint32]]:
+    features = as_features(family, tokens)
+    spans = zip(tokens.firsts.tolist(), tokens.lasts.tolist(), strict=True)
+    return [features[first:last] for first, last in spans]
+
+
+def _distinct(features: NDArray[np.uint32]) -> Features:
+    """As `np.unique`, which takes many times as long."""
+    features.sort()
+    fresh = np.ones(len(features), np.bool_)
+    np.not_equal(features[1:], features[:-1], out=fresh[1:])
+    return features.compress(fresh)
+
+
+def _values(headers: dict[str, list[str]], names: Sequence[str]) -> str:
+    return " ".join([headers[name][0][:HEADER_LENGTH] for name in names if name in headers])

@@ -5,14 +5,24 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mailsorter.learning.features import Features
+from mailsorter.learning.features import FAMILY_BITS, HASH_BITS, Features
 from mailsorter.learning.lesson import Lesson, Source
 
+Floats = NDArray[np.float32]
+
 LESSON_LIMIT = 6000
-SLOTS = 1 << 20
+SLOTS = 1 << 19
 UNIT = 100
+PRIOR = 70
 WARM_UP = 10
+SMALL_FAMILY = 10
+LEAST_STEP = 4
+STEPS = 12
+SCALE = 2.0
+
+_FAMILY_STARTS = np.arange(1 << FAMILY_BITS, dtype=np.uint32) << HASH_BITS
 
 
 class SpamModel:
@@ -23,23 +33,29 @@ class SpamModel:
             self._count(lesson, 1)
 
     def score(self, features: Features) -> float:
-        good, spam = self.counts[:, features % SLOTS] + UNIT
-        return float(np.log(spam / good).sum()) / math.sqrt(len(features) or 1)
+        return float(self.evidence(features).sum())
 
     def score_many(self, messages: Sequence[Features]) -> list[float]:
         return [self.score(features) for features in messages]
 
+    def evidence(self, features: Features) -> Floats:
+        good, spam = self._smoothed(features)
+        return SCALE * _shares(features) * np.log(spam / good)
+
     def learn(self, lesson: Lesson) -> Lesson:
-        score, weight = self.score(lesson.features), 0
-        for _ in range(20 if lesson.source in (Source.DRAG, Source.FLAG) else 3):
-            margin = self.score(lesson.features) * (1 if lesson.spam else -1)
+        counts, shares = self._smoothed(lesson.features), _shares(lesson.features)
+        own, other = counts[int(lesson.spam)], counts[1 - lesson.spam]
+        weight = 0
+        first = margin = float(shares @ np.log(own / other))
+        for _ in range(STEPS):
             step = int(UNIT / (1 + math.exp(min(margin, 50))))
-            if not step:
+            if step < LEAST_STEP:
                 break
-            self.counts[int(lesson.spam), lesson.features % SLOTS] += step
             weight += step
-        self._taught[lesson.spam] += 1
-        return replace(lesson, weight=weight, score=score)
+            margin = float(shares @ np.log((own + weight) / other))
+        lesson = replace(lesson, weight=weight, score=SCALE * (first if lesson.spam else -first))
+        self._count(lesson, 1)
+        return lesson
 
     def forget(self, lesson: Lesson) -> None:
         self._count(lesson, -1)
@@ -53,8 +69,22 @@ class SpamModel:
         return self.waiting_for() is None and margin < -2
 
     def _count(self, lesson: Lesson, sign: int) -> None:
-        self.counts[int(lesson.spam), lesson.features % SLOTS] += sign * lesson.weight
+        if lesson.weight:
+            self.counts[int(lesson.spam)][_slots(lesson.features)] += sign * lesson.weight
         self._taught[lesson.spam] += sign
+
+    def _smoothed(self, features: Features) -> Floats:
+        return np.add(self.counts.take(_slots(features), axis=1), PRIOR, dtype=np.float32)
+
+
+def _slots(features: Features) -> NDArray[np.intp]:
+    return (features & (SLOTS - 1)).astype(np.intp)
+
+
+def _shares(features: Features) -> Floats:
+    sizes = np.diff(features.searchsorted(_FAMILY_STARTS), append=len(features))
+    squares = 1 / (sizes + SMALL_FAMILY)
+    return np.sqrt(squares / (squares @ sizes or 1)).astype(np.float32).repeat(sizes)
 
 
 def interleave(lessons: Iterable[Lesson]) -> list[Lesson]:
