@@ -2,8 +2,10 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
+from operator import length_hint
 from typing import TypeVar
 
 import click
@@ -13,8 +15,8 @@ from mailsorter.text import printable
 Item = TypeVar("Item")
 
 
-def say(line: str = "") -> None:
-    click.echo(printable(line))
+def say(line: str = "", *, to_stderr: bool = False) -> None:
+    click.echo(printable(line), err=to_stderr)
 
 
 def say_json(value: object) -> None:
@@ -32,17 +34,35 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         click.secho("  ".join(cells).rstrip(), bold=line is headings)
 
 
-def with_progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:
-    """Yield the items, with a progress bar if a person is watching."""
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """Gives a function to call with a task, how much is done, and how much there is (or 0)."""
     if not sys.stderr.isatty():
-        yield from items
+        yield lambda task, done, total: None
         return
     from rich.console import Console
     from rich.markup import escape
-    from rich.progress import track
+    from rich.progress import Progress
 
-    label = escape(printable(label))
-    yield from track(items, label, total, console=Console(stderr=True), transient=True)
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bars:
+        bar = bars.add_task("Working", total=None)
+
+        def show(task: str, done: int, total: int) -> None:
+            if task:
+                label = escape(printable(task))
+                bars.update(bar, description=label, completed=done, total=total or None)
+
+        yield show
+
+
+def with_progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:
+    """Yield the items, with a progress bar if a person is watching."""
+    total = total or length_hint(items)
+    with progress_bar() as show:
+        for done, item in enumerate(items):
+            show(label, done, total)
+            yield item
 
 
 def local_time(moment: float) -> str:

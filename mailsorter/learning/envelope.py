@@ -21,9 +21,10 @@ _FIELD = re.compile(rb"^([\w-]+)[ \t]*:(.*(?:\n[ \t].*)*)", re.MULTILINE)
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 _ASIDE = re.compile(r'"(?:[^"\\]|\\.)*"|\([^()]*\)')
 _ADDRESS = r"[^\s<>,;:@]{1,64}@[^\s<>,;:@]+"
-_ANY_ADDRESS = re.compile(rf"[^,<]*<\s*({_ADDRESS})\s*>|(?<![^\s,;:])({_ADDRESS})")
+_ANY_ADDRESS = re.compile(rf"(?<![^,])[^,<]*<\s*({_ADDRESS})\s*>|(?<![^\s,;:])({_ADDRESS})")
 _ID = re.compile(r"<[^<>\s]+>")
 _QUOTED_ID = re.compile(rb"^[> \t]*(?:original-)?message-id:\s{0,9}(<[^<>\s]+>)", re.I | re.M)
+_REPORT = ("content-type", "from", "return-path")  # the headers that show a bounce
 _BOUNCE = re.compile(r"multipart/report|mailer-daemon|postmaster|^<>$", re.IGNORECASE)
 _DMARC_FAILED = re.compile(r"(?:^|;)\s*dmarc\s*=\s*fail\b", re.IGNORECASE)
 
@@ -33,10 +34,12 @@ class Envelope:
 
     def __init__(self, raw: bytes, size: int = 0) -> None:
         end = _END_OF_HEADERS.search(raw, 0, HEADER_LIMIT)
-        self._raw, self._size = raw, size
-        self._body_start = end.start() if end else HEADER_LIMIT
-        fields = _FIELD.findall(raw, 0, self._body_start)
+        body_start = end.end() if end else HEADER_LIMIT
+        fields = _FIELD.findall(raw, 0, body_start)
         self._topmost = {name.lower(): value for name, value in reversed(fields)}
+        self._size = size
+        is_bounce = len(raw) > body_start and any(_BOUNCE.search(self._text(n)) for n in _REPORT)
+        self._bounced = _QUOTED_ID.findall(raw, body_start) if is_bounce else []
 
     @property
     def fingerprint(self) -> bytes:
@@ -71,9 +74,7 @@ class Envelope:
     def cites(self) -> list[str]:
         """The ids of the messages that this one answers or bounces, nearest first."""
         ids = _ID.findall(self._text("in-reply-to")) + _ID.findall(self._text("references"))[::-1]
-        if any(_BOUNCE.search(self._text(n)) for n in ("content-type", "from", "return-path")):
-            quoted = _QUOTED_ID.findall(self._raw, self._body_start)
-            ids += [found.decode(errors="replace") for found in quoted]
+        ids += [found.decode(errors="replace") for found in self._bounced]
         return list(dict.fromkeys(ids))[:CITATION_LIMIT]
 
     @property

@@ -1,0 +1,87 @@
+import sys
+from pathlib import Path
+
+import click
+
+from mailsorter.cli.options import account_options, chosen_accounts, json_option
+from mailsorter.cli.output import say, say_json, say_table
+from mailsorter.config import Account
+from mailsorter.errors import MailsorterError
+from mailsorter.imap.session import connect
+from mailsorter.mailbox import Role
+from mailsorter.sorting.folders import CANNOT_MOVE, NEW_SPAM_FOLDER, Layout, survey
+
+MEANINGS = {
+    Role.INBOX: "new mail here is judged",
+    Role.FILED: "good mail is filed here",
+    Role.KEPT: "teaches good mail",
+    Role.ALL_MAIL: "teaches good mail",
+    Role.SPAM: "teaches spam",
+    Role.UNKNOWN: "mail goes here when it is unsure",
+    Role.SENT: "shows whom you trust",
+    Role.TRASH: "teaches nothing",
+    Role.IGNORED: "never read",
+}
+
+
+@click.command()
+@account_options
+@json_option
+def check(config_path: Path | None, account_name: str | None, as_json: bool) -> None:
+    """Check the config, log in, and show each folder's role. It creates nothing.
+
+    \b
+    Example:
+      mailsorter check --config config.yaml
+    """
+    code, results = 0, {}
+    for account in chosen_accounts(config_path, account_name):
+        layout, problems = _examine(account)
+        mistakes = [text for texts in layout.mistakes.values() for text in texts] if layout else []
+        code = max(code, 2 if mistakes else 1 if problems else 0)
+        results[account.name] = {
+            "folders": {one.path: one.role for one in layout.folders} if layout else {},
+            "spam_folder": layout and layout.spam and layout.spam.path,
+            "filing": bool(account.file_into),
+            "problems": problems + mistakes,
+        }
+        if not as_json:
+            if layout:
+                _show(account, layout)
+            for problem in problems + mistakes:
+                say(f"Error: {account.name}: {problem}", to_stderr=True)
+    if as_json:
+        say_json(results)
+    sys.exit(code)
+
+
+def show_folders(layout: Layout) -> None:
+    order = list(Role)
+    folders = sorted(layout.folders, key=lambda folder: (order.index(folder.role), folder.path))
+    say_table(
+        ("folder", "role", ""),
+        (
+            (one.path, one.role, "spam goes here" if one is layout.spam else MEANINGS[one.role])
+            for one in folders
+        ),
+    )
+
+
+def _examine(account: Account) -> tuple[Layout | None, list[str]]:
+    try:
+        with connect(account, read_only=True) as session:
+            return survey(session, account), [] if session.can_move else [CANNOT_MOVE]
+    except MailsorterError as error:
+        return None, [str(error)]
+
+
+def _show(account: Account, layout: Layout) -> None:
+    say(f"{account.name}: logged in to {account.host} as {account.username}.")
+    show_folders(layout)
+    if not (layout.spam or account.spam_folder):
+        say(f"There is no spam folder yet. The first run creates {NEW_SPAM_FOLDER}.")
+    if not layout.unknown:
+        say(f"The first run creates {account.unknown_folder}, for mail that it is unsure of.")
+    if not account.file_into:
+        say("Filing is off: good mail stays in the inbox. Set file_into to turn it on.")
+    say()

@@ -1,0 +1,1 @@
+"""Running unattended: the scheduler, IDLE, signals, systemd and metrics."""

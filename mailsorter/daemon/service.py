@@ -1,0 +1,147 @@
+"""The daemon: a watcher for each account, until a signal says otherwise."""
+
+import logging
+import resource
+import signal
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from datetime import UTC
+from pathlib import Path
+from queue import SimpleQueue
+
+from apscheduler.executors.debug import DebugExecutor
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from mailsorter.config import Config
+from mailsorter.daemon import systemd
+from mailsorter.daemon.runner import Runner, claim
+from mailsorter.daemon.watcher import Watcher
+from mailsorter.errors import MailsorterError
+from mailsorter.text import plural
+
+LOGIN_GAP = 0.05  # seconds between accounts, so that a big daemon does not storm its server
+STOP_WAIT = 5  # seconds. A pass that is cut short after that recovers as from any crash.
+STATUS_EVERY = 5
+
+logger = logging.getLogger("mailsorter")
+
+
+class Daemon:
+    def __init__(self, load: Callable[[], Config], *, dry_run: bool, backlog: bool) -> None:
+        self._load, self._dry_run, self._backlog = load, dry_run, backlog
+        self._watchers: dict[str, Watcher] = {}
+        self._claims: dict[Path, tuple[Path, ExitStack]] = {}
+        self._metrics = ExitStack()
+        self._metrics_address: tuple[str, int] | None = None
+        # A job only rings a bell, so it can run in the scheduler's own thread, however late.
+        self._scheduler = BackgroundScheduler(
+            timezone=UTC,
+            executors={"default": DebugExecutor()},
+            job_defaults={"misfire_grace_time": None, "coalesce": True},
+        )
+
+    def run(self) -> None:
+        signals: SimpleQueue[int] = SimpleQueue()
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, lambda number, _: signals.put(number))
+        with suppress(ValueError, OSError):  # Each account holds several files open.
+            most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+        self._scheduler.start()
+        try:
+            self._apply(self._load())
+            every = min((systemd.watchdog_period() or STATUS_EVERY * 3) / 3, STATUS_EVERY)
+            if systemd.is_listening():
+                self._scheduler.add_job(self._report, "interval", seconds=every)
+            logger.info("watching %s", plural(len(self._watchers), "account"))
+            systemd.notify("READY=1", self._status())
+            while signals.get() == signal.SIGHUP:
+                self._reload()
+        finally:
+            self._stop()
+
+    def _apply(self, config: Config) -> None:
+        """All of it or, if it raises, none of it."""
+        paths = {account.store_path: account for account in config.accounts.values()}
+        with ExitStack() as undo:
+            claimed = {}
+            for path in paths.keys() - self._claims.keys():
+                release = undo.enter_context(ExitStack())
+                store = release.enter_context(claim(paths[path], dry_run=self._dry_run))
+                claimed[path] = store, release
+            self._serve_metrics(config.metrics)
+            undo.pop_all()
+        self._claims |= claimed
+
+        watchers, old = {}, dict(self._watchers)
+        starting = 0
+        for name, account in config.accounts.items():
+            if name in old and old[name].runner.account == account:
+                watchers[name] = old.pop(name)
+                if not watchers[name].runner.failure:
+                    continue
+                watchers[name].retry_soon(starting * LOGIN_GAP)  # Its secret may have been mended.
+            else:
+                runner = Runner(account, self._claims[account.store_path][0], backlog=self._backlog)
+                watchers[name] = Watcher(runner, self._scheduler, starting * LOGIN_GAP)
+                watchers[name].start()
+            starting += 1
+        self._watchers, self._backlog = watchers, False
+        for watcher in old.values():
+            watcher.stop()
+        for path in self._claims.keys() - paths.keys():
+            self._claims.pop(path)[1].close()
+
+    def _serve_metrics(self, address: tuple[str, int] | None) -> None:
+        if address == self._metrics_address:
+            return
+        serving = ExitStack()
+        if address:
+            from mailsorter.daemon.metrics import serve  # Slow to load, and seldom wanted.
+
+            serving.enter_context(
+                serve(address, lambda: [w.runner for w in self._watchers.values()])
+            )
+        self._metrics.close()
+        self._metrics, self._metrics_address = serving, address
+
+    def _reload(self) -> None:
+        systemd.notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
+        try:
+            self._apply(self._load())
+        except MailsorterError as error:
+            for line in str(error).splitlines():
+                logger.error("%s", line)
+            logger.error("the config was not reloaded, and the old one is still running")
+        else:
+            logger.info("reloaded the config: watching %s", plural(len(self._watchers), "account"))
+        systemd.notify("READY=1", self._status())
+
+    def _report(self) -> None:
+        stuck = [name for name, watcher in self._watchers.items() if watcher.is_stuck]
+        if stuck:
+            logger.error("no progress for %s", ", ".join(stuck))
+        alive = ["WATCHDOG=1"] if systemd.watchdog_period() and not stuck else []
+        systemd.notify(*alive, self._status())
+
+    def _status(self) -> str:
+        failing = [name for name, watcher in self._watchers.items() if watcher.runner.failure]
+        trouble = f"; {len(failing):,} failing: {', '.join(failing[:5])}" if failing else ""
+        return f"STATUS=Watching {plural(len(self._watchers), 'account')}{trouble}"
+
+    def _stop(self) -> None:
+        systemd.notify("STOPPING=1")
+        self._scheduler.pause()
+        for watcher in self._watchers.values():
+            watcher.stop()
+        deadline = time.monotonic() + STOP_WAIT
+        for watcher in self._watchers.values():
+            watcher.join(max(deadline - time.monotonic(), 0))
+        self._scheduler.shutdown()
+        self._metrics.close()
+        for _, release in self._claims.values():
+            release.close()
+        if self._watchers:
+            logger.info("stopped")

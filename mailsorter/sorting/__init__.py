@@ -1,0 +1,1 @@
+"""The pass: observe the server, plan, and apply the plan."""

@@ -1,0 +1,160 @@
+"""Each folder's role, and where spam and unknown mail go."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from mailsorter.config import Account
+from mailsorter.config.kinds import suggestion
+from mailsorter.config.loading import matches
+from mailsorter.imap.replies import Listing, readable
+from mailsorter.imap.session import Session
+from mailsorter.learning.lesson import INBOX
+from mailsorter.learning.verdict import Outcome
+from mailsorter.mailbox import Role
+from mailsorter.sorting.folder_names import MARKS, USUAL_NAMES
+
+NEW_SPAM_FOLDER = "Junk"
+CANNOT_MOVE = (
+    "The server has neither MOVE nor UIDPLUS, so mail cannot be moved without a risk of "
+    "destroying other mail. It is left in the inbox."
+)
+
+_HOLDS_NO_MAIL = {r"\noselect", r"\nonexistent"}
+_TOP_LEVELS = ((), (INBOX,), ("[Gmail]",), ("[Google Mail]",))
+_INHERITED = (Role.SPAM, Role.TRASH, Role.IGNORED)
+
+
+class Known(NamedTuple):
+    name: str
+    path: str
+    role: Role
+
+
+@dataclass(frozen=True)
+class Layout:
+    folders: tuple[Known, ...]
+    spam: Known | None
+    unknown: Known | None
+    mistakes: dict[str, list[str]]  # folders that the config names and the server lacks, by key
+
+    def destination(self, outcome: Outcome, path: str) -> Known | None:
+        if outcome is Outcome.GOOD:
+            return next((folder for folder in self.folders if folder.path == path), None)
+        return self.spam if outcome is Outcome.SPAM else self.unknown
+
+
+def survey(session: Session, account: Account) -> Layout:
+    return lay_out(tuple(session.list_folders()[0]), account, session.has("X-GM-EXT-1"))
+
+
+@lru_cache(maxsize=2048)
+def lay_out(listings: tuple[Listing, ...], account: Account, gmail: bool) -> Layout:
+    real = [listing for listing in listings if not listing.marks & _HOLDS_NO_MAIL]
+    if not any(listing.name == INBOX for listing in real):
+        real.append(Listing(INBOX, (INBOX,), frozenset()))
+    spam = _named(account.spam_folder, real) if account.spam_folder else None
+    unknown = _named(account.unknown_folder, real)
+
+    # Proton shows labels, which are views, beside a tree of real folders.
+    proton = {("Folders",), ("Labels",)} <= {
+        listing.parts for listing in listings if listing.marks & _HOLDS_NO_MAIL
+    }
+    roles: dict[tuple[str, ...], Role] = {("Labels",): Role.IGNORED} if proton else {}
+    for listing in sorted(listings, key=lambda listing: len(listing.parts)):
+        if listing is spam:
+            roles[listing.parts] = Role.SPAM
+        elif listing is unknown and listing.name != INBOX:
+            roles[listing.parts] = Role.UNKNOWN
+        else:
+            roles.setdefault(listing.parts, _role(listing, roles, account, gmail))
+    roles[(INBOX,)] = Role.INBOX
+    known = {listing: Known(listing.name, listing.path, roles[listing.parts]) for listing in real}
+
+    if not account.spam_folder:
+        candidates = [listing for listing in real if known[listing].role is Role.SPAM]
+        spam = min(candidates, key=_fitness_for_spam, default=None)
+    return Layout(
+        tuple(known.values()),
+        known[spam] if spam else None,
+        known[unknown] if unknown else None,
+        _mistakes(account, known, spam),
+    )
+
+
+def _role(
+    listing: Listing, roles: dict[tuple[str, ...], Role], account: Account, gmail: bool
+) -> Role:
+    parts = listing.parts
+    if listing.name == INBOX:
+        return Role.INBOX
+    if listing.shared or _is_listed(listing, account.ignore):
+        return Role.IGNORED
+    if gmail and r"\all" in listing.marks:
+        return Role.ALL_MAIL
+    for depth in range(1, len(parts)):
+        if (inherited := roles.get(parts[:depth])) in _INHERITED:
+            return inherited
+    role = next((role for mark, role in MARKS.items() if mark in listing.marks), None)
+    if role is None and parts[:-1] in _TOP_LEVELS:
+        role = USUAL_NAMES.get(_folded(parts[-1]))
+        if role is Role.IGNORED and _folded(listing.path) in map(_folded, account.file_into):
+            role = None  # The owner's own "Notes", named in full.
+    if role in (None, Role.KEPT):
+        return Role.FILED if _is_listed(listing, account.file_into) else Role.KEPT
+    return role
+
+
+def _fitness_for_spam(listing: Listing) -> tuple[bool, int, bool, str]:
+    usual = _folded(listing.parts[-1]) == _folded(NEW_SPAM_FOLDER)
+    return r"\junk" not in listing.marks, len(listing.parts), not usual, listing.path
+
+
+def _spellings(listing: Listing) -> set[str]:
+    """People also copy a name as the server spells it, prefix and all."""
+    spellings = {listing.path, readable(listing.name)}
+    if listing.name.startswith(INBOX) and listing.parts[0] != INBOX:
+        spellings.add(f"{INBOX}/{listing.path}")
+    return spellings
+
+
+def _is_listed(listing: Listing, patterns: Sequence[str]) -> bool:
+    return any(matches(pattern, name) for pattern in patterns for name in _spellings(listing))
+
+
+def _named(path: str, listings: Sequence[Listing]) -> Listing | None:
+    exact = [one for one in listings if one.path == path]
+    alike = [one for one in listings if _folded(path) in map(_folded, _spellings(one))]
+    under_inbox = [one for one in listings if one.path == f"{INBOX}/{path}"]
+    return next(iter(exact + alike + under_inbox), None)
+
+
+def _mistakes(
+    account: Account, known: dict[Listing, Known], spam: Listing | None
+) -> dict[str, list[str]]:
+    paths = [folder.path for folder in known.values()]
+    mistakes: dict[str, list[str]] = {}
+
+    def note(key: str, text: str) -> None:
+        where = f"{account.config_path}: accounts.{account.name}.{key}"
+        mistakes.setdefault(key, []).append(f"{where}: {text}")
+
+    def absent(name: str) -> str:
+        advice = suggestion(name, paths) or " Create it in your mail client."
+        return f"the server has no folder {name}.{advice}"
+
+    if account.spam_folder and not spam:
+        note("spam_folder", absent(account.spam_folder))
+    for pattern in account.file_into:
+        found = [folder for listing, folder in known.items() if _is_listed(listing, [pattern])]
+        if not found:
+            note("file_into", absent(pattern))
+        elif all(folder.role not in (Role.FILED, Role.INBOX) for folder in found):
+            note("file_into", f"{pattern} cannot take good mail: its role is {found[0].role}.")
+    return mistakes
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

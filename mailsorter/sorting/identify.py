@@ -1,0 +1,84 @@
+"""Read headers to learn which message each UID is, and what Sent says about the owner."""
+
+from collections.abc import Collection, Sequence
+
+from mailsorter.imap.replies import Fetched
+from mailsorter.learning.envelope import HEADER_LIMIT, SUMMARY_FIELDS, Envelope
+from mailsorter.mailbox import Role
+from mailsorter.sorting.work import Work, batched
+from mailsorter.store.messages import Sighting
+from mailsorter.store.records import Folder
+
+EVERYTHING = -1
+NEWEST = 2000  # what a first run needs of each folder before it can learn
+SLICE = 2000  # of older mail in each pass, so that new mail never waits long
+
+# Mail that arrived this long before the last pass, and was not seen then, was put there by a
+# person. The margin allows for a slow delivery and a server's wrong clock.
+WELL_BEFORE = 30 * 60
+
+_MOST_USEFUL_FIRST = (Role.SPAM, Role.UNKNOWN, Role.FILED, Role.INBOX, Role.KEPT, Role.ALL_MAIL)
+
+
+def identify_arrivals(work: Work, folder: Folder) -> None:
+    """Everything that a plan or a verdict cannot do without."""
+    unidentified = work.store.folders.unidentified
+    uids = unidentified(folder, history=False, most=EVERYTHING)
+    if uids and _identify(work, folder, uids) < len(uids):
+        work.unreadable.add(folder.path)  # One of the rest could be mailsorter's own copy.
+    if folder.role is Role.SENT:
+        _identify(work, folder, unidentified(folder, history=True, most=EVERYTHING))
+    elif not work.store.facts.seeded and folder.role is not Role.TRASH:
+        newest = set(work.store.folders.newest_uids(folder, NEWEST))
+        _identify(
+            work, folder, newest.intersection(unidentified(folder, history=True, most=NEWEST))
+        )
+
+
+def identify_history(work: Work) -> bool:
+    """Work back through the mail from before the first run. Returns whether more may be left."""
+    for role in _MOST_USEFUL_FIRST:
+        for folder in work.store.folders.present(role):
+            uids = work.store.folders.unidentified(folder, history=True, most=SLICE)
+            with work.bearing_with(folder.path):
+                if _identify(work, folder, uids):
+                    return True
+    return False
+
+
+def _identify(work: Work, folder: Folder, uids: Collection[int]) -> int:
+    """Returns how many could be read."""
+    if not uids:
+        return 0
+    store, count = work.store, 0
+    work.session.use(folder.name, folder.status.uidvalidity)
+    for batch in batched(work.session.headers(uids, SUMMARY_FIELDS, HEADER_LIMIT), 1000):
+        envelopes = [Envelope(one.content or b"", one.size) for one in batch]
+        late_before = store.facts.last_pass - WELL_BEFORE
+        sightings = [
+            _sighting(one, envelope, work.now, late_before)
+            for one, envelope in zip(batch, envelopes, strict=True)
+        ]
+        with store.transaction():
+            store.messages.identify(folder, sightings)
+            if folder.role is Role.SENT:
+                _note_sent(work, envelopes)
+        count += len(batch)
+        work.progress(f"Reading {folder.path}", count, len(uids))
+    return count
+
+
+def _sighting(fetched: Fetched, envelope: Envelope, now: float, late_before: float) -> Sighting:
+    arrived = min(now if fetched.arrived is None else fetched.arrived, now)
+    key, message_id = envelope.fingerprint, envelope.message_id
+    return Sighting(fetched.uid, fetched.flags, key, message_id, arrived, arrived < late_before)
+
+
+def _note_sent(work: Work, envelopes: Sequence[Envelope]) -> None:
+    for envelope in envelopes:
+        by_hand = not envelope.is_automatic
+        message_id = envelope.message_id or envelope.fingerprint.hex()
+        recipients = envelope.recipients if by_hand else []
+        is_news = work.store.contacts.note_sent(message_id, envelope.sender, recipients, work.now)
+        if is_news and by_hand and work.store.facts.seeded:
+            work.store.facts.acts += 1

@@ -1,0 +1,56 @@
+"""Give new mail in the inbox its verdict, and commit to the moves that follow from it."""
+
+from dataclasses import replace
+from heapq import nlargest
+
+from mailsorter.learning.lesson import INBOX
+from mailsorter.learning.verdict import Odds, Outcome
+from mailsorter.sorting import rules
+from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout
+from mailsorter.sorting.work import Reading, Work
+from mailsorter.store.records import Action, Event, Message, Move
+
+BATCH = 1000
+FOLDERS_NOTED = 3
+
+
+def judge(work: Work, layout: Layout) -> bool:
+    """Judge one batch of the mail that waits. Returns whether there was any."""
+    waiting = work.store.messages.waiting(BATCH, but=work.passed_over)
+    readings = work.read(waiting, "Judging")
+    work.passed_over |= {m.id for m in waiting} - {reading.message.id for reading in readings}
+    if readings:
+        all_odds = work.learner.odds([reading.features for reading in readings])
+        with work.store.transaction():
+            judged = [_judge(work, layout, *pair) for pair in zip(readings, all_odds, strict=True)]
+            work.store.messages.save([message for message, _ in judged], work.now)
+        for _, event in judged:
+            if event.action is Action.KEPT:
+                work.announce(event)
+            elif work.session.read_only:
+                work.log(event.describe().replace("to be moved", "would move", 1))
+    return bool(waiting)
+
+
+def _judge(work: Work, layout: Layout, reading: Reading, odds: Odds) -> tuple[Message, Event]:
+    verdict = rules.verdict_on(reading.envelope, odds, work.account, work.store)
+    if known := layout.destination(verdict.outcome, verdict.folder):
+        path = known.path
+    else:
+        path = {
+            Outcome.SPAM: work.account.spam_folder or NEW_SPAM_FOLDER,
+            Outcome.UNKNOWN: work.account.unknown_folder,
+            Outcome.GOOD: verdict.folder,
+        }[verdict.outcome]
+    event = replace(
+        reading.event(
+            work.now, Action.KEPT if path == INBOX else Action.MOVING, path, verdict.reason
+        ),
+        outcome=verdict.outcome,
+        score=odds.spam,
+        folder_odds=dict(nlargest(FOLDERS_NOTED, odds.folders.items(), key=lambda pair: pair[1])),
+    )
+    message, event_id = reading.message._replace(waiting=False), work.store.events.add(event)
+    if path != INBOX and message.copy:
+        message = message._replace(move=Move(message.copy.uid, verdict.outcome, path, event_id))
+    return message, event

@@ -1,0 +1,152 @@
+"""An account's models, kept in step with its stored lessons."""
+
+import secrets
+import threading
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from mailsorter.config import Account
+from mailsorter.config.loading import matches
+from mailsorter.learning.features import Features
+from mailsorter.learning.filing import FilingModel
+from mailsorter.learning.lesson import INBOX, Lesson
+from mailsorter.learning.spam import LESSON_LIMIT, SpamModel, interleave, surplus, weigh_together
+from mailsorter.learning.verdict import Odds
+from mailsorter.mailbox import Role
+from mailsorter.store import Store
+from mailsorter.store.lessons import Heading
+
+MODELS_IN_MEMORY = 32
+BULK = 20  # lessons at once; from here on they can tilt a small model unless all is weighed again
+
+Taught = tuple[Lesson, Heading]
+
+# Weighing holds every feature of an account in memory, and threads would not make it faster.
+_one_at_a_time = threading.Lock()
+
+
+@dataclass
+class _Models:
+    revision: str | None = None
+    spam: SpamModel | None = None
+    filing: FilingModel | None = None
+    filing_scope: object = None
+
+
+@lru_cache(maxsize=MODELS_IN_MEMORY)
+def _models_of(store: Path) -> _Models:
+    return _Models()
+
+
+class Learner:
+    """Call what changes lessons inside a transaction. If that fails, the models are rebuilt."""
+
+    def __init__(self, account: Account, store: Store) -> None:
+        self._account, self._store = account, store
+
+    @property
+    def spam(self) -> SpamModel:
+        models = self._models()
+        if models.spam is None:
+            models.spam = SpamModel(self._store.lessons.for_spam())
+        return models.spam
+
+    @property
+    def filing(self) -> FilingModel | None:
+        if not self._account.file_into:
+            return None
+        models = self._models()
+        filed = {folder.path for folder in self._store.folders.present(Role.FILED)}
+        if models.filing is None or models.filing_scope != (self._account.file_into, filed):
+            lessons = self._store.lessons.for_filing()
+            categories = self._categories(filed)
+            usable = (lesson for lesson in lessons if lesson.folder in categories)
+            models.filing = FilingModel(usable, self._store.facts.filing_mix)
+            models.filing_scope = self._account.file_into, filed
+        return models.filing
+
+    def odds(self, messages: Sequence[Features]) -> list[Odds]:
+        spam, filing = self.spam, self.filing
+        ready = spam.waiting_for() is None
+        scores = spam.score_many(messages)
+        if filing is None or filing.waiting_for():
+            return [Odds(score, ready) for score in scores]
+        pairs = zip(scores, messages, strict=True)
+        return [Odds(score, ready, filing.odds(features), True) for score, features in pairs]
+
+    def teach(self, taught: Sequence[Taught]) -> None:
+        """Each lesson takes the place of any earlier one on the same message."""
+        if len(taught) >= max(BULK, len(self._store.lessons) // 10):
+            self.put_by(taught)
+            self.weigh_all()
+        elif taught:
+            headings = {lesson.key: heading for lesson, heading in taught}
+            self.forget(headings)
+            spam, filing = self.spam, self.filing
+            for lesson in interleave(lesson for lesson, _ in taught):
+                self._store.lessons.put([(spam.learn(lesson), headings[lesson.key])])
+                if filing:
+                    filing.learn(lesson)
+            if len(self._store.lessons) > LESSON_LIMIT:
+                self.forget(surplus(self._store.lessons.without_features()))
+            self._note_readiness()
+
+    def forget(self, keys: Iterable[bytes]) -> None:
+        spam, filing = self.spam, self.filing
+        self._models().revision = self._new_revision()
+        for key in keys:
+            if lesson := self._store.lessons.get(key):
+                spam.forget(lesson)
+                if filing:
+                    filing.forget(key)
+                self._store.lessons.remove([key])
+        self._note_readiness()
+
+    def put_by(self, taught: Iterable[Taught]) -> None:
+        """Store lessons that have no weight until `weigh_all`."""
+        self._store.lessons.put(taught)
+        self._new_revision()
+
+    def weigh_all(self) -> None:
+        lessons = self._store.lessons
+        if len(lessons) > LESSON_LIMIT:
+            lessons.remove(surplus(lessons.without_features()))
+        with _one_at_a_time:
+            lessons.set_weights(weigh_together(lessons.all()))
+        self.rebuild()
+
+    def rebuild(self) -> None:
+        """After lessons were changed behind the models' back."""
+        self._new_revision()
+        self.refit(always=True)
+        self._note_readiness()
+
+    def refit(self, *, always: bool = False) -> None:
+        filing = self.filing if always else self._models().filing
+        if filing and (always or filing.refit_due):
+            filing.refit()
+            self._store.facts.filing_mix = list(filing.mix)
+
+    def _categories(self, filed: set[str]) -> set[str]:
+        # `train` can teach a folder before any pass has seen it.
+        seen = {folder.path for folder in self._store.folders.by_id().values()}
+        unseen = {folder for _, folder, _, _ in self._store.lessons.totals() if folder} - seen
+        patterns = self._account.file_into
+        return {INBOX, *filed, *(one for one in unseen if any(matches(p, one) for p in patterns))}
+
+    def _models(self) -> _Models:
+        models, revision = _models_of(self._store.path), self._store.facts.revision
+        if models.revision != revision:
+            models.revision, models.spam, models.filing = revision, None, None
+        return models
+
+    def _new_revision(self) -> str:
+        self._store.facts.revision = revision = secrets.token_hex(8)
+        return revision
+
+    def _note_readiness(self) -> None:
+        self._store.facts.spam_waits_for = self.spam.waiting_for()
+        if filing := self.filing:
+            self._store.facts.filing_waits_for = filing.waiting_for()

@@ -1,0 +1,126 @@
+"""One pass. It serves start-up, a poll, an IDLE wake-up and recovery from a crash alike."""
+
+from dataclasses import dataclass, field
+
+from mailsorter.errors import FolderError, UsageError
+from mailsorter.learning.lesson import INBOX
+from mailsorter.mailbox import Role, Status
+from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout, lay_out
+from mailsorter.sorting.follow import follow_changes
+from mailsorter.sorting.identify import identify_history
+from mailsorter.sorting.judge import judge
+from mailsorter.sorting.moves import send_moves
+from mailsorter.sorting.observe import observe
+from mailsorter.sorting.seed import seed
+from mailsorter.sorting.settle import settle
+from mailsorter.sorting.work import Work
+
+PATIENCE = 30 * 86400  # for a folder or a message that has gone to come back
+VANISHED_KEPT = 5000
+FLAG_CHECKS = 10  # without CONDSTORE, how many quiet folders a pass looks into
+
+
+@dataclass
+class Sorter:
+    """Runs an account's passes. Nothing that matters is lost with it: that is in the store."""
+
+    backlog: bool = False  # whether unread mail from before the first run is still to be queued
+    _flags_checked: dict[str, float] = field(default_factory=dict)
+
+    def run_pass(self, work: Work) -> None:
+        layout = self.catch_up(work)
+        seed(work)
+
+        refused: set[str] = set()
+        layout = self.move(work, layout, refused)  # what an earlier pass left undone
+        while judge(work, layout):
+            layout = self.move(work, layout, refused)
+
+        # The rest can wait until new mail has been dealt with.
+        settle(work)
+        work.unfinished = identify_history(work)
+        with work.store.transaction():
+            if self.backlog and not work.unfinished:
+                work.store.messages.queue_backlog()
+                self.backlog, work.unfinished = False, True
+            work.learner.refit()
+            _tidy(work)
+            work.store.facts.last_pass = work.now
+
+    def catch_up(self, work: Work) -> Layout:
+        """Observe and plan until the store says where everything is."""
+        layout, mail_left = self._observe(work)
+        if mail_left:  # It may have gone to a folder that had just been looked at.
+            layout, _ = self._observe(work)
+        if not work.store.facts.last_pass:
+            work.store.facts.last_pass = work.now
+        if follow_changes(work):
+            layout, _ = self._observe(work)
+            follow_changes(work)
+        return layout
+
+    def move(self, work: Work, layout: Layout, refused: set[str]) -> Layout:
+        """Carry out the moves that are due, and see each one through."""
+        return self.catch_up(work) if send_moves(work, layout, refused) else layout
+
+    def _observe(self, work: Work) -> tuple[Layout, bool]:
+        layout, statuses = _survey(work)
+        if _create_missing(work, layout):
+            layout, statuses = _survey(work)
+        work.warnings += layout.mistakes.get("file_into", [])
+        return layout, observe(work, layout, statuses, self._flags_due(work, layout))
+
+    def _flags_due(self, work: Work, layout: Layout) -> set[str]:
+        """Every folder at first. After that they take turns, since each costs round trips."""
+        checked, names = self._flags_checked, [folder.name for folder in layout.folders]
+        stale_before = work.now - work.account.poll_interval / 2
+        stale = [name for name in names if 0 < checked.get(name, 0) < stale_before]
+        due = {name for name in names if name not in checked}
+        if work.now not in checked.values():
+            due.update(sorted(stale, key=checked.__getitem__)[:FLAG_CHECKS])
+        checked.update(dict.fromkeys(due, work.now))
+        return due
+
+
+def _survey(work: Work) -> tuple[Layout, dict[str, Status]]:
+    listings, statuses = work.session.list_folders()
+    return lay_out(tuple(listings), work.account, work.session.has("X-GM-EXT-1")), statuses
+
+
+def _create_missing(work: Work, layout: Layout) -> bool:
+    """Returns whether it made a folder. A spam folder that has gone is waited for, not replaced."""
+    account, session = work.account, work.session
+    missing = [] if layout.unknown else [account.unknown_folder]
+    if not layout.spam:
+        known = work.store.folders.by_id().values()
+        had = {folder.path.casefold() for folder in known if folder.role is Role.SPAM}
+        if account.spam_folder and account.spam_folder.casefold() not in had:
+            # If it is misspelt, the real one could be learned as good mail.
+            raise UsageError("\n".join(layout.mistakes["spam_folder"]))
+        if not had:
+            missing.append(NEW_SPAM_FOLDER)
+    if session.read_only or not session.can_move:
+        return False
+    made = [path for path in missing if _create(work, path)]
+    return bool(made)
+
+
+def _create(work: Work, path: str) -> bool:
+    # A server that does not say where folders go may want them under the inbox.
+    for choice in [path] if work.session.has("NAMESPACE") else [path, f"{INBOX}/{path}"]:
+        try:
+            work.session.create(choice)
+        except FolderError as error:
+            refusal = error
+        else:
+            work.log(f"created the folder {choice}")
+            return True
+    work.warnings.append(f"Cannot create the folder {path}: {refusal}")
+    return False
+
+
+def _tidy(work: Work) -> None:
+    store = work.store
+    store.events.trim()
+    store.messages.drop_vanished(work.now - PATIENCE, VANISHED_KEPT)
+    store.folders.drop_gone(work.now - PATIENCE)

@@ -1,0 +1,202 @@
+"""The plan: from what was remembered of a message and where its copies are now, what happened.
+
+No I/O and no clock. It looks only at how things stand, so a pass after a crash is like any other.
+"""
+
+from typing import NamedTuple
+
+from mailsorter.learning.lesson import INBOX, Source
+from mailsorter.mailbox import Flag, Role
+from mailsorter.store.records import Copy, Folder, Label, Message, Move, Placer
+
+# Where a message counts as being when it is in several folders at once, best first.
+PLACES = (Role.FILED, Role.INBOX, Role.KEPT, Role.UNKNOWN, Role.SPAM, Role.ALL_MAIL)
+DOUBTED = (Role.SPAM, Role.UNKNOWN)
+
+
+class Step(NamedTuple):
+    message: Message  # as it is to be remembered
+    lesson: Label | None = None
+    acted: bool = False  # whether the owner did something to it
+    ends: Move | None = None  # mailsorter's own move, if that is now over
+    landed: Folder | None = None  # where that move put it, unless it was called off
+    leftover: Copy | None = None  # the source of a confirmed copy, which is to be expunged
+
+
+def plan(message: Message, now: float) -> Step:
+    if message.placed_by is Placer.DIGEST:
+        return Step(message)
+    if message.place is None:
+        return _first_seen(message, now)
+    if (move := message.move) and move.target:
+        step = _after_attempt(message, move, move.target, now)
+    else:
+        step = _follow(message, message.place, now)
+    return step if step.message.move else step._replace(ends=move)
+
+
+def label_of(folder: Folder, source: Source) -> Label:
+    belongs = {Role.INBOX: INBOX, Role.FILED: folder.path}.get(folder.role)
+    return Label(folder.role is Role.SPAM, belongs, source)
+
+
+def _first_seen(message: Message, now: float) -> Step:
+    candidates = _candidates(message)
+    if not candidates:
+        return Step(message)
+    copy = min(candidates, key=lambda copy: PLACES.index(copy.folder.role))
+    role = copy.folder.role
+    if not copy.appeared or (message.late and _was_found(copy)):  # there all along
+        return Step(_put(message, copy, Placer.HISTORY, None))
+    if message.late:  # a rescue, import or restore
+        lesson = label_of(copy.folder, Source.DRAG) if role in (Role.SPAM, Role.FILED) else None
+        return Step(_put(message, copy, Placer.OWNER, None), _if_new(lesson, message), acted=True)
+    # a delivery, which the owner may have got to first
+    elsewhere = any(c.is_live and c.folder.role in (*DOUBTED, Role.TRASH) for c in message.copies)
+    delivered = _put(message, copy, Placer.DELIVERY, now)
+    waiting = role is Role.INBOX and not elsewhere
+    return _stays(delivered._replace(flags=Flag.NONE, waiting=waiting), copy, now)
+
+
+def _after_attempt(message: Message, move: Move, target: Folder, now: float) -> Step:
+    source = _source(message, move)
+    arrivals = [copy for copy in message.copies if _is_arrival(copy) and copy is not source]
+    landed = next((copy for copy in arrivals if _is_in(target, copy)), None)
+    if landed and source:  # copied, or moved only half-way
+        return Step(message, leftover=source)
+    if source and source.is_live and move.accepted and not target.gone:  # slow to show
+        return Step(message)
+    if source and source.is_live:  # it did not happen, so it is safe to try again
+        if source.folder is not message.place:
+            message = _put(message, source, message.placed_by, None)
+        retry = message._replace(move=move._replace(uid=source.uid, target=None, accepted=False))
+        return _stays(retry, source, now)
+    placer = Placer.OWNER if target.role is Role.INBOX else Placer.SORTER
+    if landed:
+        moved = _put(message, landed, placer, now)._replace(move=None)
+        if message.copy and not message.copy.appeared and placer is Placer.SORTER:
+            # an exact twin is still in the inbox, and takes the next turn
+            moved = moved._replace(place=message.place, waiting=True, resting_since=None)
+        return Step(moved, landed=target)
+    if arrivals:  # it happened, and the owner has already taken it on from there
+        moved = message._replace(place=target, placed_by=placer, move=None)
+        return _follow(moved, target, now)._replace(landed=target)
+    return Step(message)  # in neither folder, for now
+
+
+def _follow(message: Message, place: Folder, now: float) -> Step:
+    if (copy := message.copy) and not copy.appeared:
+        return _stays(message, copy, now)
+    candidates = _candidates(message)
+    if not candidates:  # deleted, or half-way through a drag
+        trashed = any(c.appeared and c.folder.role is Role.TRASH for c in message.copies)
+        gone = message._replace(waiting=False, resting_since=None, move=None)
+        return Step(_accounted(gone, Role.TRASH), acted=trashed)
+    copy = max(candidates, key=_recency)
+    role = copy.folder.role
+    if _was_carried(place, copy):  # its folder was renamed or renumbered
+        carried = _put(message, copy, message.placed_by, None)._replace(flags=message.flags)
+        if role is place.role:
+            move = message.move and message.move._replace(uid=copy.uid)
+            carried = carried._replace(
+                waiting=message.waiting, resting_since=message.resting_since, move=move
+            )
+        return _stays(carried, copy, now)
+    if not copy.appeared and role is not Role.ALL_MAIL:  # one of two old copies was deleted
+        return Step(_put(message, copy, Placer.OWNER, None))
+    # a drag
+    teaches = (
+        role in (Role.SPAM, Role.FILED)
+        or (role.is_kept and place.role in DOUBTED)
+        or (role is Role.INBOX and place.role is Role.FILED)
+    )
+    dragged = _put(message, copy, Placer.OWNER, None if teaches else now)
+    if teaches:
+        lesson = _if_new(label_of(copy.folder, Source.DRAG), message)
+        return Step(dragged._replace(forgotten=False), lesson, acted=True)
+    return _stays(dragged._replace(flags=message.flags), copy, now)._replace(acted=True)
+
+
+def _stays(message: Message, copy: Copy, now: float) -> Step:
+    """It has not left its place, but the owner may have read, answered or flagged it."""
+    gained = copy.flags & Flag.HANDLED & ~message.flags
+    message = message._replace(flags=copy.flags)
+    in_hand = any(_is_arrival(c) and c.folder.role is not Role.KEPT for c in message.copies)
+    if (copy.flags & Flag.HANDLED or in_hand) and not (message.move and message.move.is_undo):
+        message = message._replace(waiting=False, move=None)
+    if not (gained and copy.folder.role.is_kept) or message.forgotten:
+        return Step(message, acted=bool(gained))
+    if gained & Flag.VALUED:
+        lesson = label_of(copy.folder, Source.FLAG)
+        if (old := message.label) and not old.spam:
+            if old.source in (Source.DRAG, Source.FLAG):
+                return Step(message, acted=True)
+            lesson = lesson._replace(folder=lesson.folder or old.folder)
+        return Step(message._replace(resting_since=None), lesson, acted=True)
+    return Step(message._replace(resting_since=now), acted=True)
+
+
+def _put(message: Message, copy: Copy, placer: Placer, now: float | None) -> Message:
+    """Make this copy's folder the message's place. Given `now`, silence starts to count."""
+    role = copy.folder.role
+    rests = role is Role.SPAM or (role.is_kept and Flag.SEEN in copy.flags)
+    return message._replace(
+        place=copy.folder,
+        placed_by=placer,
+        flags=copy.flags,
+        waiting=False,
+        resting_since=now if rests and not message.forgotten else None,
+        move=None,
+        copies=tuple(c._replace(appeared=0) if c is copy else c for c in message.copies),
+    )
+
+
+def _accounted(message: Message, role: Role) -> Message:
+    copies = (c._replace(appeared=0) if c.folder.role is role else c for c in message.copies)
+    return message._replace(copies=tuple(copies))
+
+
+def _candidates(message: Message) -> list[Copy]:
+    """The copies that could be its place. All Mail goes on showing what is sent or thrown away."""
+    live = [copy for copy in message.copies if copy.is_live]
+    hidden = any(copy.folder.role in (Role.TRASH, Role.SENT) for copy in live)
+    roles = PLACES[:-1] if hidden else PLACES
+    return [copy for copy in live if copy.folder.role in roles]
+
+
+def _recency(copy: Copy) -> tuple[bool, float, int]:
+    return copy.folder.role is not Role.ALL_MAIL, copy.appeared, -PLACES.index(copy.folder.role)
+
+
+def _is_arrival(copy: Copy) -> bool:
+    return bool(copy.appeared) and copy.is_live and copy.folder.role is not Role.ALL_MAIL
+
+
+def _was_found(copy: Copy) -> bool:
+    """Whether it was in its folder when the folder was first seen."""
+    return copy.uid < copy.folder.first_uidnext
+
+
+def _was_carried(place: Folder, copy: Copy) -> bool:
+    # When every folder is renumbered at once, mail that has changed folder was still dragged.
+    renamed = _was_found(copy) and not (place.has_namesake and copy.folder.has_namesake)
+    return place.gone and (copy.folder.name == place.name or renamed)
+
+
+def _is_in(folder: Folder, copy: Copy) -> bool:
+    return copy.folder is folder or (_was_carried(folder, copy) and copy.folder.role is folder.role)
+
+
+def _source(message: Message, move: Move) -> Copy | None:
+    """The copy that the move was to take, even if it is flagged as deleted or was renumbered."""
+    place = message.place
+    assert place is not None
+    for copy in message.copies:
+        is_same = copy.uid == move.uid if copy.folder is place else _was_found(copy)
+        if is_same and copy.folder.name == place.name and not copy.folder.gone:
+            return copy
+    return None
+
+
+def _if_new(lesson: Label | None, message: Message) -> Label | None:
+    return None if lesson == message.label else lesson

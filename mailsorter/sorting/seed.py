@@ -1,0 +1,73 @@
+"""Learn from the mail that was already there: on a first run, and in a new `file_into` folder."""
+
+from mailsorter.learning.lesson import INBOX, Source
+from mailsorter.mailbox import Role
+from mailsorter.sorting import rules
+from mailsorter.sorting.plan import label_of
+from mailsorter.sorting.work import Work, batched
+from mailsorter.store.records import Action, Event, Folder, Label, Message
+
+EACH_CLASS = 2000  # the newest spam, and the newest good mail
+FOR_FILING = 2000  # shared among the `file_into` folders, so that quiet ones are learned too
+EACH_FOLDER = range(20, 500)
+THIN_INBOX = 20
+
+
+def seed(work: Work) -> None:
+    store, first_run = work.store, not work.store.facts.seeded
+    filed = [folder for folder in store.folders.present(Role.FILED) if not folder.seeded]
+    if not first_run and not filed:
+        return
+    # Lessons are committed as they come, so that a first run resumes if it is interrupted.
+    wanted = [(m, label) for m, label in history(work, filed, first_run) if not m.label]
+    spam = good = 0
+    for batch in batched(wanted, 250):
+        labels = {message.id: label for message, label in batch}
+        taught = [
+            reading.taught_as(label, reading.message.arrived)
+            for reading in work.read([message for message, _ in batch])
+            if (label := labels[reading.message.id]).spam
+            or not rules.is_own(reading.envelope.sender, work.account, store)
+        ]
+        with store.transaction():
+            work.learner.put_by(taught)
+        spam += sum(lesson.spam for lesson, _ in taught)
+        good += sum(not lesson.spam for lesson, _ in taught)
+        work.progress("Learning", spam + good, len(wanted))
+
+    with store.transaction():
+        for folder in filed:
+            store.lessons.refile(folder)
+        store.folders.mark_seeded(folder for folder in filed if folder.path not in work.unreadable)
+        store.facts.seeded = True
+        if first_run or good:
+            work.learner.weigh_all()
+            reason = f"{good:,} good and {spam:,} spam messages that were already there"
+            event = Event(work.now, Action.LEARNED, b"", "", "", "history", reason)
+            store.events.add(event)
+            work.announce(event)
+        else:
+            work.learner.rebuild()
+
+
+def history(work: Work, filed: list[Folder], everything: bool) -> list[tuple[Message, Label]]:
+    """The mail to learn from, oldest first."""
+    folders, newest = work.store.folders, work.store.messages.history
+    share = FOR_FILING // max(len(folders.present(Role.FILED)), 1)
+    share = min(max(share, EACH_FOLDER.start), EACH_FOLDER.stop)
+    chosen = [message for folder in filed for message in newest([folder], share)]
+    archive_is_inbox = False
+    if everything:
+        inbox = newest(folders.present(Role.INBOX), share)
+        chosen += inbox + newest(folders.present(Role.SPAM), EACH_CLASS)
+        chosen += newest([f for f in folders.present() if f.role.is_kept], EACH_CLASS)
+        # An owner who archives everything has nothing else to show what is not to be filed.
+        archive_is_inbox = len(inbox) < THIN_INBOX
+
+    def label(place: Folder) -> Label:
+        plain = label_of(place, Source.HISTORY)
+        stands_in = archive_is_inbox and not (plain.spam or plain.folder)
+        return plain._replace(folder=INBOX) if stands_in else plain
+
+    distinct = sorted({m.id: m for m in chosen}.values(), key=lambda m: (m.arrived, m.id))
+    return [(message, label(message.place)) for message in distinct if message.place]

@@ -1,0 +1,67 @@
+"""Learn from silence: mail that the owner has left where it is. It is weak evidence."""
+
+from mailsorter.learning.lesson import Source
+from mailsorter.mailbox import Flag, Role
+from mailsorter.sorting import rules
+from mailsorter.sorting.plan import label_of
+from mailsorter.sorting.work import Reading, Work
+from mailsorter.store.records import Action, Folder, Label, Message
+
+AT_ONCE = 1000  # "Mark all as read" must not make it download a whole archive.
+
+
+def settle(work: Work) -> None:
+    folders, facts = work.store.folders, work.store.facts
+    long_enough = work.now - work.account.settle_time
+    _settle(work, [folder for folder in folders.present() if folder.role.is_kept], long_enough)
+    # Spam alone would tilt the model, so it waits until some good mail has been learned too.
+    _settle(work, folders.present(Role.SPAM), min(long_enough, facts.last_good_lesson))
+
+
+def _settle(work: Work, places: list[Folder], since: float) -> None:
+    store, acts = work.store, work.store.facts.acts
+    rested = store.messages.rested(places, since, acts, AT_ONCE)
+    if not rested:
+        return
+    labels = {m.id: label for m in rested if (label := _silent_label(m))}
+    readings = work.read([message for message in rested if message.id in labels], "Learning")
+    agreed = [
+        (r, labels[r.message.id]) for r in readings if _may_teach(work, r, labels[r.message.id])
+    ]
+    events = [
+        r.event(work.now, Action.LEARNED, label.category, "left alone") for r, label in agreed
+    ]
+    with store.transaction():
+        store.messages.end_rest(places, since, acts)
+        store.messages.mark_agreed(reading.message for reading, _ in agreed)
+        work.learner.teach([r.taught_as(label, r.message.arrived) for r, label in agreed])
+        if any(not label.spam for _, label in agreed):
+            store.facts.last_good_lesson = work.now
+        for event in events:
+            store.events.add(event)
+    for event in events:
+        work.announce(event)
+
+
+def _silent_label(message: Message) -> Label | None:
+    if not (copy := message.copy):
+        return None
+    label, old = label_of(copy.folder, Source.SILENCE), message.label
+    if old and (old.spam == label.spam or old.source not in (Source.HISTORY, Source.SILENCE)):
+        return None  # It is learned already, or the owner has said otherwise.
+    roles = {other.folder.role for other in message.copies if other.is_live}
+    if Role.SPAM in roles and roles & {Role.INBOX, Role.FILED, Role.KEPT}:
+        return None  # It has been copied from one to the other, and the drag is not finished.
+    return label if label.spam or Flag.SEEN in copy.flags else None
+
+
+def _may_teach(work: Work, reading: Reading, label: Label) -> bool:
+    account, store, envelope = work.account, work.store, reading.envelope
+    if label.spam and rules.is_trusted(envelope, account, store):
+        return False
+    if not label.spam and rules.is_own(envelope.sender, account, store):
+        return False
+    if store.lessons.was_dragged(envelope.sender, spam=not label.spam):
+        return False
+    lesson, _ = reading.taught_as(label, work.now)
+    return not work.learner.spam.is_sure_otherwise(lesson)

@@ -1,0 +1,128 @@
+"""What the steps of one pass share."""
+
+import logging
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from mailsorter.config import Account
+from mailsorter.errors import FolderError
+from mailsorter.imap.session import Session, connect
+from mailsorter.learning.envelope import Envelope
+from mailsorter.learning.features import READ_LIMIT, Features, extract_many
+from mailsorter.learning.lesson import Lesson
+from mailsorter.mailbox import Status
+from mailsorter.sorting.learner import Learner, Taught
+from mailsorter.store import Store, scratch_copy, writing
+from mailsorter.store.lessons import Heading
+from mailsorter.store.records import Action, Event, Folder, Label, Message
+
+Item = TypeVar("Item")
+
+Progress = Callable[[str, int, int], None]  # the task, if it is worth showing; done; in all
+
+
+def log(account: Account, line: str, level: int = logging.INFO) -> None:
+    logging.getLogger("mailsorter").log(level, "%s: %s", account.name, line)
+
+
+class Reading(NamedTuple):
+    """A message that has been downloaded. Its text is not kept."""
+
+    message: Message
+    envelope: Envelope
+    features: Features
+
+    @property
+    def heading(self) -> Heading:
+        return Heading(self.envelope.sender, self.envelope.subject)
+
+    def taught_as(self, label: Label, date: float) -> Taught:
+        return Lesson(self.message.key, *label, date, self.features), self.heading
+
+    def event(self, now: float, action: Action, folder: str, reason: str) -> Event:
+        return Event(now, action, self.message.key, *self.heading, folder, reason)
+
+
+@dataclass
+class Work:
+    account: Account
+    session: Session
+    store: Store
+    now: float
+    progress: Progress = lambda task, done, total: None
+
+    warnings: list[str] = field(default_factory=list)
+    failure: str | None = None  # why mail that should have moved has not
+    unreadable: set[str] = field(default_factory=set)  # folders whose contents are not known
+    passed_over: set[int] = field(default_factory=set)  # messages that could not be read
+    inbox: Status | None = None  # as last observed
+    saw_change: bool = False
+    unfinished: bool = False  # whether another pass should follow at once
+    done: Counter[Action] = field(default_factory=Counter)
+
+    @property
+    def learner(self) -> Learner:
+        return Learner(self.account, self.store)
+
+    def log(self, line: str, level: int = logging.INFO) -> None:
+        log(self.account, line, level)
+
+    def announce(self, event: Event) -> None:
+        self.done[event.action] += 1
+        level = logging.DEBUG if event.action is Action.KEPT else logging.INFO
+        self.log(event.describe(), level)
+
+    @contextmanager
+    def bearing_with(self, folder: str) -> Iterator[None]:
+        """A folder that cannot be read costs only itself."""
+        try:
+            yield
+        except FolderError as error:
+            self.unreadable.add(folder)
+            self.warnings.append(f"Cannot read the folder {folder}: {error}")
+
+    def download(self, messages: Iterable[Message]) -> Iterator[tuple[Message, bytes]]:
+        """Those that have gone, or cannot be read, are left out."""
+        by_folder: dict[Folder, dict[int, Message]] = defaultdict(dict)
+        for message in messages:
+            if copy := message.copy:
+                by_folder[copy.folder][copy.uid] = message
+        for folder, wanted in by_folder.items():
+            with self.bearing_with(folder.path):
+                self.session.use(folder.name, folder.status.uidvalidity)
+                for fetched in self.session.bodies(wanted, READ_LIMIT):
+                    if fetched.uid in wanted:
+                        yield wanted.pop(fetched.uid), fetched.content or b""
+                if stuck := wanted and self.session.flags(wanted):
+                    self.warnings.append(f"{folder.path} will not give up UID {min(stuck)}.")
+
+    def read(self, messages: Sequence[Message], task: str = "") -> list[Reading]:
+        readings: list[Reading] = []
+        for batch in batched(self.download(messages), 128):
+            features = extract_many([raw for _, raw in batch])
+            for (message, raw), its_features in zip(batch, features, strict=True):
+                readings.append(Reading(message, Envelope(raw), its_features))
+            self.progress(task, len(readings), len(messages))
+        return sorted(readings, key=lambda reading: reading.message.id)
+
+
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+@contextmanager
+def working(account: Account, *, dry_run: bool = False) -> Iterator[Work]:
+    """For a command that needs the server. A daemon's passes wait until it is done."""
+    with (
+        scratch_copy(account.store_path) if dry_run else nullcontext(account.store_path) as path,
+        connect(account, read_only=dry_run) as session,
+        writing(path) as store,
+    ):
+        yield Work(account, session, store, time.time())

@@ -1,0 +1,96 @@
+"""The SQLite file: opening it, bringing it up to date, and saying what is wrong with it."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from mailsorter import private
+from mailsorter.errors import StoreDamaged, StoreError
+from mailsorter.store.schema import MIGRATIONS
+
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+@contextmanager
+def connect(path: Path, *, create: bool) -> Iterator[sqlite3.Connection]:
+    """Unless `create` is set, a store that does not exist reads as an empty one."""
+    with _explained(path):
+        exists = path.exists()
+        if create and not exists:
+            os.close(private.open_file(path))
+        location = path if create or exists else ":memory:"
+        with closing(sqlite3.connect(location, timeout=60, isolation_level=None)) as database:
+            _migrate(database, path)
+            database.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
+            yield database
+
+
+@contextmanager
+def transaction(database: sqlite3.Connection, *, durable: bool) -> Iterator[None]:
+    """A power cut can lose the last commits, whole, but never a `durable` one or any before it."""
+    database.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+    database.execute("BEGIN IMMEDIATE")
+    with database:
+        yield
+
+
+def copy(path: Path, to: Path) -> None:
+    with connect(path, create=False) as source, connect(to, create=True) as target:
+        source.backup(target)
+
+
+def verify(path: Path) -> None:
+    with connect(path, create=False) as database:
+        (finding,) = database.execute("PRAGMA quick_check(1)").fetchone()
+    if finding != "ok":
+        raise _damaged(path, finding.splitlines()[-1])
+
+
+def set_aside(path: Path) -> Path:
+    aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
+    for suffix in ("-wal", "-shm", ""):
+        if (part := Path(f"{path}{suffix}")).exists():
+            part.rename(f"{aside}{suffix}")
+    return aside
+
+
+def _migrate(database: sqlite3.Connection, path: Path) -> None:
+    def version() -> int:
+        return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+    if (found := version()) == len(MIGRATIONS):
+        return
+    if found > len(MIGRATIONS):
+        raise StoreError(f"{path} was written by a newer mailsorter. Upgrade this one.")
+    if found == 0 and database.execute("SELECT 1 FROM sqlite_master").fetchone() and not version():
+        raise _damaged(path, "it is some other database")
+    database.execute("PRAGMA journal_mode = WAL")
+    with transaction(database, durable=True):
+        for script in MIGRATIONS[version() :]:  # Another process may have got here first.
+            for statement in script.split(";\n"):
+                database.execute(statement)
+        database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+            raise _damaged(path, str(error)) from error
+        raise StoreError(f"Cannot use {path}: {error}. No mail moves until it can.") from error
+    except OSError as error:
+        if error.filename not in (str(path), str(path.parent)):
+            raise
+        raise StoreError(f"Cannot use {error.filename}: {error.strerror}.") from error
+
+
+def _damaged(path: Path, how: str) -> StoreDamaged:
+    return StoreDamaged(
+        f"{path} is damaged ({how}), and has been left as it is. Restore it from a back-up, "
+        "or run `mailsorter retrain` to set it aside and learn from the mailbox again."
+    )

@@ -1,0 +1,52 @@
+"""Single values about an account."""
+
+import json
+import sqlite3
+from typing import Any, Generic, TypeVar
+
+Value = TypeVar("Value")
+
+
+class Fact(Generic[Value]):
+    """An attribute that lives in the store."""
+
+    def __init__(self, default: Value) -> None:
+        self._default = default
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, facts: "Facts", owner: type) -> Value:
+        row = facts.sql("SELECT value FROM facts WHERE name = ?", (self._name,)).fetchone()
+        value: Any = json.loads(row[0]) if row else self._default
+        return value  # type: ignore[no-any-return]
+
+    def __set__(self, facts: "Facts", value: Value) -> None:
+        if value != self.__get__(facts, Facts):
+            facts.sql("REPLACE INTO facts VALUES (?, ?)", (self._name, json.dumps(value)))
+
+
+class Facts:
+    # How far the work has got
+    last_pass = Fact(0.0)  # when the last finished pass began; 0 until every folder was listed
+    seeded = Fact(False)  # whether the first run has learned the mailbox's history
+    last_digest = Fact(0.0)
+
+    # What silence is judged by
+    acts = Fact(0)  # how many things the owner has been seen to do
+    last_good_lesson = Fact(0.0)
+
+    # The model
+    revision = Fact("")  # changes with the lessons, so that a cached model knows it is stale
+    filing_mix = Fact[list[float] | None](None)
+
+    # For `status`
+    spam_waits_for = Fact[str | None]("its first run")
+    filing_waits_for = Fact[str | None]("its first run")
+    failure = Fact[str | None](None)
+    failing_since = Fact[float | None](None)
+    alerted = Fact(False)  # whether `on_failure` has run for this failure
+    warnings = Fact[list[str]]([])
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.sql = database.execute

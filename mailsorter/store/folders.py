@@ -1,0 +1,137 @@
+"""The folders, and the UIDs and flags last observed in each."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+
+from mailsorter.mailbox import Flag, Role, Status
+from mailsorter.store.records import Folder
+
+_SOME = "folder = ? AND uid IN (SELECT value FROM json_each(?))"
+
+
+class Folders:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._sql = database.execute
+        self._many = database.executemany
+        self._loaded: dict[int, Folder] | None = None
+
+    def by_id(self) -> dict[int, Folder]:
+        """All that were ever seen, gone or not."""
+        if self._loaded is None:
+            rows = self._sql("SELECT * FROM folders").fetchall()
+            names = Counter(row[1] for row in rows)
+            self._loaded = {
+                id: Folder(
+                    id, name, path, Role(role), Status(*status), first, bool(gone), bool(seeded),
+                    has_namesake=names[name] > 1,
+                )
+                for id, name, path, role, *status, first, gone, seeded in rows
+            }  # fmt: skip
+        return self._loaded
+
+    def present(self, *roles: Role) -> list[Folder]:
+        folders = self.by_id().values()
+        return [one for one in folders if not one.gone and (not roles or one.role in roles)]
+
+    def enter(self, name: str, path: str, role: Role, status: Status, now: float) -> Folder:
+        """Note a folder that is new, renumbered or back after an absence."""
+        namesakes = [folder for folder in self.by_id().values() if folder.name == name]
+        for folder in namesakes:
+            if not folder.gone:
+                self.mark_gone(folder, now)
+        for folder in namesakes:
+            if folder.status.uidvalidity == status.uidvalidity:
+                self._update(folder, gone=None, first_uidnext=status.uidnext)
+                self._mark_changed("folder = ?", folder.id)
+                return self.by_id()[folder.id]
+        added = self._sql(
+            "INSERT INTO folders (name, path, role, uidvalidity, first_uidnext, seeded)"
+            " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+            (
+                name,
+                path,
+                role,
+                status.uidvalidity,
+                status.uidnext,
+                any(f.seeded for f in namesakes),
+            ),
+        ).fetchall()
+        self._loaded = None
+        return self.by_id()[added[0][0]]
+
+    def mark_gone(self, folder: Folder, now: float) -> None:
+        self._update(folder, gone=now)
+
+    def recast(self, folder: Folder, path: str, role: Role) -> None:
+        """The config has changed. Silence under the old role says nothing under the new."""
+        self._update(folder, path=path, role=role, seeded=False)
+        self._sql("UPDATE messages SET resting_since = NULL WHERE place = ?", (folder.id,))
+
+    def mark_seeded(self, folders: Iterable[Folder], seeded: bool = True) -> None:
+        for folder in folders:
+            self._update(folder, seeded=seeded)
+
+    def uids(self, folder: Folder) -> list[int]:
+        rows = self._sql("SELECT uid FROM copies WHERE folder = ? ORDER BY uid", (folder.id,))
+        return [uid for (uid,) in rows]
+
+    def newest_uids(self, folder: Folder, count: int) -> list[int]:
+        query = "SELECT uid FROM copies WHERE folder = ? ORDER BY uid DESC LIMIT ?"
+        return [uid for (uid,) in self._sql(query, (folder.id, count))]
+
+    def unidentified(self, folder: Folder, *, history: bool, most: int) -> list[int]:
+        """The newest UIDs whose headers have not been read."""
+        query = (
+            "SELECT uid FROM copies INDEXED BY copies_of WHERE message IS NULL AND folder = ?"
+            f" AND appeared {'=' if history else '>'} 0 ORDER BY appeared DESC, uid DESC LIMIT ?"
+        )
+        return [uid for (uid,) in self._sql(query, (folder.id, most))]
+
+    def add_copies(self, folder: Folder, appeared: Mapping[int, float]) -> None:
+        added = self._many(
+            "INSERT OR IGNORE INTO copies (folder, uid, appeared) VALUES (?, ?, ?)",
+            ((folder.id, uid, when) for uid, when in appeared.items()),
+        )
+        self._count(folder, added.rowcount)
+
+    def remove_copies(self, folder: Folder, uids: Collection[int]) -> None:
+        some = folder.id, json.dumps(list(uids))
+        self._mark_changed(_SOME, *some)
+        self._count(folder, -self._sql(f"DELETE FROM copies WHERE {_SOME}", some).rowcount)
+
+    def set_flags(self, folder: Folder, flags: Mapping[int, Flag]) -> None:
+        query = f"SELECT uid, flags FROM copies WHERE {_SOME}"
+        known = self._sql(query, (folder.id, json.dumps(list(flags))))
+        if changed := [uid for uid, old in known if old != flags[uid]]:
+            self._mark_changed(_SOME, folder.id, json.dumps(changed))
+            self._many(
+                "UPDATE copies SET flags = ? WHERE folder = ? AND uid = ?",
+                ((flags[uid], folder.id, uid) for uid in changed),
+            )
+
+    def set_observed(self, folder: Folder, status: Status) -> None:
+        if (status.uidnext, status.modseq) != (folder.status.uidnext, folder.status.modseq):
+            self._update(folder, uidnext=status.uidnext, modseq=status.modseq)
+
+    def drop_gone(self, before: float) -> None:
+        """Give up waiting for folders to come back."""
+        rows = self._sql("SELECT id FROM folders WHERE gone < ? AND messages", (before,))
+        for folder in [self.by_id()[id] for (id,) in rows]:
+            self.remove_copies(folder, self.uids(folder))
+            self._update(folder, uidnext=1)
+
+    def _count(self, folder: Folder, more: int) -> None:
+        if more:
+            self._sql("UPDATE folders SET messages = messages + ? WHERE id = ?", (more, folder.id))
+            self._loaded = None
+
+    def _mark_changed(self, copies: str, *values: object) -> None:
+        chosen = f"SELECT message FROM copies WHERE {copies}"
+        self._sql(f"UPDATE messages SET changed = 1 WHERE id IN ({chosen})", values)
+
+    def _update(self, folder: Folder, **values: object) -> None:
+        columns = ", ".join(f"{column} = ?" for column in values)
+        self._sql(f"UPDATE folders SET {columns} WHERE id = ?", (*values.values(), folder.id))
+        self._loaded = None

@@ -1,0 +1,56 @@
+"""Who may work on an account. The system frees these locks when their process dies."""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mailsorter import private
+from mailsorter.errors import AccountError, StoreError
+
+
+@contextmanager
+def turn(store: Path) -> Iterator[None]:
+    """Wait until nothing else changes the account. A pass takes a turn, and so does a command."""
+    with _lock_file(store.with_suffix(".turn")) as descriptor:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def sole_daemon(store: Path) -> Iterator[None]:
+    with _lock_file(store.with_suffix(".lock")) as descriptor:
+        if not _try(descriptor, fcntl.LOCK_EX):
+            time.sleep(0.1)  # `status` holds it for an instant.
+            if not _try(descriptor, fcntl.LOCK_EX):
+                raise AccountError(f"Another mailsorter is already running on {store}.")
+        yield
+
+
+def daemon_is_running(store: Path) -> bool:
+    if not store.with_suffix(".lock").exists():
+        return False
+    with _lock_file(store.with_suffix(".lock")) as descriptor:
+        return not _try(descriptor, fcntl.LOCK_SH)
+
+
+def _try(descriptor: int, kind: int) -> bool:
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@contextmanager
+def _lock_file(path: Path) -> Iterator[int]:
+    try:
+        descriptor = private.open_file(path)
+    except OSError as error:
+        raise StoreError(f"Cannot use {error.filename}: {error.strerror}.") from error
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,184 @@
+"""Each message: where its copies are, who put it there, and what is still to happen to it."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from mailsorter.learning.lesson import Source
+from mailsorter.learning.verdict import Outcome
+from mailsorter.mailbox import Flag, Role
+from mailsorter.store.folders import Folders
+from mailsorter.store.records import Copy, Folder, Label, Message, Move, Placer, id_hash
+
+_LISTED = "(SELECT value FROM json_each(?))"
+_RESTED = f"resting_since <= ? AND acts < ? AND place IN {_LISTED} AND NOT changed"
+
+
+class Sighting(NamedTuple):
+    """What the headers of one copy say."""
+
+    uid: int
+    flags: Flag
+    key: bytes
+    message_id: str
+    arrived: float
+    late: bool
+
+
+class Messages:
+    def __init__(self, database: sqlite3.Connection, folders: Folders) -> None:
+        self._sql = database.execute
+        self._many = database.executemany
+        self._folders = folders
+
+    # Reading
+
+    def changed(self, most: int, below: int) -> list[Message]:
+        """Those whose copies have changed since they were last planned for: the newest."""
+        return self._load("changed AND id < ? ORDER BY id DESC LIMIT ?", below, most)
+
+    def waiting(self, most: int, but: Iterable[int]) -> list[Message]:
+        condition = f"waiting AND NOT changed AND id NOT IN {_LISTED} ORDER BY id LIMIT ?"
+        return self._load(condition, json.dumps(list(but)), most)
+
+    def ready_to_move(self) -> list[Message]:
+        return self._load("id IN (SELECT message FROM moves WHERE target IS NULL) AND NOT changed")
+
+    def rested(self, places: Iterable[Folder], since: float, acts: int, most: int) -> list[Message]:
+        """The newest that have rested since then, and from before the owner's latest act."""
+        values = since, acts, _ids(places)
+        return self._load(f"{_RESTED} ORDER BY arrived DESC LIMIT ?", *values, most)
+
+    def history(self, places: Sequence[Folder], most: int) -> list[Message]:
+        """The newest mail in these folders that the owner can be taken to agree with."""
+        inbox = _ids(place for place in places if place.role is Role.INBOX)
+        found = self._load(
+            f"place IN {_LISTED} AND (place NOT IN {_LISTED} OR flags & {Flag.HANDLED:d})"
+            " AND vanished IS NULL AND NOT forgotten AND (placed_by != 'sorter' OR agreed)"
+            " ORDER BY arrived DESC, id DESC LIMIT ?",
+            _ids(places), inbox, most,
+        )  # fmt: skip
+        return [message for message in found if message.copy]
+
+    def with_keys(self, keys: Iterable[bytes]) -> list[Message]:
+        ids = [self._sql("SELECT id FROM messages WHERE key = ?", (k,)).fetchone() for k in keys]
+        return self._load(f"id IN {_LISTED}", json.dumps([row[0] for row in ids if row]))
+
+    def place_of(self, message_id: str) -> Folder | None:
+        """Where the first message with this id is. A later one may be a forgery."""
+        query = "SELECT place FROM messages WHERE message_id = ? AND vanished IS NULL ORDER BY id"
+        row = self._sql(query, (id_hash(message_id),)).fetchone()
+        return self._folders.by_id().get(row[0]) if row else None
+
+    # Writing
+
+    def identify(self, folder: Folder, sightings: Sequence[Sighting]) -> None:
+        self._many(
+            "INSERT INTO messages (key, message_id, arrived, late) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (key) DO UPDATE SET changed = 1",
+            (
+                (
+                    one.key,
+                    id_hash(one.message_id) if one.message_id else None,
+                    one.arrived,
+                    one.late,
+                )
+                for one in sightings
+            ),
+        )
+        self._many(
+            "UPDATE copies SET flags = ?, message = (SELECT id FROM messages WHERE key = ?)"
+            " WHERE folder = ? AND uid = ?",
+            ((one.flags, one.key, folder.id, one.uid) for one in sightings),
+        )
+
+    def expect_digest(self, key: bytes, now: float) -> None:
+        query = "INSERT INTO messages (key, arrived, late, placed_by) VALUES (?, ?, 0, ?)"
+        self._sql(query, (key, now, Placer.DIGEST))
+
+    def save(self, messages: Sequence[Message], now: float, *, changed: bool = False) -> None:
+        """With `changed`, they are looked at again before anything more is done to them."""
+        self._many(
+            "UPDATE messages SET place = ?, placed_by = ?, flags = ?, waiting = ?,"
+            " resting_since = ?, acts = ?, forgotten = ?, changed = ?, vanished = ? WHERE id = ?",
+            (
+                (m.place and m.place.id, m.placed_by, m.flags, m.waiting, m.resting_since, m.acts,
+                 m.forgotten, changed, None if m.copies else now, m.id)
+                for m in messages
+            ),
+        )  # fmt: skip
+        self._sql(f"DELETE FROM moves WHERE message IN {_LISTED}", (_ids(messages),))
+        self._many(
+            "INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (
+                (m.id, move.uid, move.outcome, move.path, move.event,
+                 move.target and move.target.id, move.accepted)
+                for m in messages if (move := m.move)
+            ),
+        )  # fmt: skip
+        self._many(
+            "UPDATE copies SET appeared = 0 WHERE folder = ? AND uid = ? AND appeared",
+            ((c.folder.id, c.uid) for m in messages for c in m.copies if not c.appeared),
+        )
+
+    def end_rest(self, places: Iterable[Folder], since: float, acts: int) -> None:
+        values = since, acts, _ids(places)
+        self._sql(f"UPDATE messages SET resting_since = NULL WHERE {_RESTED}", values)
+
+    def mark_agreed(self, messages: Iterable[Message]) -> None:
+        self._sql(f"UPDATE messages SET agreed = 1 WHERE id IN {_LISTED}", (_ids(messages),))
+
+    def queue_backlog(self) -> None:
+        self._sql(
+            f"UPDATE messages SET waiting = 1 WHERE place IN {_LISTED} AND placed_by = 'history'"
+            f" AND NOT flags & {Flag.HANDLED:d} AND vanished IS NULL"
+            " AND id NOT IN (SELECT message FROM moves)",
+            (_ids(self._folders.present(Role.INBOX)),),
+        )
+
+    def drop_vanished(self, before: float, keep: int) -> None:
+        last_kept = (
+            "SELECT vanished FROM messages WHERE vanished > 0 ORDER BY 1 DESC LIMIT 1 OFFSET ?"
+        )
+        cut = f"max(?, ifnull(({last_kept}), 0))"
+        self._sql(f"DELETE FROM messages WHERE vanished < {cut} AND NOT changed", (before, keep))
+
+    def _load(self, condition: str, *values: object) -> list[Message]:
+        """In the order of their ids."""
+        chosen = self._sql(f"SELECT id FROM messages WHERE {condition}", values).fetchall()
+        if not chosen:
+            return []
+        ids, folders = (json.dumps([id for (id,) in chosen]),), self._folders.by_id()
+        copies = defaultdict(list)
+        for id, folder, uid, flags, appeared in self._sql(
+            f"SELECT message, folder, uid, flags, appeared FROM copies WHERE message IN {_LISTED}",
+            ids,
+        ):
+            copies[id].append(Copy(folders[folder], uid, Flag(flags), appeared))
+        moves = {
+            id: Move(uid, Outcome(outcome), path, event, folders.get(target), bool(accepted))
+            for id, uid, outcome, path, event, target, accepted in self._sql(
+                f"SELECT * FROM moves WHERE message IN {_LISTED}", ids
+            )
+        }
+        rows = self._sql(
+            "SELECT id, key, arrived, late, place, placed_by, flags, waiting, resting_since, acts,"
+            " forgotten, spam, folder, source FROM messages LEFT JOIN lessons USING (key)"
+            f" WHERE id IN {_LISTED} ORDER BY id",
+            ids,
+        )
+        return [
+            Message(
+                id, key, arrived, bool(late), folders.get(place), Placer(by), Flag(flags),
+                bool(waiting), since, acts, bool(forgotten), moves.get(id), tuple(copies[id]),
+                Label(bool(spam), folder, Source(source)) if source else None,
+            )
+            for id, key, arrived, late, place, by, flags, waiting, since, acts, forgotten,
+                spam, folder, source in rows
+        ]  # fmt: skip
+
+
+def _ids(records: Iterable[Folder | Message]) -> str:
+    return json.dumps([record.id for record in records])

@@ -1,0 +1,103 @@
+"""The store's format. Its version is the number of migrations run. Never edit a released one."""
+
+MIGRATIONS = [
+    """
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+    CREATE TABLE lessons (
+        key BLOB NOT NULL UNIQUE,
+        spam INTEGER NOT NULL,
+        folder TEXT,
+        source TEXT NOT NULL,
+        date REAL NOT NULL,
+        weight INTEGER NOT NULL,
+        score REAL NOT NULL,
+        sender TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        features BLOB NOT NULL  -- little-endian uint32; last, so that other columns read quickly
+    );
+    CREATE INDEX dragged_senders ON lessons (sender, spam) WHERE source = 'drag';
+
+    -- A folder that is renamed or renumbered gets a new row, and the old one is marked gone.
+    CREATE TABLE folders (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        path TEXT NOT NULL,
+        role TEXT NOT NULL,
+        uidvalidity INTEGER NOT NULL,
+        uidnext INTEGER NOT NULL DEFAULT 1,
+        messages INTEGER NOT NULL DEFAULT 0,
+        modseq INTEGER NOT NULL DEFAULT 0,
+        first_uidnext INTEGER NOT NULL,
+        gone REAL,
+        seeded INTEGER NOT NULL DEFAULT 0
+    );
+
+    CREATE TABLE copies (
+        folder INTEGER NOT NULL,
+        uid INTEGER NOT NULL,
+        message INTEGER,  -- NULL until its headers have been read
+        flags INTEGER NOT NULL DEFAULT 0,
+        appeared REAL NOT NULL,
+        PRIMARY KEY (folder, uid)
+    ) WITHOUT ROWID;
+    CREATE INDEX copies_of ON copies (message, folder, appeared);
+
+    CREATE TABLE messages (
+        id INTEGER PRIMARY KEY,
+        key BLOB NOT NULL UNIQUE,
+        message_id INTEGER,  -- a hash
+        arrived REAL NOT NULL,
+        late INTEGER NOT NULL,
+        place INTEGER,
+        placed_by TEXT NOT NULL DEFAULT 'history',
+        flags INTEGER NOT NULL DEFAULT 0,
+        waiting INTEGER NOT NULL DEFAULT 0,
+        resting_since REAL,
+        acts INTEGER NOT NULL DEFAULT 0,
+        agreed INTEGER NOT NULL DEFAULT 0,
+        forgotten INTEGER NOT NULL DEFAULT 0,
+        changed INTEGER NOT NULL DEFAULT 1,
+        vanished REAL
+    );
+    CREATE INDEX messages_by_id ON messages (message_id);
+    CREATE INDEX changed ON messages (id) WHERE changed;
+    CREATE INDEX waiting ON messages (id) WHERE waiting;
+    CREATE INDEX resting ON messages (resting_since) WHERE resting_since IS NOT NULL;
+    CREATE INDEX vanished ON messages (vanished) WHERE vanished IS NOT NULL;
+
+    CREATE TABLE moves (
+        message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+        uid INTEGER NOT NULL,
+        outcome TEXT NOT NULL,
+        path TEXT NOT NULL,
+        event INTEGER NOT NULL,
+        target INTEGER,
+        accepted INTEGER NOT NULL
+    );
+
+    CREATE TABLE sent (message_id INTEGER PRIMARY KEY);
+    CREATE TABLE own_addresses (address TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE correspondents (
+        address TEXT PRIMARY KEY,
+        written REAL NOT NULL,
+        trusted INTEGER NOT NULL
+    ) WITHOUT ROWID;
+
+    CREATE TABLE events (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        time REAL NOT NULL,
+        action TEXT NOT NULL,
+        key BLOB NOT NULL,
+        sender TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        folder TEXT NOT NULL,
+        reason TEXT NOT NULL,
+        outcome TEXT,
+        score REAL,
+        folder_odds TEXT NOT NULL,
+        corrected INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX events_of ON events (key);
+    """,
+]
