@@ -191,7 +191,7 @@ def test_a_revoked_grant_gives_one_message_and_signing_in_again_mends_it(owner, 
     owner.deliver(spam)
 
     said = sorter.once(exit_code=1).output
-    assert said.count("revoked") == said.count("Run: mailsorter login pat") == 1
+    assert said.count("was revoked") == said.count("Run: mailsorter login pat") == 1
     assert not any(secret in said for secret in provider.issued)
     assert owner.where(spam) == "INBOX"
 
@@ -203,8 +203,9 @@ def test_a_revoked_grant_gives_one_message_and_signing_in_again_mends_it(owner, 
 def test_the_token_expires_during_idle(owner, sorter, provider, proxy):
     owner.put_history()
     sorter.command("login")
+    sorter.once()
     with sorter.daemon("--verbose") as daemon:
-        daemon.wait_until(lambda: sorter.lessons() and proxy.idling())
+        daemon.wait_until(proxy.idling)
         provider.access_tokens.clear()
         proxy.say(b"* BYE Session invalidated - AccessTokenExpired")
         proxy.hang_up()
