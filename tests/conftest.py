@@ -4,12 +4,26 @@ Every pytest-xdist worker starts its own servers. A server that is missing fails
 """
 
 from contextlib import ExitStack, closing
+from functools import partial
 
 import pytest
 
 from tests.owner import Owner
-from tests.servers import Dovecot, Proxy, Pymap, greenmail
+from tests.servers import Cyrus, Dovecot, Proxy, Pymap, greenmail
 from tests.sorter import Sorter
+
+SERVERS = {
+    "dovecot": Dovecot,
+    "pymap": Pymap,
+    "greenmail": greenmail,
+    "cyrus": Cyrus,
+    "cyrus-classic": partial(Cyrus, classic=True),
+}
+
+
+def pytest_addoption(parser):
+    explanation = "The server for the tests that do not name one."
+    parser.addoption("--server", choices=SERVERS, default="dovecot", help=explanation)
 
 
 @pytest.fixture(scope="session")
@@ -29,11 +43,11 @@ def start_server():
 
 @pytest.fixture
 def server(request, start_server):
-    """Dovecot, unless the test is parametrized indirectly with a name or Dovecot's options."""
-    choice = getattr(request, "param", "dovecot")
+    """As --server says, unless the test is parametrized with a name or with Dovecot's options."""
+    choice = getattr(request, "param", request.config.getoption("server"))
     if isinstance(choice, dict):
         return start_server(Dovecot, **choice)
-    return start_server({"dovecot": Dovecot, "pymap": Pymap, "greenmail": greenmail}[choice])
+    return start_server(SERVERS[choice])
 
 
 @pytest.fixture

@@ -86,10 +86,10 @@ class Owner:
 
     # What people do with mail
 
-    def drag(self, message, to, style="move", between=lambda: None):
-        """`between` is called half-way through a drag of two steps."""
+    def drag(self, message, to, style="move", between=lambda: None, source=None):
+        """`between` is called half-way through a drag of two steps. `source` picks a copy."""
         self.create(to)
-        source, target = self._find(message), self._name(to)
+        source, target = self._find(message, source), self._name(to)
         content, flags, date = source.stored
 
         def move():
@@ -203,8 +203,8 @@ class Owner:
         mail = {name: [place.stored for place in self._places(name)] for name in self.folders()}
         return {folder: messages for folder, messages in mail.items() if messages}
 
-    def _find(self, message):
-        copies = self._copies(message)
+    def _find(self, message, folder=None):
+        copies = [place for place in self._copies(message) if folder in (None, place.folder)]
         assert copies, f"{header(message, 'Subject')!r} is in no folder"
         return copies[0]
 

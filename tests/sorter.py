@@ -15,6 +15,11 @@ from tests.waiting import wait_until
 # As a threshold, more than any message can reach.
 OUT_OF_REACH = 1e12
 
+_IMPATIENT = (
+    "from mailsorter import cli; from mailsorter.imap import connection;"
+    "connection.TIMEOUT = {}; cli.main()"
+)
+
 
 def account_of(owner, **settings):
     """An account's block in the config. A setting of None is left out."""
@@ -102,9 +107,15 @@ class Sorter:
         return message
 
     @contextmanager
-    def daemon(self, *flags, env=None):
-        """`mailsorter run` as a real process, stopped at the end of the `with` block."""
-        daemon = Daemon(self, flags, env)
+    def daemon(self, *flags, env=None, timeout=None):
+        """`mailsorter run` as a real process, stopped at the end of the `with` block.
+
+        `timeout` shortens its wait for a silent server, which the config cannot.
+        """
+        call = self.call("run", *flags)
+        if timeout:
+            call[1:3] = "-c", _IMPATIENT.format(timeout)
+        daemon = Daemon(call, self.folder / "daemon.log", env)
         try:
             yield daemon
         finally:
@@ -126,9 +137,8 @@ class Sorter:
 
 
 class Daemon:
-    def __init__(self, sorter, flags, env):
-        self._log_file = sorter.folder / "daemon.log"
-        call = sorter.call("run", *flags)
+    def __init__(self, call, log_file, env):
+        self._log_file = log_file
         with self._log_file.open("wb") as log:
             self.process = subprocess.Popen(call, stdout=log, stderr=log, env=env)
 
@@ -143,6 +153,11 @@ class Daemon:
             return condition()
 
         return wait_until(met, explain=self.log)
+
+    def junks(self, owner):
+        """Deliver a spam, and wait for it to be sorted."""
+        spam = owner.receive("lottery")
+        self.wait_until(lambda: owner.where(spam) == "Junk")
 
     def stop(self, how=signal.SIGTERM):
         """Returns the exit code."""

@@ -34,8 +34,7 @@ def test_a_wrong_password_stops_only_its_own_account_and_is_not_retried_soon(
     with trained.daemon() as daemon:
         daemon.wait_until(lambda: "locked: " in daemon.log())
         for _ in range(3):
-            spam = owner.receive("pills")
-            daemon.wait_until(lambda spam=spam: owner.where(spam) == "Junk")
+            daemon.junks(owner)
     assert proxy.count("LOGIN", "AUTHENTICATE") == 1
 
 
@@ -52,6 +51,5 @@ def test_a_server_that_never_answers_does_not_hold_up_another(owner, other, trai
     proxy.on_reply = lambda command, reply: b"" if command else reply
     with trained.daemon() as daemon:
         daemon.wait_until(lambda: proxy.commands)
-        spam = owner.receive("pills")
-        daemon.wait_until(lambda: owner.where(spam) == "Junk")
+        daemon.junks(owner)
         assert (proxy.connections, proxy.open_connections) == (1, 1)  # It has not yet given up.

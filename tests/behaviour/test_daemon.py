@@ -16,17 +16,12 @@ def rare_polls(sorter):
     sorter.configure(poll_interval="1h")
 
 
-def junks(daemon, owner):
-    spam = owner.receive("lottery")
-    daemon.wait_until(lambda: owner.where(spam) == "Junk")
-
-
 @on_every_server
 def test_idle_wakes_it_for_new_mail_and_drags_and_sigterm_stops_it(owner, trained, proxy):
     with trained.daemon() as daemon:
         daemon.wait_until(proxy.idling)
         good = owner.receive("newsletter")
-        junks(daemon, owner)
+        daemon.junks(owner)
         daemon.wait_until(proxy.idling)
         owner.drag(good, "Junk")
         daemon.wait_until(lambda: "pat: learned spam" in daemon.log())
@@ -40,17 +35,17 @@ def test_idle_wakes_it_for_new_mail_and_drags_and_sigterm_stops_it(owner, traine
 def test_polling_alone_works_on_a_server_with_no_idle(owner, trained, proxy):
     trained.configure(poll_interval="1s")
     with trained.daemon() as daemon:
-        junks(daemon, owner)
-        junks(daemon, owner)
+        daemon.junks(owner)
+        daemon.junks(owner)
     assert proxy.count("IDLE") == 0
 
 
 def test_with_idle_off_it_hangs_up_between_polls(owner, trained, proxy):
     trained.configure(poll_interval="1s", idle=False)
     with trained.daemon() as daemon:
-        junks(daemon, owner)
+        daemon.junks(owner)
         daemon.wait_until(lambda: proxy.open_connections == 0)
-        junks(daemon, owner)
+        daemon.junks(owner)
     assert proxy.count("IDLE") == 0
 
 
@@ -63,7 +58,7 @@ def test_a_rescued_message_stays_rescued_after_a_restart(owner, trained):
         daemon.wait_until(lambda: "pat: learned good" in daemon.log())
         daemon.stop(signal.SIGKILL)
     with trained.daemon() as daemon:
-        junks(daemon, owner)
+        daemon.junks(owner)
     assert owner.where(message) == "INBOX"
 
 
@@ -72,7 +67,7 @@ def test_a_second_daemon_on_the_same_store_is_refused(owner, trained, proxy):
         daemon.wait_until(proxy.idling)
         assert "already" in trained.once(exit_code=1).output
         assert trained.process("run").returncode == 1
-        junks(daemon, owner)
+        daemon.junks(owner)
 
 
 def test_mail_that_arrives_between_a_pass_and_the_next_idle_is_sorted(owner, trained, proxy):
@@ -109,10 +104,10 @@ def test_it_reconnects_after_a_server_restart(tmp_path):
         owner.put_history()
         sorter.once()
         with sorter.daemon() as daemon:
-            junks(daemon, owner)
+            daemon.junks(owner)
             server.restart()
             owner.connect()
-            junks(daemon, owner)
+            daemon.junks(owner)
 
 
 def test_sigterm_stops_it_while_the_server_is_silent(owner, trained, proxy):
@@ -142,7 +137,7 @@ def test_a_command_can_teach_while_it_runs(owner, trained, proxy, tmp_path):
     for number, message in enumerate(owner.samples.many("german", 40)):
         (examples / f"{number}.eml").write_bytes(message)
     with trained.daemon() as daemon:
-        junks(daemon, owner)
+        daemon.junks(owner)
         trained.command("train", "--spam", examples)
         message = owner.receive("german")
         daemon.wait_until(lambda: owner.where(message) in ("Junk", "Unsure"))

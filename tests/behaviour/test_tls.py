@@ -24,8 +24,7 @@ def test_idle_works_over_tls(server, owner, trained):
     secure(trained, server, "tls", ca_file=str(server.ca_file), poll_interval="1h")
     with trained.daemon() as daemon:
         for _ in range(2):
-            spam = owner.receive("pills")
-            daemon.wait_until(lambda spam=spam: owner.where(spam) == "Junk")
+            daemon.junks(owner)
 
 
 @both_kinds

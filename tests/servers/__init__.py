@@ -3,11 +3,12 @@
 import pytest
 
 from mailsorter.demo.servers import Pymap
+from tests.servers.cyrus import Cyrus
 from tests.servers.dovecot import Dovecot
 from tests.servers.greenmail import greenmail
 from tests.servers.proxy import Proxy
 
-__all__ = ["Dovecot", "Proxy", "Pymap", "greenmail", "on_dovecot", "on_every_server"]
+__all__ = ["Cyrus", "Dovecot", "Proxy", "Pymap", "greenmail", "on_dovecot", "on_every_server"]
 
 on_every_server = pytest.mark.parametrize(
     "server", ["dovecot", "pymap", "greenmail"], indirect=True

@@ -13,7 +13,7 @@ fi
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-mkdir -p "$work/lists/partial" "$work/archives/partial" "$work/root" "$(dirname "$folder")"
+mkdir -p "$work/lists/partial" "$work/archives/partial" "$work/root/usr" "$(dirname "$folder")"
 
 # A config of its own, read last, because the system's hooks expect root.
 cat >"$work/apt.conf" <<END
@@ -28,7 +28,11 @@ END
 echo "Unpacking $* into $folder"
 apt-get -c "$work/apt.conf" -qq update
 apt-get -c "$work/apt.conf" -qq install --download-only --reinstall --no-install-recommends "$@"
+for name in bin sbin lib; do
+    mkdir "$work/root/usr/$name"
+    ln -s "usr/$name" "$work/root/$name"
+done
 for package in "$work"/archives/*.deb; do
-    dpkg-deb --extract "$package" "$work/root"
+    dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink --no-same-owner -C "$work/root"
 done
 mv "$work/root" "$folder"

@@ -1,0 +1,86 @@
+"""How the demo looks. Nothing is read as markup, since a corpus may hold any text."""
+
+import math
+import time
+from collections.abc import Mapping
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from mailsorter.demo.stage import JUNK, UNSURE
+from mailsorter.learning.lesson import INBOX
+from mailsorter.store.records import Action, Event
+from mailsorter.text import printable
+
+_COLOURS = {INBOX: "green", JUNK: "red", UNSURE: "yellow"}
+_WIDEST = 100
+_LONGEST_BAR = 40
+
+
+class Screen:
+    def __init__(self) -> None:
+        self._console = Console(markup=False, highlight=False, emoji=False)
+        self._console.width = min(self._console.width, _WIDEST)
+
+    def heading(self, text: str) -> None:
+        self._pause(1.2)
+        self._console.print()
+        self._console.print(text, style="bold")
+
+    def note(self, text: str) -> None:
+        self._console.print(Padding(Text(printable(text), "dim"), (0, 2), expand=False))
+
+    def event(self, event: Event) -> None:
+        if event.action is Action.LEARNED:
+            self._row(Text("learned", "cyan"), event, f"belongs in {event.folder}")
+        else:
+            self._row(_coloured(event.folder), event, _odds(event.score))
+
+    def drag(self, source: str, target: str) -> None:
+        self._pause(0.8)
+        parts = "  Pat drags it from ", _coloured(source), " to ", _coloured(target), "."
+        self._console.print(Text.assemble(*parts, style="italic"))
+        self._pause(0.5)
+
+    def folders(self, counts: Mapping[str, int]) -> None:
+        table = Table.grid(padding=(0, 2))
+        table.add_column()
+        table.add_column(justify="right")
+        for folder, count in counts.items():
+            bar = "■" * -(-count * _LONGEST_BAR // max(1, *counts.values()))
+            table.add_row(_coloured(folder), f"{count:,}", Text(bar, _colour(folder)))
+        self._console.print(Padding(table, (0, 2), expand=False))
+
+    def facts(self, facts: Mapping[str, str]) -> None:
+        for name, value in facts.items():  # Never wrapped, so that they can be copied.
+            self._console.print(f"  {name:10}{value}", soft_wrap=True)
+
+    def _row(self, first: Text, event: Event, last: str) -> None:
+        row = Table.grid(padding=(0, 2), expand=True)
+        for size in ({"width": 8}, {"ratio": 3}, {"ratio": 4}, {"width": 18}):
+            row.add_column(no_wrap=True, **size)  # type: ignore[arg-type]
+        sender, subject, last = map(printable, (event.sender, event.subject, last))
+        row.add_row(first, Text(sender, "dim"), Text(subject), Text(last, "dim"))
+        self._console.print(Padding(row, (0, 0, 0, 2)))
+        self._pause(0.35)
+
+    def _pause(self, seconds: float) -> None:
+        """Only for a person who is watching."""
+        if self._console.is_terminal:
+            time.sleep(seconds)
+
+
+def _colour(folder: str) -> str:
+    return _COLOURS.get(folder, "blue")
+
+
+def _coloured(folder: str) -> Text:
+    return Text(printable(folder), f"bold {_colour(folder)}")
+
+
+def _odds(score: float | None) -> str:
+    if score is None:
+        return ""
+    return f"{50 + 50 * math.tanh(score / 2):5.1f}% spam"

@@ -1,0 +1,108 @@
+"""What happens in the demo. The mail is scripted, and every verdict is the daemon's own."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+
+from mailsorter.demo.kinds import KINDS
+from mailsorter.demo.samples import Samples
+from mailsorter.demo.screen import Screen
+from mailsorter.demo.stage import JUNK, UNSURE, Stage
+from mailsorter.learning.lesson import INBOX
+from mailsorter.text import plural
+
+Mail = Sequence[tuple[str, bytes]]  # each message, and the folder where it belongs
+
+HOMES = {"receipt": "Receipts", "list": "Lists"}
+HISTORY = ("personal", "pills", "receipt", "lottery", "work", "list", "phishing", "german",
+           "russian", "newsletter", "chinese", "portuguese")  # fmt: skip
+CORPUS_HISTORY = 1000
+CORPUS_ARRIVALS = 40
+SECONDS_BETWEEN_DELIVERIES = 20
+
+
+def play_made_up(stage: Stage, screen: Screen) -> None:
+    samples = Samples()
+    _open(stage, screen, [(_home(kind), samples.make(kind)) for kind in HISTORY * 15])
+
+    screen.heading("New mail arrives by SMTP, and is sorted as it lands")
+    for kind in HISTORY:
+        screen.event(stage.deliver(samples.make(kind)))
+
+    for kind, heading in {
+        "webinar": "A sales pitch that reads like mail from work",
+        "coupon": "A shop that Pat likes, although it shouts like a spammer",
+    }.items():
+        screen.heading(heading)
+        if _deliver_and_correct(stage, screen, _home(kind), samples.make(kind)) != _home(kind):
+            screen.note("The next one like it:")
+            screen.event(stage.deliver(samples.make(kind)))
+
+    screen.heading("The mailbox now")
+    screen.folders(stage.counts())
+
+
+def play_corpus(stage: Stage, screen: Screen, corpus: Mail) -> None:
+    history, arrivals = _split(corpus)
+    stage.create(sorted({folder for folder, _ in arrivals}))
+    _open(stage, screen, history)
+
+    screen.heading(f"The next {plural(len(arrivals), 'message')} arrive, and Pat corrects mistakes")
+    tally = Counter(
+        _deliver_and_correct(stage, screen, home, message) == home for home, message in arrivals
+    )
+    screen.heading(f"{tally[True]} of {len(arrivals)} went to the right folder by themselves")
+    screen.folders(stage.counts())
+
+
+def keep_running(stage: Stage, screen: Screen) -> None:
+    screen.heading("Your turn: add this account to a mail client, and drag some mail")
+    server, user = stage.server, stage.user
+    screen.facts({
+        "IMAP": f"{server.host} port {server.port}, no encryption",
+        "SMTP": f"{server.host} port {server.smtp_port}, no encryption and no login",
+        "address": user.address,
+        "user": user.login,
+        "password": user.password,
+        "try": f"mailsorter explain --config {stage.config_file}",
+    })  # fmt: skip
+    screen.note(f"Mail arrives every {SECONDS_BETWEEN_DELIVERIES} seconds. Ctrl-C ends the demo.")
+    for message in _endless_mail():
+        for _ in range(SECONDS_BETWEEN_DELIVERIES * 4):
+            time.sleep(0.25)
+            for event in stage.news():
+                screen.event(event)
+        server.deliver(user, message)
+
+
+def _open(stage: Stage, screen: Screen, history: Mail) -> None:
+    screen.heading("This is Pat's mailbox, on an IMAP server that runs on this machine")
+    stage.create([*sorted({folder for folder, _ in history} - {JUNK}), UNSURE, JUNK])
+    stage.fill(history)
+    screen.folders(stage.counts())
+    screen.heading("The daemon starts, and learns from the folders as they are")
+    screen.note(f"It has learned {plural(stage.start_daemon(), 'lesson')}.")
+
+
+def _deliver_and_correct(stage: Stage, screen: Screen, home: str, message: bytes) -> str:
+    """Returns the folder that the daemon chose."""
+    screen.event(verdict := stage.deliver(message))
+    if verdict.folder != home:
+        screen.drag(verdict.folder, home)
+        screen.event(stage.drag_newest(verdict.folder, home))
+    return verdict.folder
+
+
+def _split(corpus: Mail) -> tuple[Mail, Mail]:
+    """From the middle, because a corpus often begins and ends with only one kind of mail."""
+    now = len(corpus) * 2 // 3
+    return corpus[max(now - CORPUS_HISTORY, 0) : now], corpus[now : now + CORPUS_ARRIVALS]
+
+
+def _home(kind: str) -> str:
+    return JUNK if KINDS[kind].spam else HOMES.get(kind, INBOX)
+
+
+def _endless_mail() -> Iterator[bytes]:
+    return map(Samples(seed=1).make, cycle(KINDS))
