@@ -7,7 +7,6 @@ import numpy as np
 
 from mailsorter.learning.features import (
     ADDRESS_SIGNS,
-    Field,
     as_features,
     fields_of,
     tokens_of,
@@ -36,7 +35,7 @@ def strongest_clues(raw: bytes, model: SpamModel, count: int) -> list[tuple[str,
 
 def _evidence_by_word(raw: bytes, model: SpamModel) -> dict[str, float]:
     fields = fields_of(read(raw))
-    names = {field: _word_at_each_place(field, text) for field, text in fields.items()}
+    names = {field: _word_at_each_place(field, text) for field, text in fields._asdict().items()}
     found, owners = [], []
     for field, family, tokens in tokens_of([fields]):
         own = slice(tokens.firsts[0], tokens.lasts[0])
@@ -52,9 +51,9 @@ def _evidence_by_word(raw: bytes, model: SpamModel) -> dict[str, float]:
     return totals
 
 
-def _word_at_each_place(field: Field, text: str) -> list[str]:
+def _word_at_each_place(field: str, text: str) -> list[str]:
     text = laid_out([text])
-    label = "" if field in (Field.SUBJECT, Field.OPENING, Field.TEXT) else f"{field}: "
+    label = "" if field in ("subject", "opening", "text") else f"{field}: "
     names = [""] * len(text)
     for match in _WORD.finditer(text):
         word = match[0].strip(_EDGE_SIGNS).lower()[:LONGEST_CLUE]

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from enum import IntEnum, StrEnum, unique
+from enum import IntEnum, unique
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +17,8 @@ Features = NDArray[np.uint32]  # sorted and distinct
 
 FAMILY_BITS = 6
 HASH_BITS = 32 - FAMILY_BITS
-BATCH = 64  # messages hashed at once: enough to share NumPy's overhead, and still in the cache
-OPENING_LENGTH = 500  # 4-grams of 250 or of 2,000 characters were less accurate
+BATCH = 128  # messages hashed at once: enough to share NumPy's overhead, and still in the cache
+OPENING_LENGTH = 550  # 4-grams of 250 or of 2,000 characters were less accurate
 HEADER_LENGTH = 300
 ADDRESS_SIGNS = ".-+_"  # Without "@": a domain is then a word, and an address a pair of words.
 
@@ -43,17 +44,17 @@ class Family(IntEnum):
     SUBJECT_GRAMS = 11
 
 
-class Field(StrEnum):
-    """A piece of a message that features are taken from."""
+class Fields(NamedTuple):
+    """The pieces of a message that features are taken from."""
 
-    SENDER = "from"
-    RECIPIENTS = "to"
-    SUBJECT = "subject"
-    HEADERS = "header"
-    ROUTE = "received"
-    LINKS = "link or file"
-    OPENING = "opening"
-    TEXT = "text"
+    sender: str
+    recipients: str
+    subject: str
+    header: str
+    route: str
+    link: str
+    opening: str
+    text: str
 
 
 # Only listed headers are read. A provider's filter stamps its verdict on all that is in Junk,
@@ -92,48 +93,45 @@ def extract_many(raws: Sequence[bytes]) -> list[Features]:
     return found
 
 
-def fields_of(message: Message) -> dict[Field, str]:
+def fields_of(message: Message) -> Fields:
     headers = message.headers
-    subject = _values(headers, ("subject",))
-    subject = " ".join(_SUBJECT_TAGS.sub("", subject, count=1).split())
+    subject = _SUBJECT_TAGS.sub("", _values(headers, ("subject",)), 1).strip()
     described = [f"{h}: {headers[h][0][:100]}" for h in DESCRIBING_HEADERS if h in headers]
-    described += [name for name in TELLING_BY_PRESENCE if name in headers]
+    described += filter(headers.__contains__, TELLING_BY_PRESENCE)
     described.append(_values(headers, ("message-id",)).partition("@")[2])
     # What follows a hop's hosts is an id and a date. The last hops are the nearest to the sender.
     hops = [hop.partition(" id ")[0].partition(";")[0] for hop in headers.get("received", ())]
-    opening = " ".join(message.text[: 2 * OPENING_LENGTH].split())[:OPENING_LENGTH]
-    return {
-        Field.SENDER: _values(headers, SENDER_HEADERS),
-        Field.RECIPIENTS: _values(headers, RECIPIENT_HEADERS),
-        Field.SUBJECT: subject,
-        Field.HEADERS: " ".join(described),
-        Field.ROUTE: " ".join(hops)[-2 * HEADER_LENGTH :],
-        Field.LINKS: " ".join(message.attachments + message.hosts)[: 2 * HEADER_LENGTH],
-        Field.OPENING: f"{subject} {opening}",
-        Field.TEXT: f"{subject} {message.text}",
-    }
+    return Fields(
+        sender=_values(headers, SENDER_HEADERS),
+        recipients=_values(headers, RECIPIENT_HEADERS),
+        subject=subject,
+        header=" ".join(described),
+        route=" ".join(hops)[-2 * HEADER_LENGTH :],
+        link=" ".join(message.attachments + message.hosts)[:HEADER_LENGTH],
+        opening=" ".join([subject, *message.text[:OPENING_LENGTH].split()]),
+        text=f"{subject} {message.text}",
+    )
 
 
-def tokens_of(messages: Sequence[dict[Field, str]]) -> Iterator[tuple[Field, Family, Tokens]]:
-    """What each family takes from which field."""
-    texts = {field: [message[field] for message in messages] for field in Field}
+def tokens_of(messages: Sequence[Fields]) -> Iterator[tuple[str, Family, Tokens]]:
+    """What each family takes from which of the fields."""
+    texts = dict(zip(Fields._fields, zip(*messages, strict=True), strict=True))
     for field, family, joiners in (
-        (Field.SENDER, Family.SENDER, ADDRESS_SIGNS),
-        (Field.RECIPIENTS, Family.RECIPIENTS, ADDRESS_SIGNS),
-        (Field.HEADERS, Family.HEADERS, ""),
-        (Field.ROUTE, Family.ROUTE, ""),
-        (Field.LINKS, Family.MARKUP, ""),
+        ("sender", Family.SENDER, ADDRESS_SIGNS),
+        ("recipients", Family.RECIPIENTS, ADDRESS_SIGNS),
+        ("header", Family.HEADERS, ""),
+        ("route", Family.ROUTE, ""),
+        ("link", Family.MARKUP, ""),
     ):
-        found = words(texts[field], joiners)
-        yield field, family, found
-        yield field, family, found.pairs()
-    yield Field.SUBJECT, Family.SUBJECT, words(texts[Field.SUBJECT])
-    yield Field.SUBJECT, Family.SUBJECT_GRAMS, grams(texts[Field.SUBJECT])
-    yield Field.OPENING, Family.GRAMS, grams(texts[Field.OPENING])
-    found = words(texts[Field.TEXT])
-    yield Field.TEXT, Family.WORDS, found
-    yield Field.TEXT, Family.STEMS, found.stems()
-    yield Field.TEXT, Family.PAIRS, found.pairs()
+        yield field, family, words(texts[field], joiners).with_pairs()
+    yield "sender", Family.SENDER, words(texts["sender"])
+    yield "subject", Family.SUBJECT, words(texts["subject"])
+    yield "subject", Family.SUBJECT_GRAMS, grams(texts["subject"])
+    yield "opening", Family.GRAMS, grams(texts["opening"])
+    text = words(texts["text"])
+    yield "text", Family.WORDS, text
+    yield "text", Family.STEMS, text.stems()
+    yield "text", Family.PAIRS, text.pairs()
 
 
 def as_features(family: Family, tokens: Tokens) -> NDArray[np.uint32]:
@@ -153,7 +151,8 @@ def _by_message(family: Family, tokens: Tokens) -> list[NDArray[np.uint32]]:
 def _distinct(features: NDArray[np.uint32]) -> Features:
     """As `np.unique`, which takes many times as long."""
     features.sort()
-    fresh = np.ones(len(features), np.bool_)
+    fresh = np.empty(len(features), np.bool_)
+    fresh[:1] = True
     np.not_equal(features[1:], features[:-1], out=fresh[1:])
     return features.compress(fresh)
 

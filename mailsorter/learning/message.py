@@ -2,9 +2,9 @@
 
 import html
 import re
-from contextlib import suppress
-from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 import webencodings
 from fast_mail_parser import ParseError, PyLazyMimePart, parse_email_tree, walk
@@ -12,21 +12,21 @@ from fast_mail_parser import ParseError, PyLazyMimePart, parse_email_tree, walk
 READ_LIMIT = 64 * 1024  # room for today's signed headers, a plain part and a style sheet
 PART_LIMIT = 50
 TEXT_LIMIT = 4000  # characters, shared among the text parts; 8,000 was no more accurate
-LINK_LIMIT = 20
 
+_BLANK_LINE = re.compile(rb"\n\r?\n")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.I)
-_HOST = re.compile(r"://([\w.-]+)")
-_TRACKING_PATH = re.compile(r"(://[^\s/]*)/\S{60,}")
-_INVISIBLE = re.compile("[\u00ad\u034f\u200b-\u200f\u2060\ufeff]+")  # pads a newsletter's preview
+_HOST = re.compile(r"://([\w.-]+)", re.ASCII)
+_LINK = re.compile(_HOST.pattern + r"(/\S{60,})?", re.ASCII)  # A path that long is a tracking id.
+_INVISIBLE = "\u00ad\u034f\u200b\u200c\u200d\u2060\ufeff"  # These pad previews and break up words.
 
 # HTML is scanned in linear time. A browser's parser builds a tree, and that takes quadratic time
 # and memory when tags are left open. A match may end with the input, which can be cut anywhere.
-_MARKUP = re.compile(r"<(?:!--.*?(?:-->|\Z)|(?i:style|script)\b[^<]*|[a-zA-Z/!?][^>]*>?)", re.S)
+_TAG = r"<(?:[sS](?i:tyle|cript)\b[^<]*+|!--.*?(?:-->|\Z)|[a-zA-Z/!?][^>]*+>?)\s*+"
+_MARKUP = re.compile(f"{_TAG}(?:{_TAG})*", re.DOTALL | re.ASCII)
 _LONG_REFERENCE = re.compile(r"&#\d{20,}")  # `html.unescape` raises on thousands of digits
 
 
-@dataclass(frozen=True, slots=True)
-class Message:
+class Message(NamedTuple):
     headers: dict[str, list[str]]  # by lower-case name
     text: str
     hosts: list[str]  # that it links to
@@ -39,24 +39,27 @@ def read(raw: bytes) -> Message:
         raw = raw[: raw.rfind(b"\n", READ_LIMIT - 1000, READ_LIMIT) + 1 or READ_LIMIT]
     parts = _parts(raw)
     headers = _headers(parts[0]) if parts else {}
-    pages, plain, attachments = [], [], []
+    pages: list[str] = []
+    plain: list[str] = []
+    attachments = []
     for part in parts:
         kind = part.content_type
         if kind.startswith("text/"):
-            with suppress(ParseError):
-                text = _decoded(part, headers if part is parts[0] else _headers(part))
+            if text := _decoded(part, headers if part is parts[0] else _headers(part)):
                 (pages if kind == "text/html" else plain).append(text)
         elif not kind.startswith("multipart/"):
             attachments.append(f"{kind} {part.filename}")
     if not (pages or plain or attachments):  # Broken MIME must not hide the text.
-        plain = [raw.replace(b"\r", b"").split(b"\n\n", 1)[-1].decode(errors="replace")]
+        plain = [_BLANK_LINE.split(raw, 1)[-1].decode(errors="replace")]
 
     share = TEXT_LIMIT // (len(pages) + len(plain) or 1)
-    # HTML comes first because it is what a reader is shown; the plain part may be a decoy.
-    texts = [_page_text(page, share) for page in pages] + plain
-    hosts = dict.fromkeys(_HOST.findall(" ".join(pages + plain)))
-    text = "\n".join([_visible(text, share) for text in texts])
-    return Message(headers, text, list(hosts)[:LINK_LIMIT], attachments)
+    texts, hosts = [], _HOST.findall(" ".join(pages))
+    # HTML comes first because it is what a reader is shown: the plain part may be a decoy.
+    for whole in [_page_text(page, share) for page in pages] + plain:
+        text, named = _visible(whole, share)
+        texts.append(text)
+        hosts += named
+    return Message(headers, "\n".join(texts), list(dict.fromkeys(hosts)), attachments)
 
 
 def _parts(raw: bytes) -> list[PyLazyMimePart]:
@@ -65,7 +68,7 @@ def _parts(raw: bytes) -> list[PyLazyMimePart]:
         root = parse_email_tree(raw, mode="lazy")
     except ParseError:
         try:
-            root = parse_email_tree(re.split(rb"\n\r?\n", raw, maxsplit=1)[0], mode="lazy")
+            root = parse_email_tree(_BLANK_LINE.split(raw, 1)[0], mode="lazy")
         except ParseError:
             return []
     return list(islice(walk(root), PART_LIMIT)) if root.children else [root]
@@ -76,10 +79,18 @@ def _headers(part: PyLazyMimePart) -> dict[str, list[str]]:
 
 
 def _decoded(part: PyLazyMimePart, headers: dict[str, list[str]]) -> str:
-    label = _CHARSET.search(headers.get("content-type", [""])[0])
-    charset = (label and webencodings.lookup(label[1])) or webencodings.UTF8
-    text: str = webencodings.decode(part.content or b"", charset)[0]
-    return text
+    try:
+        content = part.content or b""
+    except ParseError:
+        return ""
+    charset = _charset(headers.get("content-type", [""])[0][:300])
+    return str(webencodings.decode(content, charset)[0])
+
+
+@lru_cache(maxsize=256)
+def _charset(content_type: str) -> webencodings.Encoding:
+    label = _CHARSET.search(content_type)
+    return (label and webencodings.lookup(label[1])) or webencodings.UTF8
 
 
 def _page_text(page: str, limit: int) -> str:
@@ -87,8 +98,13 @@ def _page_text(page: str, limit: int) -> str:
     return html.unescape(_LONG_REFERENCE.sub("", text))
 
 
-def _visible(text: str, limit: int) -> str:
-    text = text.replace("\r", "").strip()[: 4 * limit]
+def _visible(text: str, limit: int) -> tuple[str, list[str]]:
+    """The start of a text without its padding and tracking ids, and the hosts that it names."""
+    text = text.replace("\r", "").strip()[: 3 * limit]
     if not text.isascii():
-        text = _INVISIBLE.sub("", text)
-    return _TRACKING_PATH.sub(r"\1", text)[:limit]
+        for character in _INVISIBLE:
+            text = text.replace(character, "")
+    pieces = _LINK.split(text)  # text, host, tracking id or None, text...
+    if any(pieces[2::3]):
+        text = _LINK.sub(r"://\1", text)
+    return text[:limit], pieces[1::3]

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mailsorter.learning.features import FAMILY_BITS, HASH_BITS, Features
+from mailsorter.learning.features import BATCH, HASH_BITS, Family, Features
 from mailsorter.learning.lesson import Lesson, Source
 
 Floats = NDArray[np.float32]
@@ -22,28 +22,37 @@ LEAST_STEP = 4
 STEPS = 12
 SCALE = 2.0
 
-_FAMILY_STARTS = np.arange(1 << FAMILY_BITS, dtype=np.uint32) << HASH_BITS
+_FAMILY_STARTS = np.arange(max(Family) + 1, dtype=np.uint32) << HASH_BITS
+_PADDING = np.zeros(1, np.uint32)
 
 
 class SpamModel:
     def __init__(self, lessons: Iterable[Lesson] = ()) -> None:
-        self.counts = np.zeros((2, SLOTS), np.int32)
+        self.counts = np.zeros((SLOTS, 2), np.int32)
         self._taught = [0, 0]
         for lesson in lessons:
             self._count(lesson, 1)
 
     def score(self, features: Features) -> float:
-        return float(self.evidence(features).sum())
+        return self.score_many([features])[0]
 
     def score_many(self, messages: Sequence[Features]) -> list[float]:
-        return [self.score(features) for features in messages]
+        scores: list[float] = []
+        for start in range(0, len(messages), BATCH):
+            batch = messages[start : start + BATCH]
+            sizes = _family_sizes(batch)
+            good, spam = self._smoothed(np.concatenate([*batch, _PADDING]))
+            starts = sizes.cumsum() - sizes.ravel()
+            sums = np.add.reduceat(np.log(spam / good), starts).reshape(sizes.shape)
+            scores += (SCALE * _shares(sizes) * sums).sum(axis=1).tolist()
+        return scores
 
     def evidence(self, features: Features) -> Floats:
         good, spam = self._smoothed(features)
-        return SCALE * _shares(features) * np.log(spam / good)
+        return SCALE * _feature_shares(features) * np.log(spam / good)
 
     def learn(self, lesson: Lesson) -> Lesson:
-        counts, shares = self._smoothed(lesson.features), _shares(lesson.features)
+        counts, shares = self._smoothed(lesson.features), _feature_shares(lesson.features)
         own, other = counts[int(lesson.spam)], counts[1 - lesson.spam]
         weight = 0
         first = margin = float(shares @ np.log(own / other))
@@ -70,21 +79,32 @@ class SpamModel:
 
     def _count(self, lesson: Lesson, sign: int) -> None:
         if lesson.weight:
-            self.counts[int(lesson.spam)][_slots(lesson.features)] += sign * lesson.weight
+            self.counts[:, int(lesson.spam)][_slots(lesson.features)] += sign * lesson.weight
         self._taught[lesson.spam] += sign
 
     def _smoothed(self, features: Features) -> Floats:
-        return np.add(self.counts.take(_slots(features), axis=1), PRIOR, dtype=np.float32)
+        return np.add(self.counts.take(_slots(features), axis=0), PRIOR, dtype=np.float32).T
 
 
 def _slots(features: Features) -> NDArray[np.intp]:
     return (features & (SLOTS - 1)).astype(np.intp)
 
 
-def _shares(features: Features) -> Floats:
-    sizes = np.diff(features.searchsorted(_FAMILY_STARTS), append=len(features))
-    squares = 1 / (sizes + SMALL_FAMILY)
-    return np.sqrt(squares / (squares @ sizes or 1)).astype(np.float32).repeat(sizes)
+def _family_sizes(messages):
+    sizes = np.array([features.searchsorted(_FAMILY_STARTS) for features in messages])
+    sizes[:, :-1] = sizes[:, 1:] - sizes[:, :-1]
+    sizes[:, -1] = list(map(len, messages)) - sizes[:, -1]
+    return sizes
+
+
+def _shares(sizes):
+    squares = (sizes > 0) / (sizes + SMALL_FAMILY)
+    return np.sqrt(squares / ((squares * sizes).sum(axis=1, keepdims=True) + 1e-9))
+
+
+def _feature_shares(features):
+    sizes = _family_sizes([features])
+    return _shares(sizes)[0].astype(np.float32).repeat(sizes[0])
 
 
 def interleave(lessons: Iterable[Lesson]) -> list[Lesson]:

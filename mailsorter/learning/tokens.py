@@ -49,6 +49,13 @@ class Words(Tokens):
         hashes = scrambled(self.hashes[:-1]) + self.hashes[1:]
         return Tokens(hashes, self.places, self.firsts, np.maximum(self.lasts - 1, self.firsts))
 
+    def with_pairs(self) -> Tokens:
+        """Each word, followed by its pair with the next."""
+        hashes = self.hashes.repeat(2)
+        hashes[1:-1:2] = self.pairs().hashes
+        lasts = np.maximum(2 * self.lasts - 1, 2 * self.firsts)
+        return Tokens(hashes, self.places.repeat(2), 2 * self.firsts, lasts)
+
 
 def laid_out(texts: Sequence[str]) -> str:
     return " ".join(["", *texts, " " * GRAM_LENGTH])
@@ -64,7 +71,7 @@ def words(texts: Sequence[str], joiners: str = "") -> Words:
     places = np.flatnonzero(apart & (after != 0)) + 1
     ends = np.flatnonzero(apart & (before != 0)) + 1
     # Each letter is hashed with the one before it, so that anagrams differ.
-    after *= (before >> 7 | 1) * joined + (1 - joined)
+    after *= (before >> 7) * joined | 1
     sums = letters.cumsum(dtype=np.uint32)
     hashes = sums.take(ends - 1) - sums.take(places - 1)
     edges = places.searchsorted(bounds)
@@ -96,7 +103,7 @@ def scrambled(hashes: Hashes) -> Hashes:
 def _code_points(texts: Sequence[str]) -> tuple[Hashes, Places]:
     """The texts end to end, and the place of the space before each and after the last."""
     codes = np.frombuffer(laid_out(texts).encode("utf-32-le", "replace"), "<u4")
-    return codes, np.cumsum([0, *(len(text) + 1 for text in texts)])
+    return codes, np.cumsum([0, *map(len, texts)]) + np.arange(len(texts) + 1)
 
 
 @cache
@@ -105,7 +112,8 @@ def _alphabet(joiners: str) -> Hashes:
     codes = np.arange(0x10000, dtype=np.uint32)
     cased = [chr(code).lower()[0] for code in range(0x530)]  # Latin, Greek and Cyrillic
     codes[: len(cased)] = list(map(ord, cased))
-    letters = scrambled(codes) | 1
+    letters: Hashes = scrambled(codes)
+    letters |= 1
     for first, last in _PUNCTUATION:
         letters[first : last + 1] = 0
     for first, last in _UNSPACED:
