@@ -1,4 +1,6 @@
-"""Text from mail and servers, made safe to show."""
+"""Text for people: what comes from mail made safe to show, and numbers put in words."""
+
+import math
 
 
 def printable(text: str) -> str:
@@ -10,6 +12,15 @@ def printable(text: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def odds_in_words(score: float) -> str:
+    """From the log odds of spam."""
+    side = "spam" if score > 0 else "good"
+    if abs(score) > math.log(1e6):
+        return f"over a million to 1 {side}"
+    odds = math.exp(abs(score))
+    return "even" if odds < 1.05 else f"{odds:,.{0 if odds >= 10 else 1}f} to 1 {side}"
 
 
 def _visible(character: str) -> str:

@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
 from operator import length_hint
 from typing import TypeVar
 
@@ -63,7 +62,3 @@ def with_progress(items: Iterable[Item], label: str, total: int | None = None) -
         for done, item in enumerate(items):
             show(label, done, total)
             yield item
-
-
-def local_time(moment: float) -> str:
-    return f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M:%S}"

@@ -34,6 +34,10 @@ class Verdict:
     reason: str
     folder: str = INBOX  # where good mail goes
 
+    @property
+    def category(self) -> str:
+        return self.outcome if self.folder == INBOX else self.folder
+
 
 @dataclass(frozen=True, slots=True)
 class Thresholds:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from mailsorter.errors import FolderError
 from mailsorter.learning.lesson import INBOX, Source
 from mailsorter.learning.verdict import Outcome
-from mailsorter.mailbox import Role
 from mailsorter.sorting.plan import Step, plan
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import Action, Copy, Event, Folder, Label, Message
@@ -47,8 +46,8 @@ def _recheck_sources(work: Work, messages: Sequence[Message]) -> bool:
     """
     doubtful: dict[Folder, set[int]] = defaultdict(set)
     for message in messages:
-        others = (c for c in message.copies if c.appeared and c.folder.role is not Role.ALL_MAIL)
-        if (copy := message.copy) and not message.move and any(c is not copy for c in others):
+        arrivals = (other for other in message.copies if other.is_arrival)
+        if (copy := message.copy) and not message.move and any(a is not copy for a in arrivals):
             doubtful[copy.folder].add(copy.uid)
     for folder, uids in doubtful.items():
         with work.bearing_with(folder.path):

@@ -4,7 +4,6 @@ from mailsorter.config import Account
 from mailsorter.learning.envelope import Envelope
 from mailsorter.learning.lesson import INBOX
 from mailsorter.mailbox import Role
-from mailsorter.sorting import rules
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.seed import history
 from mailsorter.sorting.work import working
@@ -16,12 +15,10 @@ def read_mailbox(account: Account) -> list[tuple[str, bytes]]:
         Sorter().catch_up(work)
         chosen = history(work, work.store.folders.present(Role.FILED), everything=True)
         raw = {message.id: content for message, content in work.download(m for m, _ in chosen)}
+        rules = work.rules
         return [
             ("Junk" if label.spam else label.folder or INBOX, raw[message.id])
             for message, label in chosen
             if message.id in raw
-            and (
-                label.spam
-                or not rules.is_own(Envelope(raw[message.id]).sender, account, work.store)
-            )
+            and (label.spam or not rules.is_own(Envelope(raw[message.id]).sender))
         ]

@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 from mailsorter.imap.replies import Fetched
 from mailsorter.learning.envelope import HEADER_LIMIT, SUMMARY_FIELDS, Envelope
 from mailsorter.mailbox import Role
-from mailsorter.sorting.work import Work, batched
+from mailsorter.sequences import batched
+from mailsorter.sorting.work import Work
 from mailsorter.store.messages import Sighting
 from mailsorter.store.records import Folder
 

@@ -4,8 +4,7 @@ from dataclasses import replace
 from heapq import nlargest
 
 from mailsorter.learning.lesson import INBOX
-from mailsorter.learning.verdict import Odds, Outcome
-from mailsorter.sorting import rules
+from mailsorter.learning.verdict import Odds, Outcome, Verdict
 from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import Action, Event, Message, Move
@@ -20,9 +19,13 @@ def judge(work: Work, layout: Layout) -> bool:
     readings = work.read(waiting, "Judging")
     work.passed_over |= {m.id for m in waiting} - {reading.message.id for reading in readings}
     if readings:
+        rules = work.rules
         all_odds = work.learner.odds([reading.features for reading in readings])
         with work.store.transaction():
-            judged = [_judge(work, layout, *pair) for pair in zip(readings, all_odds, strict=True)]
+            judged = [
+                _record(work, layout, reading, odds, rules.verdict_on(reading.envelope, odds))
+                for reading, odds in zip(readings, all_odds, strict=True)
+            ]
             work.store.messages.save([message for message, _ in judged], work.now)
         for _, event in judged:
             if event.action is Action.KEPT:
@@ -32,8 +35,9 @@ def judge(work: Work, layout: Layout) -> bool:
     return bool(waiting)
 
 
-def _judge(work: Work, layout: Layout, reading: Reading, odds: Odds) -> tuple[Message, Event]:
-    verdict = rules.verdict_on(reading.envelope, odds, work.account, work.store)
+def _record(
+    work: Work, layout: Layout, reading: Reading, odds: Odds, verdict: Verdict
+) -> tuple[Message, Event]:
     if known := layout.destination(verdict.outcome, verdict.folder):
         path = known.path
     else:

@@ -79,8 +79,7 @@ class Learner:
     def teach(self, taught: Sequence[Taught]) -> None:
         """Each lesson takes the place of any earlier one on the same message."""
         if len(taught) >= max(BULK, len(self._store.lessons) // 10):
-            self.put_by(taught)
-            self.weigh_all()
+            self.weigh_all(taught)
         elif taught:
             headings = {lesson.key: heading for lesson, heading in taught}
             self.forget(headings)
@@ -109,12 +108,19 @@ class Learner:
         self._store.lessons.put(taught)
         self._new_revision()
 
-    def weigh_all(self) -> None:
-        lessons = self._store.lessons
-        if len(lessons) > LESSON_LIMIT:
-            lessons.remove(surplus(lessons.without_features()))
+    def weigh_all(self, taught: Sequence[Taught] = ()) -> None:
+        """Weigh these lessons and the stored ones together, as if all had come at once."""
+        stored, headings = self._store.lessons, {lesson.key: heading for lesson, heading in taught}
         with _one_at_a_time:
-            lessons.set_weights(weigh_together(lessons.all()))
+            lessons = {one.key: one for one in [*stored.all(), *(new for new, _ in taught)]}
+            if len(lessons) > LESSON_LIMIT:
+                dropped = surplus(list(lessons.values()))
+                stored.remove(dropped)
+                for key in dropped:
+                    del lessons[key]
+            weighed = {lesson.key: lesson for lesson in weigh_together(lessons.values())}
+            stored.set_weights(weighed[key] for key in lessons if key not in headings)
+            stored.put((weighed[key], headings[key]) for key in lessons if key in headings)
         self.rebuild()
 
     def rebuild(self) -> None:

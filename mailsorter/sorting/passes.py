@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from mailsorter.errors import FolderError, UsageError
 from mailsorter.learning.lesson import INBOX
 from mailsorter.mailbox import Role, Status
+from mailsorter.sorting.digest import send_digest_if_due
 from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout, lay_out
 from mailsorter.sorting.follow import follow_changes
 from mailsorter.sorting.identify import identify_history
@@ -38,6 +39,7 @@ class Sorter:
 
         # The rest can wait until new mail has been dealt with.
         settle(work)
+        send_digest_if_due(work)
         work.unfinished = identify_history(work)
         with work.store.transaction():
             if self.backlog and not work.unfinished:

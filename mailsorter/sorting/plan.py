@@ -60,7 +60,7 @@ def _first_seen(message: Message, now: float) -> Step:
 
 def _after_attempt(message: Message, move: Move, target: Folder, now: float) -> Step:
     source = _source(message, move)
-    arrivals = [copy for copy in message.copies if _is_arrival(copy) and copy is not source]
+    arrivals = [copy for copy in message.copies if copy.is_arrival and copy is not source]
     landed = next((copy for copy in arrivals if _is_in(target, copy)), None)
     if landed and source:  # copied, or moved only half-way
         return Step(message, leftover=source)
@@ -121,7 +121,7 @@ def _stays(message: Message, copy: Copy, now: float) -> Step:
     """It has not left its place, but the owner may have read, answered or flagged it."""
     gained = copy.flags & Flag.HANDLED & ~message.flags
     message = message._replace(flags=copy.flags)
-    in_hand = any(_is_arrival(c) and c.folder.role is not Role.KEPT for c in message.copies)
+    in_hand = any(c.is_arrival and c.folder.role is not Role.KEPT for c in message.copies)
     if (copy.flags & Flag.HANDLED or in_hand) and not (message.move and message.move.is_undo):
         message = message._replace(waiting=False, move=None)
     if not (gained and copy.folder.role.is_kept) or message.forgotten:
@@ -166,10 +166,6 @@ def _candidates(message: Message) -> list[Copy]:
 
 def _recency(copy: Copy) -> tuple[bool, float, int]:
     return copy.folder.role is not Role.ALL_MAIL, copy.appeared, -PLACES.index(copy.folder.role)
-
-
-def _is_arrival(copy: Copy) -> bool:
-    return bool(copy.appeared) and copy.is_live and copy.folder.role is not Role.ALL_MAIL
 
 
 def _was_found(copy: Copy) -> bool:

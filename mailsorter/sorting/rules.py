@@ -1,6 +1,6 @@
 """What outranks the odds: replies to the owner, the allow and block lists, and trust."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from mailsorter.config import Account
 from mailsorter.config.loading import matches
@@ -10,51 +10,60 @@ from mailsorter.mailbox import Role
 from mailsorter.store import Store
 
 
-def verdict_on(envelope: Envelope, odds: Odds, account: Account, store: Store) -> Verdict:
-    cites, sender = envelope.cites, envelope.sender
-    if any(map(store.contacts.was_sent, cites)):
-        return Verdict(Outcome.GOOD, "it answers a message that you sent")
-    if _is_on(account.allow, sender):
-        trust = "the sender is on the allow list"
-    elif _is_on(account.block, sender):
-        return Verdict(Outcome.SPAM, "the sender is on the block list")
-    else:
-        trust = (
-            "you have written to the sender" if _is_correspondent(envelope, account, store) else ""
-        )
-    parent = next(filter(None, map(store.messages.place_of, cites)), None)
-    thread = parent.path if parent and parent.role is Role.FILED and not parent.gone else None
-    return decide(odds, _thresholds(account, odds), trust=trust or None, thread=thread)
+class Rules:
+    def __init__(self, account: Account, store: Store) -> None:
+        self._account, self._store, self._contacts = account, store, store.contacts
+        self._allowed, self._blocked = set(account.allow), set(account.block)
+        self._thresholds: Thresholds | None = None
+
+    def verdict_on(self, envelope: Envelope, odds: Odds) -> Verdict:
+        cites, sender = envelope.cites, envelope.sender
+        if any(map(self._contacts.was_sent, cites)):
+            return Verdict(Outcome.GOOD, "it answers a message that you sent")
+        trust = None
+        if _is_on(self._allowed, sender):
+            trust = "the sender is on the allow list"
+        elif _is_on(self._blocked, sender):
+            return Verdict(Outcome.SPAM, "the sender is on the block list")
+        elif self._is_correspondent(sender, envelope):
+            trust = "you have written to the sender"
+        self._thresholds = self._thresholds or self._thresholds_for(odds.folders)
+        return decide(odds, self._thresholds, trust=trust, thread=self._thread(cites))
+
+    def is_trusted(self, envelope: Envelope) -> bool:
+        sender = envelope.sender
+        return _is_on(self._allowed, sender) or self._is_correspondent(sender, envelope)
+
+    def is_own(self, address: str) -> bool:
+        login = self._account.username.lower().partition("*")[0]  # a master login is user*master
+        return address == login or self._contacts.is_own(address)
+
+    def _is_correspondent(self, sender: str, envelope: Envelope) -> bool:
+        written_to = self._contacts.is_trusted(sender)
+        return written_to and not (self.is_own(sender) or envelope.may_be_forged)
+
+    def _thread(self, cites: list[str]) -> str | None:
+        """The `file_into` folder that holds the nearest known message of those cited."""
+        if not self._account.file_into:
+            return None
+        place = next(filter(None, map(self._store.messages.place_of, cites)), None)
+        return place.path if place and place.role is Role.FILED and not place.gone else None
+
+    def _thresholds_for(self, folders: Iterable[str]) -> Thresholds:
+        """A folder's threshold is named as in `file_into`: in any case, or by a wildcard."""
+        chosen = dict(self._account.thresholds)
+        by_pattern = {
+            folder: threshold
+            for pattern, threshold in chosen.items()
+            for folder in folders
+            if matches(pattern, folder)
+        }
+        return Thresholds(by_pattern | chosen, self._account.unfiled_is_unknown)
 
 
-def is_trusted(envelope: Envelope, account: Account, store: Store) -> bool:
-    return _is_on(account.allow, envelope.sender) or _is_correspondent(envelope, account, store)
-
-
-def is_own(address: str, account: Account, store: Store) -> bool:
-    login = account.username.lower().partition("*")[0]  # Dovecot's master login is user*master.
-    return address == login or store.contacts.is_own(address)
-
-
-def _is_correspondent(envelope: Envelope, account: Account, store: Store) -> bool:
-    sender = envelope.sender
-    return store.contacts.is_trusted(sender) and not (
-        is_own(sender, account, store) or envelope.may_be_forged
-    )
-
-
-def _is_on(entries: Sequence[str], sender: str) -> bool:
+def _is_on(entries: set[str], sender: str) -> bool:
     """A domain covers its subdomains."""
-    domain = "." + sender.rpartition("@")[2]
-    return any(entry == sender or domain.endswith(f".{entry}") for entry in entries)
-
-
-def _thresholds(account: Account, odds: Odds) -> Thresholds:
-    """A folder's threshold is named as in `file_into`: in any case, or by a wildcard."""
-    by_pattern = {
-        folder: threshold
-        for pattern, threshold in account.thresholds.items()
-        for folder in odds.folders
-        if matches(pattern, folder)
-    }
-    return Thresholds(by_pattern | dict(account.thresholds), account.unfiled_is_unknown)
+    if not entries:
+        return False
+    labels = sender.rpartition("@")[2].split(".")[-8:]
+    return sender in entries or any(".".join(labels[n:]) in entries for n in range(len(labels)))

@@ -2,9 +2,9 @@
 
 from mailsorter.learning.lesson import INBOX, Source
 from mailsorter.mailbox import Role
-from mailsorter.sorting import rules
+from mailsorter.sequences import batched
 from mailsorter.sorting.plan import label_of
-from mailsorter.sorting.work import Work, batched
+from mailsorter.sorting.work import Work
 from mailsorter.store.records import Action, Event, Folder, Label, Message
 
 EACH_CLASS = 2000  # the newest spam, and the newest good mail
@@ -20,14 +20,14 @@ def seed(work: Work) -> None:
         return
     # Lessons are committed as they come, so that a first run resumes if it is interrupted.
     wanted = [(m, label) for m, label in history(work, filed, first_run) if not m.label]
-    spam = good = 0
+    rules, spam, good = work.rules, 0, 0
     for batch in batched(wanted, 250):
         labels = {message.id: label for message, label in batch}
         taught = [
             reading.taught_as(label, reading.message.arrived)
             for reading in work.read([message for message, _ in batch])
             if (label := labels[reading.message.id]).spam
-            or not rules.is_own(reading.envelope.sender, work.account, store)
+            or not rules.is_own(reading.envelope.sender)
         ]
         with store.transaction():
             work.learner.put_by(taught)

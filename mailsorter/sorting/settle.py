@@ -2,7 +2,6 @@
 
 from mailsorter.learning.lesson import Source
 from mailsorter.mailbox import Flag, Role
-from mailsorter.sorting import rules
 from mailsorter.sorting.plan import label_of
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import Action, Folder, Label, Message
@@ -56,10 +55,10 @@ def _silent_label(message: Message) -> Label | None:
 
 
 def _may_teach(work: Work, reading: Reading, label: Label) -> bool:
-    account, store, envelope = work.account, work.store, reading.envelope
-    if label.spam and rules.is_trusted(envelope, account, store):
+    rules, store, envelope = work.rules, work.store, reading.envelope
+    if label.spam and rules.is_trusted(envelope):
         return False
-    if not label.spam and rules.is_own(envelope.sender, account, store):
+    if not label.spam and rules.is_own(envelope.sender):
         return False
     if store.lessons.was_dragged(envelope.sender, spam=not label.spam):
         return False

@@ -6,8 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from mailsorter.config import Account
 from mailsorter.errors import FolderError
@@ -16,12 +15,12 @@ from mailsorter.learning.envelope import Envelope
 from mailsorter.learning.features import READ_LIMIT, Features, extract_many
 from mailsorter.learning.lesson import Lesson
 from mailsorter.mailbox import Status
+from mailsorter.sequences import batched
 from mailsorter.sorting.learner import Learner, Taught
+from mailsorter.sorting.rules import Rules
 from mailsorter.store import Store, scratch_copy, writing
 from mailsorter.store.lessons import Heading
 from mailsorter.store.records import Action, Event, Folder, Label, Message
-
-Item = TypeVar("Item")
 
 Progress = Callable[[str, int, int], None]  # the task, if it is worth showing; done; in all
 
@@ -69,6 +68,10 @@ class Work:
     def learner(self) -> Learner:
         return Learner(self.account, self.store)
 
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.account, self.store)
+
     def log(self, line: str, level: int = logging.INFO) -> None:
         log(self.account, line, level)
 
@@ -109,12 +112,6 @@ class Work:
                 readings.append(Reading(message, Envelope(raw), its_features))
             self.progress(task, len(readings), len(messages))
         return sorted(readings, key=lambda reading: reading.message.id)
-
-
-def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 @contextmanager

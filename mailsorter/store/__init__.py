@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from mailsorter.errors import StoreDamaged
 from mailsorter.store import database, locks
 from mailsorter.store.contacts import Contacts
 from mailsorter.store.events import Events
@@ -41,6 +42,15 @@ def reading(path: Path) -> Iterator[Store]:
 def writing(path: Path) -> Iterator[Store]:
     with locks.turn(path), database.connect(path, create=True) as connection:
         yield Store(path, connection)
+
+
+def set_aside_if_damaged(path: Path) -> Path | None:
+    with locks.turn(path):
+        try:
+            database.verify(path)
+        except StoreDamaged:
+            return database.set_aside(path)
+    return None
 
 
 @contextmanager

@@ -37,6 +37,9 @@ class Events:
     def verdict_on(self, key: bytes) -> Event | None:
         return next(self._read("key = ? AND outcome IS NOT NULL", key), None)
 
+    def about(self, key: bytes) -> list[Event]:
+        return list(self._read("key = ?", key))[::-1]
+
     def newest_first(self, since: float = 0) -> Iterator[Event]:
         return self._read("time >= ?", since)
 

@@ -26,14 +26,16 @@ def sole_daemon(store: Path) -> Iterator[None]:
             time.sleep(0.1)  # `status` holds it for an instant.
             if not _try(descriptor, fcntl.LOCK_EX):
                 raise AccountError(f"Another mailsorter is already running on {store}.")
+        os.utime(descriptor)
         yield
 
 
-def daemon_is_running(store: Path) -> bool:
-    if not store.with_suffix(".lock").exists():
-        return False
+def daemon_started(store: Path) -> float | None:
+    """When the daemon that has this store took it, if one is running."""
+    if not os.access(store.with_suffix(".lock"), os.F_OK):
+        return None
     with _lock_file(store.with_suffix(".lock")) as descriptor:
-        return not _try(descriptor, fcntl.LOCK_SH)
+        return None if _try(descriptor, fcntl.LOCK_SH) else os.fstat(descriptor).st_mtime
 
 
 def _try(descriptor: int, kind: int) -> bool:

@@ -62,6 +62,10 @@ class Messages:
         )  # fmt: skip
         return [message for message in found if message.copy]
 
+    def newest_in(self, places: Iterable[Folder], most: int) -> list[Message]:
+        condition = f"place IN {_LISTED} AND vanished IS NULL ORDER BY arrived DESC LIMIT ?"
+        return [message for message in self._load(condition, _ids(places), most) if message.copy]
+
     def with_keys(self, keys: Iterable[bytes]) -> list[Message]:
         ids = [self._sql("SELECT id FROM messages WHERE key = ?", (k,)).fetchone() for k in keys]
         return self._load(f"id IN {_LISTED}", json.dumps([row[0] for row in ids if row]))
@@ -129,6 +133,10 @@ class Messages:
 
     def mark_agreed(self, messages: Iterable[Message]) -> None:
         self._sql(f"UPDATE messages SET agreed = 1 WHERE id IN {_LISTED}", (_ids(messages),))
+
+    def mark_forgotten(self, keys: Iterable[bytes]) -> None:
+        query = "UPDATE messages SET forgotten = 1, resting_since = NULL WHERE key = ?"
+        self._many(query, ((key,) for key in keys))
 
     def queue_backlog(self) -> None:
         self._sql(

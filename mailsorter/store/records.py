@@ -38,6 +38,11 @@ class Copy(NamedTuple):
     def is_live(self) -> bool:
         return not (self.folder.gone or Flag.DELETED in self.flags)
 
+    @property
+    def is_arrival(self) -> bool:
+        """Whether someone has put it there since the message was last placed."""
+        return bool(self.appeared) and self.is_live and self.folder.role is not Role.ALL_MAIL
+
 
 class Placer(StrEnum):
     HISTORY = "history"
@@ -123,18 +128,22 @@ class Event:
     corrected: bool = False  # whether the owner has since overruled the verdict
     id: int = 0
 
+    @property
+    def deed(self) -> str:
+        verb = {
+            Action.KEPT: "left in",
+            Action.MOVING: "to be moved to",
+            Action.MOVED: "moved to",
+            Action.UNDONE: "put back in",
+            Action.LEARNED: "learned",
+            Action.FORGOT: "forgot",
+        }[self.action]
+        return f"{verb} {self.folder} ({self.reason})"
+
     def describe(self) -> str:
         """One line. It holds text from mail, so make it printable before it is shown."""
-        deed = {
-            Action.KEPT: f"left in {self.folder}",
-            Action.MOVING: f"to be moved to {self.folder}",
-            Action.MOVED: f"moved to {self.folder}",
-            Action.UNDONE: f"put back in {self.folder}",
-            Action.LEARNED: f"learned {self.folder}",
-            Action.FORGOT: f"forgot {self.folder}",
-        }[self.action]
         mail = f' from {self.sender or "no sender"}, "{self.subject}"' if self.key else ""
-        return f"{deed} ({self.reason}){mail}"
+        return self.deed + mail
 
 
 def id_hash(message_id: str) -> int:

@@ -1,0 +1,76 @@
+import time
+from pathlib import Path
+
+import click
+
+from mailsorter.cli.options import account_options, chosen_account
+from mailsorter.cli.output import say, say_table
+from mailsorter.cli.search import Search, search_options
+from mailsorter.errors import MailsorterError, UsageError
+from mailsorter.learning.envelope import HEADER_LIMIT, Envelope
+from mailsorter.mailfiles import read_messages
+from mailsorter.sorting.learner import Learner
+from mailsorter.store import Store, writing
+from mailsorter.store.records import Action, Event, Label
+
+
+@click.command()
+@account_options
+@search_options
+@click.option("--all", "every", is_flag=True, help="Forget every lesson that a search finds.")
+@click.argument("what", default="")
+def forget(
+    config_path: Path | None,
+    account_name: str | None,
+    sender: str,
+    subject: str,
+    every: bool,
+    what: str,
+) -> None:
+    """Take a lesson back exactly. The message stays where it is.
+
+    WHAT is a number from `mailsorter log`, a file, or part of a sender or subject. Only a drag or
+    `train` teaches the message again.
+
+    \b
+    Examples:
+      mailsorter forget 1042
+      mailsorter forget --sender newsletter@example.org --all
+    """
+    account = chosen_account(config_path, account_name)
+    search = Search(what, sender, subject).require_something()
+    with writing(account.store_path) as store, store.transaction():
+        lessons = list(filter(None, map(store.lessons.get, _keys(store, search, every))))
+        if not lessons:
+            raise MailsorterError("no lesson matches.")
+        now, keys = time.time(), [lesson.key for lesson in lessons]
+        events = [
+            Event(
+                now,
+                Action.FORGOT,
+                lesson.key,
+                *store.lessons.heading(lesson.key),
+                Label(lesson.spam, lesson.folder, lesson.source).category,
+                "asked to",
+            )
+            for lesson in lessons
+        ]
+        Learner(account, store).forget(keys)
+        store.messages.mark_forgotten(keys)
+        for event in events:
+            store.events.add(event)
+    for event in events:
+        say(event.describe())
+
+
+def _keys(store: Store, search: Search, every: bool) -> set[bytes]:
+    if search.file:
+        messages = read_messages(search.file, HEADER_LIMIT)
+        return {Envelope(message.raw, message.size).fingerprint for message in messages}
+    if event := search.numbered(store):
+        return {event.key}
+    found = {key: one for key, one in store.lessons.headings().items() if search.finds(*one)}
+    if len(found) > 1 and not every:
+        say_table(("sender", "subject"), list(found.values())[-20:])
+        raise UsageError(f"{len(found):,} lessons match. Narrow the search, or add --all.")
+    return set(found)

@@ -1,0 +1,102 @@
+from collections.abc import Iterable
+from heapq import nlargest
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from mailsorter.cli.options import account_options, chosen_accounts, json_option
+from mailsorter.cli.output import say, say_json, say_table
+from mailsorter.cli.search import Search, search_options
+from mailsorter.cli.times import Moment, local_time
+from mailsorter.config.loading import matches
+from mailsorter.store import reading
+from mailsorter.store.records import Action, Event
+
+
+@click.command()
+@account_options
+@search_options
+@click.option("--since", type=Moment(), help="A span such as 2h or 3d, or a date and time.")
+@click.option("--folder", default="*", metavar="NAME", help="Only what went to this folder.")
+@click.option(
+    "--action",
+    "actions",
+    multiple=True,
+    type=click.Choice(Action, case_sensitive=False),
+    help="Only this kind of entry.",
+)
+@click.option("--all", "everything", is_flag=True, help="Also mail that stayed in the inbox.")
+@click.option("--limit", "-n", default=50, type=click.IntRange(0), help="The newest N. 0 is all.")
+@json_option
+def log(
+    config_path: Path | None,
+    account_name: str | None,
+    sender: str,
+    subject: str,
+    since: float | None,
+    folder: str,
+    actions: tuple[Action, ...],
+    everything: bool,
+    limit: int,
+    as_json: bool,
+) -> None:
+    """Show what was moved and learned, oldest first.
+
+    `explain`, `undo` and `forget` take the number at the start of a line.
+
+    \b
+    Examples:
+      mailsorter log --since 1d --folder Junk
+      mailsorter log --all --sender example.org
+    """
+    search = Search("", sender, subject)
+    shown = set(actions) or {one for one in Action if everything or one is not Action.KEPT}
+    accounts = chosen_accounts(config_path, account_name)
+    entries: list[tuple[str, Event]] = []
+    for account in accounts:
+        with reading(account.store_path) as store:
+            wanted = (
+                (account.name, event)
+                for event in store.events.newest_first(since or 0)
+                if event.action in shown
+                and search.finds(event.sender, event.subject)
+                and matches(folder, event.folder)
+            )
+            entries += islice(wanted, limit or None)
+    entries = nlargest(limit or len(entries), entries, key=lambda entry: entry[1].time)[::-1]
+    if as_json:
+        say_json([{"account": name, **as_record(event)} for name, event in entries])
+    elif not entries:
+        say("Nothing in the log matches.")
+    elif len(accounts) > 1:
+        say_table(("account", *HEADINGS), ((name, *_row(event)) for name, event in entries))
+    else:
+        show_events(event for _, event in entries)
+
+
+HEADINGS = ("number", "time", "action", "folder", "sender", "subject")
+
+
+def show_events(events: Iterable[Event]) -> None:
+    say_table(HEADINGS, map(_row, events))
+
+
+def as_record(event: Event) -> dict[str, object]:
+    return {
+        "id": event.id,
+        "time": event.time,
+        "action": event.action,
+        "folder": event.folder,
+        "sender": event.sender,
+        "subject": event.subject,
+        "reason": event.reason,
+        "verdict": event.outcome,
+        "spam_score": event.score,
+        "corrected": event.corrected,
+    }
+
+
+def _row(event: Event) -> tuple[object, ...]:
+    subject = event.subject if event.key else event.reason
+    return event.id, local_time(event.time), event.action, event.folder, event.sender, subject

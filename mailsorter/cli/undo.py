@@ -1,0 +1,73 @@
+from pathlib import Path
+
+import click
+
+from mailsorter.cli.log import show_events
+from mailsorter.cli.options import account_options, chosen_account
+from mailsorter.cli.output import say
+from mailsorter.cli.search import logged
+from mailsorter.cli.times import Moment
+from mailsorter.errors import MailsorterError, UsageError
+from mailsorter.sorting.passes import Sorter
+from mailsorter.sorting.undo import put_back, undoable
+from mailsorter.sorting.work import working
+from mailsorter.store import Store
+from mailsorter.store.records import Action, Event
+from mailsorter.text import plural
+
+
+@click.command()
+@account_options
+@click.option("--since", type=Moment(), help="Every move since: 2h, 3d, or a date and time.")
+@click.option("--dry-run", is_flag=True, help="Only show what would be put back.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.argument("numbers", metavar="[NUMBER]...", nargs=-1, type=click.IntRange(1))
+def undo(
+    config_path: Path | None,
+    account_name: str | None,
+    since: float | None,
+    dry_run: bool,
+    yes: bool,
+    numbers: tuple[int, ...],
+) -> None:
+    """Put moved mail back in the inbox, where it then stays. It teaches nothing.
+
+    NUMBER is from `mailsorter log`. Mail that you have since moved yourself is left alone.
+
+    \b
+    Examples:
+      mailsorter undo 1042
+      mailsorter undo --since 2h --dry-run
+    """
+    if bool(numbers) == (since is not None):
+        raise UsageError("give either numbers from `mailsorter log` or --since.")
+    account = chosen_account(config_path, account_name)
+    # The preview works on a copy, so the daemon is not held up while the question waits.
+    with working(account, dry_run=True) as work:
+        Sorter().catch_up(work)
+        asked = _moves(work.store, numbers, since)
+        moves = [event for event, _ in undoable(work.store, asked)]
+    if len(moves) < len(asked):
+        say(f"Leaving {plural(len(asked) - len(moves), 'message')} that you have moved or deleted.")
+    if not moves:
+        say("There is nothing to put back.")
+        return
+    show_events(moves)
+    question = f"Put {plural(len(moves), 'message')} back in the inbox?"
+    if dry_run or not (yes or click.confirm(question, abort=True)):
+        return
+    with working(account) as work:
+        put_back(work, moves)
+    say(f"Put {plural(work.done[Action.UNDONE], 'message')} back in the inbox.")
+    if work.failure:
+        raise MailsorterError(work.failure)
+
+
+def _moves(store: Store, numbers: tuple[int, ...], since: float | None) -> list[Event]:
+    if since is not None:
+        return [e for e in store.events.newest_first(since) if e.action is Action.MOVED][::-1]
+    events = [logged(store, number) for number in dict.fromkeys(numbers)]
+    for event in events:
+        if event.action is not Action.MOVED:
+            raise UsageError(f"number {event.id} is not a move: {event.deed}.")
+    return events

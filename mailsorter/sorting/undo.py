@@ -1,0 +1,37 @@
+"""Put mailsorter's own moves back, with the same care as it took in making them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mailsorter.learning.lesson import INBOX
+from mailsorter.learning.verdict import Outcome
+from mailsorter.sorting.passes import Sorter
+from mailsorter.sorting.work import Work
+from mailsorter.store import Store
+from mailsorter.store.records import Action, Event, Message, Move, Placer
+
+
+def undoable(store: Store, moves: Sequence[Event]) -> list[tuple[Event, Message]]:
+    """Those whose messages are still where mailsorter put them."""
+    events = {event.key: event for event in moves}
+    return [
+        (events[message.key], message)
+        for message in store.messages.with_keys(events)
+        if message.placed_by is Placer.SORTER
+        and message.copy
+        and not (message.move or message.waiting)
+        and not any(copy.is_arrival for copy in message.copies)
+    ]
+
+
+def put_back(work: Work, moves: Sequence[Event]) -> None:
+    sorter, store = Sorter(), work.store
+    layout = sorter.catch_up(work)
+    with store.transaction():
+        for event, message in undoable(store, moves):
+            assert message.copy
+            entry = replace(event, time=work.now, action=Action.MOVING, folder=INBOX)
+            entry = replace(entry, reason=f"undo of number {event.id}", outcome=None)
+            move = Move(message.copy.uid, Outcome.GOOD, INBOX, store.events.add(entry))
+            store.messages.save([message._replace(move=move, resting_since=None)], work.now)
+    sorter.move(work, layout, refused=set())
