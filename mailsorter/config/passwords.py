@@ -50,7 +50,8 @@ def _run(command: str, folder: Path) -> bytes:
             shell=True,
             cwd=folder,
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
             timeout=COMMAND_TIMEOUT,
         )
     except subprocess.TimeoutExpired:

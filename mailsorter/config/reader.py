@@ -126,6 +126,8 @@ class Reader:
         word = re.split(r"[^\w<-]", node.value)[0]
         if kind is FILE and word in ACCOUNT.settings and word not in FILE.settings:
             advice = " Indent it under an account, or under defaults."
+        elif word == "<<":
+            advice = " Put the settings that accounts share under defaults."
         else:
             advice = suggestion(OTHER_NAMES.get(word.lower(), word), kind.settings)
         if not advice:  # Nothing says that it is a key at all, so it is not shown.

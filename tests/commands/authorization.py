@@ -15,9 +15,11 @@ CLIENT_ID, CLIENT_SECRET = "app", "the-apps-secret"
 class AuthorizationServer(ThreadingHTTPServer):
     """Whoever visits /authorize, or is polled for twice at /token, consents as `user`."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.reset(None)
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
@@ -51,6 +53,7 @@ class AuthorizationServer(ThreadingHTTPServer):
         self.refresh_tokens.clear()
 
     def authorize(self, form):
+        self.asked = form
         assert (form["response_type"], form["code_challenge_method"]) == ("code", "S256")
         assert (form["client_id"], form["scope"]) == (CLIENT_ID, "mail")
         self._codes[code := self._secret()] = form["code_challenge"], form["redirect_uri"]

@@ -1,17 +1,22 @@
 """OAuth2, from consent to revocation, against Dovecot's XOAUTH2 and a token server on loopback."""
 
+import ssl
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
+import trustme
 
 from mailsorter import config, private
+from mailsorter.cli.login import sign_in
 from mailsorter.errors import AccountError, ConnectionLost, LoginRefused
 from mailsorter.imap import oauth
+from mailsorter.imap.oauth import consent
 from tests.commands.authorization import AuthorizationServer
 from tests.servers import Dovecot
 from tests.servers.process import free_port
@@ -87,6 +92,26 @@ def test_by_pasting_the_address_from_a_browser_elsewhere(sorter, provider):
     assert token(sorter) in provider.access_tokens
 
 
+def test_google_is_asked_for_a_grant_that_lasts(sorter, provider):
+    sorter.configure(oauth2=provider.block() | {"provider": "google"})
+    with browser_login(sorter):
+        assert (provider.asked["access_type"], provider.asked["prompt"]) == ("offline", "consent")
+
+
+def test_waiting_for_a_device_code_outlasts_a_hiccup_and_slows_down_when_told(
+    sorter, provider, monkeypatch
+):
+    pauses = []
+    clock = SimpleNamespace(sleep=pauses.append, monotonic=lambda: sum(pauses))
+    monkeypatch.setattr(consent, "time", clock)
+    provider.next_answers = [(503, ""), (400, {"error": "slow_down"})]
+    sorter.command("login")
+    assert pauses == pytest.approx([0.01, 0.02, 5.02, 5.02])
+
+    provider.next_answers = [(400, {"error": "slow_down"})] * 20
+    assert "in time" in sorter.command("login", exit_code=1).output
+
+
 def test_an_owner_who_says_no(sorter, provider):
     provider.consents = False
     assert "access_denied" in sorter.command("login", exit_code=1).output
@@ -153,6 +178,18 @@ def test_a_passing_failure_keeps_the_grant(sorter, provider, answer):
 def test_a_token_server_that_is_down(sorter, provider):
     sorter.configure(oauth2=provider.block() | {"device_url": f"http://127.0.0.1:{free_port()}/"})
     assert "cannot reach the OAuth2 server" in sorter.command("login", exit_code=1).output
+
+
+def test_a_token_servers_certificate_is_verified(sorter, tmp_path):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    with AuthorizationServer(tls) as provider:
+        sorter.configure(oauth2=provider.block(device=True))
+        assert "CERTIFICATE_VERIFY_FAILED" in sorter.command("login", exit_code=1).output
+        sorter.configure(ca_file="ca.pem")
+        sign_in(config.load(sorter.config_file).accounts["pat"])
+        assert token(sorter, renew=True) in provider.access_tokens
 
 
 def test_a_full_disk_does_not_cost_the_refresh_token(sorter, provider, monkeypatch):

@@ -50,6 +50,7 @@ def test_all_mistakes_come_at_once(file):
         ({"security": "ssl"}, "one of tls, starttls, none"),
         ({"ssl": "true"}, "Did you mean security?"),
         ({"Spam-Folder": "Junk"}, "Did you mean spam_folder?"),
+        ({"<<": "{port: 1}"}, "under defaults"),
         ({"colour": "red"}, "The keys here are"),
         ({"poll_interval": "0"}, "more than 0"),
         ({"settle_time": "2 weeks"}, "such as 90s or 2d"),
