@@ -3,19 +3,25 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8
 UNPACK := sh tests/servers/unpack.sh
 DOVECOT := $(if $(wildcard /usr/lib/dovecot/imap /usr/libexec/dovecot/imap),,.tools/dovecot)
+SYSTEMD := $(if $(shell command -v systemd-analyze),,.tools/systemd)
+WITH_UNPACKED_SYSTEMD = usr="$$PWD/$(SYSTEMD)/usr"; lib=$$(echo "$$usr"/lib/*-linux-*); \
+	PATH="$$PATH:$$usr/bin" LD_LIBRARY_PATH="$$lib:$$lib/systemd" \
+	SYSTEMD_UNIT_PATH="$$usr/lib/systemd/user:$$usr/lib/systemd/system"
 
 .PHONY: demo test test-cyrus lint clean
 
 demo: .venv/has-demo
 	@$(BIN)/mailsorter demo $(ARGS)
 
-test: .venv/has-test $(DOVECOT)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 $(ARGS)
+test: .venv/has-test $(DOVECOT) $(SYSTEMD)
+	$(if $(SYSTEMD),$(WITH_UNPACKED_SYSTEMD) )$(PYTEST) $(ARGS)
 
 test-cyrus: .venv/has-test .tools/cyrus
-	$(BIN)/pytest tests/providers/on_cyrus.py $(ARGS)
+	$(PYTEST) --server cyrus tests/behaviour tests/providers $(ARGS)
+	$(PYTEST) --server cyrus-classic tests/behaviour/test_drags.py tests/behaviour/test_filing.py $(ARGS)
 
 lint: .venv/has-demo .venv/has-lint
 	$(BIN)/ruff check
@@ -41,6 +47,10 @@ $(BIN)/pip:
 
 .tools/dovecot:
 	@$(UNPACK) $@ dovecot-core dovecot-imapd
+
+# Only for checking the unit files.
+.tools/systemd:
+	@$(UNPACK) $@ systemd
 
 .tools/cyrus:
 	@$(UNPACK) $@ cyrus-common cyrus-imapd libsasl2-modules

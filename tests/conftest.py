@@ -26,6 +26,17 @@ def pytest_addoption(parser):
     parser.addoption("--server", choices=SERVERS, default="dovecot", help=explanation)
 
 
+def pytest_collection_modifyitems(config, items):
+    """With --server, leave out the tests that would not use it."""
+
+    def uses_the_default(test):
+        parameters = test.callspec.params if hasattr(test, "callspec") else {}
+        return "server" in test.fixturenames and parameters.get("server", "default") == "default"
+
+    if config.getoption("server") != "dovecot":
+        items[:] = filter(uses_the_default, items)
+
+
 @pytest.fixture(scope="session")
 def start_server():
     """`start_server(Dovecot, hide="MOVE")`. Tests that ask for the same share one server."""
@@ -44,7 +55,9 @@ def start_server():
 @pytest.fixture
 def server(request, start_server):
     """As --server says, unless the test is parametrized with a name or with Dovecot's options."""
-    choice = getattr(request, "param", request.config.getoption("server"))
+    choice = getattr(request, "param", "default")
+    if choice == "default":
+        choice = request.config.getoption("server")
     if isinstance(choice, dict):
         return start_server(Dovecot, **choice)
     return start_server(SERVERS[choice])

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 from email import message_from_bytes
+from functools import cache
 from typing import NamedTuple
 
 from imapclient import ANSWERED, DELETED, FLAGGED, RECENT, SEEN, IMAPClient
@@ -32,6 +33,13 @@ def ago(**span):
 
 def header(message, name):
     return message_from_bytes(message)[name]
+
+
+@cache
+def _history(good, spam):
+    """Made once, since it takes longer than most tests do."""
+    samples = Samples(seed=2)
+    return samples.good(good), samples.spam(spam)
 
 
 class Owner:
@@ -72,8 +80,13 @@ class Owner:
     def put(self, folder, *messages, flags=(SEEN,), date=None):
         """Mail that is already there: read and ten days old, unless told otherwise."""
         self.create(folder)
-        for message in messages:
-            self.imap.append(self._name(folder), message, flags, date or ago(days=10))
+        date = date or ago(days=10)
+        if len(messages) > 1 and self.imap.has_capability("MULTIAPPEND"):
+            batch = [{"msg": message, "flags": flags, "date": date} for message in messages]
+            self.imap.multiappend(self._name(folder), batch)
+        else:
+            for message in messages:
+                self.imap.append(self._name(folder), message, flags, date)
 
     def file_on_arrival(self, folder, message):
         """As the provider's filter or a server-side rule does: it never reaches the inbox."""
@@ -81,12 +94,13 @@ class Owner:
 
     def put_history(self, good=42, spam=30, *, kept="INBOX", junk="Junk"):
         """Enough for a first run to start sorting."""
-        self.put(kept, *self.samples.good(good))
-        self.put(junk, *self.samples.spam(spam))
+        address = self.user.address.encode()
+        for folder, mail in zip((kept, junk), _history(good, spam), strict=True):
+            self.put(folder, *(message.replace(b"pat@example.org", address) for message in mail))
 
     # What people do with mail
 
-    def drag(self, message, to, style="move", between=lambda: None, source=None):
+    def drag(self, message, to, style=None, between=lambda: None, source=None):
         """`between` is called half-way through a drag of two steps. `source` picks a copy."""
         self.create(to)
         source, target = self._find(message, source), self._name(to)
@@ -108,7 +122,8 @@ class Owner:
             self._select(source.folder).add_flags([source.uid], [DELETED])
 
         steps = {step.__name__: step for step in (move, copy, append, delete, flag)}
-        first, _, second = style.partition("-")
+        usual = "move" if self.imap.has_capability("MOVE") else "copy-delete"
+        first, _, second = (style or usual).partition("-")
         steps[first]()
         if second:
             between()

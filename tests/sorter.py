@@ -13,11 +13,11 @@ from click.testing import CliRunner
 from tests.waiting import wait_until
 
 # As a threshold, more than any message can reach.
-OUT_OF_REACH = 1e12
+OUT_OF_REACH = 1e100
 
 _IMPATIENT = (
-    "from mailsorter import cli; from mailsorter.imap import connection;"
-    "connection.TIMEOUT = {}; cli.main()"
+    "from mailsorter import cli; from mailsorter.imap import connection, session;"
+    "connection.TIMEOUT = session.TIMEOUT = session.IDLE_TIMEOUT = {}; cli.main()"
 )
 
 

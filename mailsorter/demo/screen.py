@@ -34,7 +34,7 @@ class Screen:
 
     def event(self, event: Event) -> None:
         if event.action is Action.LEARNED:
-            self._row(Text("learned", "cyan"), event, f"belongs in {event.folder}")
+            self._row(Text("learned", "cyan"), event, f"as {event.folder}")
         else:
             self._row(_coloured(event.folder), event, _odds(event.score))
 

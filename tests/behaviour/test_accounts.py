@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from tests.owner import Owner
+from tests.servers import on_dovecot
 
 
 @pytest.fixture
@@ -26,6 +27,7 @@ def test_accounts_taught_opposite_things_reach_opposite_verdicts(owner, other, s
     assert owner.where(work) == other.where(pills) == "INBOX"
 
 
+@on_dovecot()
 def test_a_wrong_password_stops_only_its_own_account_and_is_not_retried_soon(
     owner, other, trained, proxy
 ):
@@ -38,6 +40,7 @@ def test_a_wrong_password_stops_only_its_own_account_and_is_not_retried_soon(
     assert proxy.count("LOGIN", "AUTHENTICATE") == 1
 
 
+@on_dovecot()
 def test_once_sorts_what_it_can_and_fails_for_the_rest(owner, other, trained):
     trained.add_account("locked", other, password="wrong")
     spam = owner.receive("pills")

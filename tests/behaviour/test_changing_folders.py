@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.servers import on_every_server
+from tests.servers import on_dovecot, on_every_server
 
 
 @pytest.fixture
@@ -21,6 +21,7 @@ def settled(owner, sorter, make):
     return sorter
 
 
+@on_dovecot()
 @pytest.mark.parametrize("folder", ["INBOX", "Junk", "Taxes"])
 def test_a_new_uidvalidity_changes_nothing(owner, settled, folder):
     owner.renumber(folder)
@@ -29,6 +30,7 @@ def test_a_new_uidvalidity_changes_nothing(owner, settled, folder):
     assert owner.snapshot() == before
 
 
+@on_dovecot()
 def test_a_new_uidvalidity_hides_neither_new_mail_nor_a_drag(owner, settled, make):
     dragged = settled.puts_in("INBOX", make("work"))
     owner.drag(dragged, "Junk")

@@ -98,7 +98,7 @@ def test_from_an_empty_mailbox_everyday_use_is_enough(owner, sorter):
 
 def test_backlog_judges_the_unread_mail_from_before_the_first_run(owner, sorter, make):
     owner.put_history()
-    spam, good, read = make("pills"), make("work"), make("pills")
+    spam, good, read = make("russian"), make("work"), make("chinese")
     owner.put("INBOX", spam, good, flags=[])
     owner.put("INBOX", read)
     sorter.once("--backlog")

@@ -8,12 +8,12 @@ from tests.servers import on_dovecot, on_every_server
 from tests.sorter import OUT_OF_REACH
 
 with_and_without_move = pytest.mark.parametrize(
-    "server", ["dovecot", {"hide": "MOVE"}], indirect=True, ids=["MOVE", "COPY"]
+    "server", ["default", {"hide": "MOVE"}], indirect=True, ids=["MOVE", "COPY"]
 )
 
 
 @pytest.mark.parametrize(
-    "server", ["dovecot", "pymap", "greenmail", {"hide": "MOVE"}], indirect=True
+    "server", ["default", "pymap", "greenmail", {"hide": "MOVE"}], indirect=True
 )
 def test_a_move_keeps_bytes_flags_and_date_and_touches_nothing_else(owner, trained):
     owner.receive("work")

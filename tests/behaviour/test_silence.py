@@ -12,11 +12,11 @@ def hasty(trained):
 
 
 def silent_lessons(sorter):
-    """The subjects learned from silence, after the owner has looked in and read something."""
-    sorter.sorts(latest := sorter.owner.samples.make("personal", subject="Looking in"))
-    sorter.owner.read(latest)
-    sorter.once()
-    sorter.once()
+    """The subjects learned from silence, after the owner has looked in twice to read mail."""
+    for _ in range(2):
+        sorter.sorts(latest := sorter.owner.samples.make("personal", subject="Looking in"))
+        sorter.owner.read(latest)
+        sorter.once()
     lessons = sorter.lessons(source="silence")
     return {one.subject: bool(one.spam) for one in lessons if one.subject != "Looking in"}
 

@@ -7,7 +7,7 @@ from tests.sorter import OUT_OF_REACH
 
 AWKWARD = ["Entwürfe 2", "测试", "R&D", "2024", 'My "stuff"', "back\\slash", "NIL", "a (b) {3}"]
 with_and_without_prefix = pytest.mark.parametrize(
-    "server", ["dovecot", {"prefix": "INBOX.", "separator": "."}], indirect=True, ids=["", "prefix"]
+    "server", ["default", {"prefix": "INBOX.", "separator": "."}], indirect=True, ids=["", "prefix"]
 )
 
 
@@ -85,6 +85,7 @@ def test_a_line_break_in_a_name_reaches_no_command_and_no_terminal(owner, traine
         return listing + encoded + reply if ends_list else reply
 
     proxy.on_reply = add_folders
+    proxy.on_command = lambda command: b"Odd&" in command.arguments and b"NO Locked"
     spam = owner.receive("pills")
     said = trained.once(exit_code=None).output + trained.command("check", exit_code=None).output
     assert owner.where(spam) == "Junk"

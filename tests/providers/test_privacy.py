@@ -33,9 +33,9 @@ def test_a_working_day_leaves_no_secret_in_the_log_or_the_store(owner, sorter, p
         daemon.wait_until(lambda: owner.where(message) == "Junk")
         owner.drag(message, "INBOX")
         daemon.wait_until(lambda: "learned good" in daemon.log())
-        files = list(sorter.state_dir.iterdir())
-        stored = b"".join(file.read_bytes() for file in files)
-        modes = {stat.S_IMODE(path.stat().st_mode) for path in files}
+    files = list(sorter.state_dir.iterdir())
+    stored = b"".join(file.read_bytes() for file in files)
+    modes = {stat.S_IMODE(path.stat().st_mode) for path in files}
     assert leaks(owner, daemon.log().encode() + stored) == []
     assert (stat.S_IMODE(sorter.state_dir.stat().st_mode), modes) == (0o700, {0o600})
 

@@ -28,7 +28,7 @@ def test_any_password_works(server, tmp_path, password):
         assert len(Sorter(tmp_path, owner).learns()) == 2
 
 
-@pytest.mark.parametrize("server", ["dovecot", {"hide": "MOVE"}], indirect=True)
+@pytest.mark.parametrize("server", ["default", {"hide": "MOVE"}], indirect=True)
 def test_the_owner_takes_the_message_just_before_the_move(owner, trained, proxy):
     spam = owner.receive("pills")
 

@@ -11,10 +11,12 @@ from tests.servers.proxy import Proxy
 __all__ = ["Cyrus", "Dovecot", "Proxy", "Pymap", "greenmail", "on_dovecot", "on_every_server"]
 
 on_every_server = pytest.mark.parametrize(
-    "server", ["dovecot", "pymap", "greenmail"], indirect=True
+    "server", ["default", "pymap", "greenmail"], indirect=True
 )
 
 
 def on_dovecot(**options):
     """Runs a test on a Dovecot with these options."""
-    return pytest.mark.parametrize("server", [options], indirect=True, ids=[",".join(options)])
+    return pytest.mark.parametrize(
+        "server", [options], indirect=True, ids=[",".join(options) or "dovecot"]
+    )
