@@ -1,113 +1,154 @@
-"""Spam or good: naive Bayes over counts, with each lesson weighed by its surprise."""
+"""Spam or good: naive Bayes over counts, with each lesson weighed by its surprise.
+
+The tuned constants were measured on the four spam corpora together; docs/model.md has the method.
+"""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mailsorter.learning.features import BATCH, HASH_BITS, Family, Features
+from mailsorter.learning.features import BATCH, Features
 from mailsorter.learning.lesson import Lesson, Source
-
-Floats = NDArray[np.float32]
+from mailsorter.learning.shares import Floats, shared_sums, shares_of
+from mailsorter.text import plural
 
 LESSON_LIMIT = 6000
-SLOTS = 1 << 19
-UNIT = 100
-PRIOR = 70
-WARM_UP = 10
-SMALL_FAMILY = 10
-LEAST_STEP = 4
-STEPS = 12
-SCALE = 2.0
+WARM_UP = 10  # of each class; with 5, one good message in eight outscored a given spam
 
-_FAMILY_STARTS = np.arange(max(Family) + 1, dtype=np.uint32) << HASH_BITS
-_PADDING = np.zeros(1, np.uint32)
+SLOTS = 1 << 19  # 4 MB of counts; half as many made 8% more errors, and twice as many 2% fewer
+UNIT = 100  # the weight of a complete surprise
+PRIOR = 70  # the count that both classes start from; 30 and 150 were less accurate
+LEAST_STEP = 4  # A smaller surprise teaches nothing, so three lessons in four have no weight.
+STEPS = 3  # More only helped mislabelled mail to do harm.
+OWNER_STEPS = 100  # What the owner did is repeated until it is learned.
+
+SCALE = 2.75  # from margin to log odds, by logistic regression
+# The margin drifts towards the class with more weighted lessons, by 0.9 times the log of their
+# ratio. Taking back a little more for spam, and less for good, errs towards the inbox.
+DRIFT_TO_SPAM = 1.1
+DRIFT_TO_GOOD = 0.55
+SURE = math.log(20)
+
+# A lesson of a batch is doubted when all the others together score it this far on the wrong side.
+DOUBT = 0.6
+DOUBTED_SHARE = 0.025  # of a class; well-sorted mail had up to 2%, all of it worth learning
+FEWEST_TO_DOUBT = 200  # In a smaller class, the odd ones out are what there is to learn from.
+LOOK_AHEAD = 32
+
+_OWNERS_OWN = (Source.DRAG, Source.FLAG)
 
 
 class SpamModel:
+    """All that it knows is a sum over its lessons, so any of them can be taken back exactly."""
+
     def __init__(self, lessons: Iterable[Lesson] = ()) -> None:
-        self.counts = np.zeros((SLOTS, 2), np.int32)
+        self.counts = np.zeros((SLOTS, 2), np.int32)  # good, then spam
         self._taught = [0, 0]
+        self._weighted = [0, 0]
         for lesson in lessons:
-            self._count(lesson, 1)
+            self.restore(lesson)
 
     def score(self, features: Features) -> float:
+        """The log odds of spam against good."""
         return self.score_many([features])[0]
 
     def score_many(self, messages: Sequence[Features]) -> list[float]:
-        scores: list[float] = []
-        for start in range(0, len(messages), BATCH):
-            batch = messages[start : start + BATCH]
-            sizes = _family_sizes(batch)
-            good, spam = self._smoothed(np.concatenate([*batch, _PADDING]))
-            starts = sizes.cumsum() - sizes.ravel()
-            sums = np.add.reduceat(np.log(spam / good), starts).reshape(sizes.shape)
-            scores += (SCALE * _shares(sizes) * sums).sum(axis=1).tolist()
-        return scores
+        return list(map(self._calibrated, self._margins(messages)))
 
     def evidence(self, features: Features) -> Floats:
-        good, spam = self._smoothed(features)
-        return SCALE * _feature_shares(features) * np.log(spam / good)
+        """What each feature adds to the score."""
+        return self._scale() * shares_of(features) * self._log_ratios(features)
 
     def learn(self, lesson: Lesson) -> Lesson:
-        counts, shares = self._smoothed(lesson.features), _feature_shares(lesson.features)
-        own, other = counts[int(lesson.spam)], counts[1 - lesson.spam]
+        """Count a lesson, and return it with the weight and score that it was given."""
+        counts, shares = self._smoothed(lesson.features), shares_of(lesson.features)
+        own, other = counts[:, int(lesson.spam)], counts[:, 1 - lesson.spam]
+        margin = float(shares @ np.log(own / other))
+        score = self._calibrated(_side(lesson) * margin)
+        steps, handicap = STEPS, 0.0
+        if lesson.source in _OWNERS_OWN:
+            steps, handicap = OWNER_STEPS, max(_side(lesson) * self._drift(), 0)
         weight = 0
-        first = margin = float(shares @ np.log(own / other))
-        for _ in range(STEPS):
-            step = int(UNIT / (1 + math.exp(min(margin, 50))))
-            if step < LEAST_STEP:
+        for _ in range(steps):
+            if not (step := _surprise(margin - handicap)):
                 break
             weight += step
             margin = float(shares @ np.log((own + weight) / other))
-        lesson = replace(lesson, weight=weight, score=SCALE * (first if lesson.spam else -first))
-        self._count(lesson, 1)
-        return lesson
+        return self._count(replace(lesson, weight=weight, score=score), 1)
+
+    def learn_many(self, lessons: Sequence[Lesson]) -> list[Lesson]:
+        """Like `learn` on each in turn, but it scores ahead to pass over what is no surprise."""
+        learned = []
+        for start in range(0, len(lessons), LOOK_AHEAD):
+            batch = lessons[start : start + LOOK_AHEAD]
+            margins = self._margins([lesson.features for lesson in batch])
+            for lesson, margin in zip(batch, margins, strict=True):
+                if _surprise(_side(lesson) * margin):
+                    learned.append(self.learn(lesson))
+                else:
+                    score = self._calibrated(margin)
+                    learned.append(self._count(replace(lesson, weight=0, score=score), 1))
+        return learned
 
     def forget(self, lesson: Lesson) -> None:
+        """Take back a lesson, as `learn` returned it."""
         self._count(lesson, -1)
 
+    def restore(self, lesson: Lesson) -> None:
+        """Count a lesson again with the weight that it has."""
+        self._count(lesson, 1)
+
     def waiting_for(self) -> str | None:
-        missing = zip(("good", "spam"), (WARM_UP - n for n in self._taught), strict=True)
-        return " and ".join(f"{n} more {name} messages" for name, n in missing if n > 0) or None
+        """What it needs before its scores beat doing nothing."""
+        missing = zip(("more good message", "more spam message"), self._taught, strict=True)
+        return " and ".join(plural(WARM_UP - n, what) for what, n in missing if n < WARM_UP) or None
 
     def is_sure_otherwise(self, lesson: Lesson) -> bool:
-        margin = self.score(lesson.features) * (1 if lesson.spam else -1)
-        return self.waiting_for() is None and margin < -2
+        return not self.waiting_for() and _side(lesson) * self.score(lesson.features) < -SURE
 
-    def _count(self, lesson: Lesson, sign: int) -> None:
-        if lesson.weight:
-            self.counts[:, int(lesson.spam)][_slots(lesson.features)] += sign * lesson.weight
+    def _count(self, lesson: Lesson, sign: int) -> Lesson:
         self._taught[lesson.spam] += sign
+        if lesson.weight:
+            self._weighted[lesson.spam] += sign
+            self.counts[:, int(lesson.spam)][_slots(lesson.features)] += sign * lesson.weight
+        return lesson
 
     def _smoothed(self, features: Features) -> Floats:
-        return np.add(self.counts.take(_slots(features), axis=0), PRIOR, dtype=np.float32).T
+        counts: Floats = self.counts.take(_slots(features), axis=0).astype(np.float32)
+        counts += PRIOR
+        return counts
 
+    def _log_ratios(self, features: Features) -> Floats:
+        good, spam = self._smoothed(features).T
+        ratios: Floats = np.log(spam / good)
+        return ratios
 
-def _slots(features: Features) -> NDArray[np.intp]:
-    return (features & (SLOTS - 1)).astype(np.intp)
+    def _margins(self, messages: Sequence[Features]) -> list[float]:
+        margins = []
+        for start in range(0, len(messages), BATCH):
+            batch = messages[start : start + BATCH]
+            margins += shared_sums(batch, self._log_ratios(np.concatenate(batch))).tolist()
+        return margins
 
+    def _calibrated(self, margin: float) -> float:
+        return self._scale() * (margin - self._drift())
 
-def _family_sizes(messages):
-    sizes = np.array([features.searchsorted(_FAMILY_STARTS) for features in messages])
-    sizes[:, :-1] = sizes[:, 1:] - sizes[:, :-1]
-    sizes[:, -1] = list(map(len, messages)) - sizes[:, -1]
-    return sizes
+    def _scale(self) -> float:
+        """A young model is less sure: the best scale was 2.0 at 10 lessons a class, 2.7 at 900."""
+        return SCALE * (1 - 1 / math.sqrt(min(self._taught) + WARM_UP))
 
-
-def _shares(sizes):
-    squares = (sizes > 0) / (sizes + SMALL_FAMILY)
-    return np.sqrt(squares / ((squares * sizes).sum(axis=1, keepdims=True) + 1e-9))
-
-
-def _feature_shares(features):
-    sizes = _family_sizes([features])
-    return _shares(sizes)[0].astype(np.float32).repeat(sizes[0])
+    def _drift(self) -> float:
+        good, spam = self._weighted
+        ratio = math.log((spam + 1) / (good + 1))
+        return ratio * (DRIFT_TO_SPAM if ratio > 0 else DRIFT_TO_GOOD)
 
 
 def interleave(lessons: Iterable[Lesson]) -> list[Lesson]:
+    """Spread each class evenly among the other, oldest first. A long run of one skews the model."""
     dated = sorted(lessons, key=lambda lesson: lesson.date)
     classes = [[lesson for lesson in dated if lesson.spam == spam] for spam in (False, True)]
     placed = [((i + 0.5) / len(kind), one) for kind in classes for i, one in enumerate(kind)]
@@ -115,10 +156,67 @@ def interleave(lessons: Iterable[Lesson]) -> list[Lesson]:
 
 
 def weigh_together(lessons: Iterable[Lesson]) -> list[Lesson]:
+    """Weigh lessons afresh, whatever their order and their old weights."""
     model = SpamModel()
-    return [model.learn(lesson) for lesson in interleave(lessons)]
+    weighed = model.learn_many(interleave(lessons))
+    if doubted := _mislabelled(weighed, model):
+        model = SpamModel()
+        trusted = model.learn_many([lesson for lesson in weighed if lesson not in doubted])
+        weighed = trusted + [replace(lesson, weight=0) for lesson in weighed if lesson in doubted]
+    # Later history may have worn a drag away, so the owner has the last word.
+    return [_renewed(lesson, model) for lesson in sorted(weighed, key=lambda lesson: lesson.date)]
 
 
 def surplus(lessons: Sequence[Lesson]) -> list[bytes]:
-    oldest = sorted(lessons, key=lambda lesson: (lesson.source is Source.DRAG, lesson.date))
-    return [lesson.key for lesson in oldest[: max(len(lessons) - LESSON_LIMIT * 9 // 10, 0)]]
+    """The keys of the lessons to forget, so that a tenth of `LESSON_LIMIT` is free again."""
+    room = LESSON_LIMIT * 9 // 10
+    oldest_first = sorted(lessons, key=lambda lesson: lesson.date)
+    left = Counter(lesson.spam for lesson in lessons)
+
+    def worth(aged: tuple[int, Lesson]) -> tuple[bool, int]:
+        rank, lesson = aged
+        return lesson.source is Source.DRAG, rank + (room // 2 if lesson.weight else 0)
+
+    keys: list[bytes] = []
+    for _, lesson in sorted(enumerate(oldest_first), key=worth):
+        if left.total() > room and left[lesson.spam] > room // 4:  # Each class keeps a quarter.
+            left[lesson.spam] -= 1
+            keys.append(lesson.key)
+    return keys
+
+
+def _mislabelled(lessons: Sequence[Lesson], model: SpamModel) -> set[Lesson]:
+    """The lessons that the others speak against, if there are too many to be just hard cases."""
+    sizes = Counter(lesson.spam for lesson in lessons)
+    doubted = set()
+    for lesson in lessons:
+        if lesson.source in _OWNERS_OWN or sizes[lesson.spam] < FEWEST_TO_DOUBT:
+            continue
+        if lesson.weight >= 3 * LEAST_STEP:  # The model had all but expected the others.
+            model.forget(lesson)
+            if _side(lesson) * model.score(lesson.features) < -DOUBT:
+                doubted.add(lesson)
+            model.restore(lesson)
+    numbers = Counter(lesson.spam for lesson in doubted)
+    return doubted if any(n > DOUBTED_SHARE * sizes[spam] for spam, n in numbers.items()) else set()
+
+
+def _renewed(lesson: Lesson, model: SpamModel) -> Lesson:
+    if lesson.source is not Source.DRAG:
+        return lesson
+    model.forget(lesson)
+    return model.learn(lesson)
+
+
+def _surprise(margin: float) -> int:
+    """The chance that the model gave to the wrong class, in units of weight."""
+    step = int(UNIT / (1 + math.exp(min(margin, 20))))
+    return step if step >= LEAST_STEP else 0
+
+
+def _side(lesson: Lesson) -> int:
+    return 1 if lesson.spam else -1
+
+
+def _slots(features: Features) -> NDArray[np.intp]:
+    return (features & (SLOTS - 1)).astype(np.intp)
