@@ -64,6 +64,12 @@ def uid_sets(uids: Iterable[int], most: int) -> Iterator[str]:
         yield text[1:]
 
 
+def among(uids: Iterable[int], uid_set: bytes) -> set[int]:
+    """Those of the UIDs that a set such as `3,7:9` holds."""
+    spans = [sorted(map(int, re.findall(rb"\d+", part))) for part in uid_set.split(b",")]
+    return {uid for uid in uids if any(span and span[0] <= uid <= span[-1] for span in spans)}
+
+
 def split_replies(pieces: Iterable[Any]) -> Iterator[Reply]:
     reply = []
     for piece in pieces:

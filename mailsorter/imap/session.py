@@ -142,7 +142,7 @@ class Session:
         """Wait for news of the open folder, and return whether there was any."""
         # By hand, since imapclient loses news that comes early and spins after a hang-up.
         transport, deadline = self._transport, time.monotonic() + seconds
-        news = waiting = False
+        news = waiting = began = False
         with classified(self._client.host, "talk to"):
             transport.sock.settimeout(IDLE_TIMEOUT)
             transport.send(b"idle IDLE\r\n")
@@ -150,7 +150,8 @@ class Session:
                 if line.upper().startswith(b"* BYE"):
                     raise transport.abort(line[6:].decode(errors="replace").strip())
                 news |= bool(_NEWS.match(line))
-                waiting |= line.startswith(b"+")
+                if line.startswith(b"+"):
+                    waiting = began = True
                 left = deadline - time.monotonic()
                 if waiting and (news or not transport.await_reply(interrupt, left)):
                     transport.send(b"DONE\r\n")
@@ -158,15 +159,24 @@ class Session:
             transport.sock.settimeout(TIMEOUT)
             if waiting:
                 raise transport.abort("the server ended IDLE")
-            self._check(line[5:7].decode().upper(), [line[5:].strip()])
+            if not (began and line[5:7].upper() == b"OK"):
+                raise transport.error(line[5:].decode(errors="replace").strip())
         return news
 
     # Writing
 
-    def send_to(self, uids: Iterable[int], target: str) -> None:
-        """Move from the open folder. Without MOVE it copies, and `expunge` must finish the job."""
+    def send_to(self, uids: Sequence[int], target: str) -> set[int]:
+        """Move from the open folder. Without MOVE it copies, and `expunge` must finish the job.
+
+        Returns the UIDs that the server names as taken. It is a hint: only looking is proof.
+        """
+        command = "UID MOVE" if self.has("MOVE") else "UID COPY"
+        taken: set[int] = set()
         for uid_set in uid_sets(uids, min(self.page, 500)):
-            self._write("UID MOVE" if self.has("MOVE") else "UID COPY", uid_set, quoted(target))
+            answer = self._write(command, uid_set, quoted(target))
+            for code in answer.get("COPYUID", []):
+                taken |= replies.among(uids, b" ".join(code.split()[1:2]))
+        return taken
 
     def expunge(self, uids: Iterable[int]) -> None:
         """Only these. A bare EXPUNGE would also destroy what other clients have flagged."""
@@ -180,11 +190,11 @@ class Session:
         self._transport.literal = message  # type: ignore[assignment]
         self._write("APPEND INBOX")
 
-    def _write(self, command: str, *arguments: str | bytes) -> None:
+    def _write(self, command: str, *arguments: str | bytes) -> dict[str, Any]:
         # Opening a folder read-only is no guard: Dovecot carries out MOVE all the same.
         if self.read_only:
             raise RuntimeError(f"{command} in a read-only session")
-        self._command(command, *arguments)
+        return self._command(command, *arguments)
 
     @property
     def _counters(self) -> str:
@@ -205,8 +215,7 @@ class Session:
                 if uid_set.isdigit():
                     continue
                 # One unreadable message fails the whole command, so halve until it stands alone.
-                low, *_, high = map(int, re.split("[,:]", uid_set))
-                failed = [uid for uid in wanted if low <= uid <= high]
+                failed = replies.among(wanted, uid_set.encode())
                 yield from self._contents(failed, item, limit, (len(failed) + 1) // 2)
             else:
                 yield from (one for one in found if one.content is not None and one.uid in wanted)

@@ -42,8 +42,9 @@ _SENT = """
     elementos enviados, itens enviados, inviata, inviati, posta inviata, verzonden,
     verzonden items, skickat, skickade, sendt, sendte elementer, sendt post, lähetetyt, wysłane,
     elementy wysłane, odeslané, odeslaná pošta, elküldött elemek, gönderilmiş öğeler,
-    gönderilenler, отправленные, надіслані, απεσταλμένα, פריטים שנשלחו, المرسلة, 已发送, 已发送邮件,
-    寄件備份, 送信済み, 送信済みアイテム, 送信済みメール, 보낸 편지함, 보낸편지함, 보낸메일함, đã gửi
+    gönderilenler, отправленные, надіслані, απεσταλμένα, פריטים שנשלחו, المرسلة,
+    已发送, 已发送邮件, đã gửi,
+    寄件備份, 送信済み, 送信済みアイテム, 送信済みメール, 보낸 편지함, 보낸편지함, 보낸메일함
 """
 _NOT_MAIL = """
     drafts, draft, entwürfe, brouillons, borradores, rascunhos, bozze, concepten, utkast, kladder,

@@ -32,10 +32,9 @@ class Sorter:
         layout = self.catch_up(work)
         seed(work)
 
-        refused: set[str] = set()
-        layout = self.move(work, layout, refused)  # what an earlier pass left undone
+        layout = self.move(work, layout)  # what an earlier pass left undone
         while judge(work, layout):
-            layout = self.move(work, layout, refused)
+            layout = self.move(work, layout)
 
         # The rest can wait until new mail has been dealt with.
         settle(work)
@@ -61,9 +60,11 @@ class Sorter:
             follow_changes(work)
         return layout
 
-    def move(self, work: Work, layout: Layout, refused: set[str]) -> Layout:
+    def move(self, work: Work, layout: Layout) -> Layout:
         """Carry out the moves that are due, and see each one through."""
-        return self.catch_up(work) if send_moves(work, layout, refused) else layout
+        while send_moves(work, layout):
+            layout = self.catch_up(work)
+        return layout
 
     def _observe(self, work: Work) -> tuple[Layout, bool]:
         layout, statuses = _survey(work)

@@ -69,7 +69,7 @@ def _after_attempt(message: Message, move: Move, target: Folder, now: float) -> 
     if source and source.is_live:  # it did not happen, so it is safe to try again
         if source.folder is not message.place:
             message = _put(message, source, message.placed_by, None)
-        retry = message._replace(move=move._replace(uid=source.uid, target=None, accepted=False))
+        retry = message._replace(move=Move(source.uid, move.outcome, move.path, move.event))
         return _stays(retry, source, now)
     placer = Placer.OWNER if target.role is Role.INBOX else Placer.SORTER
     if landed:
@@ -78,6 +78,8 @@ def _after_attempt(message: Message, move: Move, target: Folder, now: float) -> 
             # an exact twin is still in the inbox, and takes the next turn
             moved = moved._replace(place=message.place, waiting=True, resting_since=None)
         return Step(moved, landed=target)
+    if arrivals and move.missed and message.place:  # the owner got there first
+        return _follow(message._replace(move=None), message.place, now)
     if arrivals:  # it happened, and the owner has already taken it on from there
         moved = message._replace(place=target, placed_by=placer, move=None)
         return _follow(moved, target, now)._replace(landed=target)

@@ -58,6 +58,7 @@ class Work:
     warnings: list[str] = field(default_factory=list)
     failure: str | None = None  # why mail that should have moved has not
     unreadable: set[str] = field(default_factory=set)  # folders whose contents are not known
+    refusals: dict[str, str] = field(default_factory=dict)  # folders that would take no mail
     passed_over: set[int] = field(default_factory=set)  # messages that could not be read
     inbox: Status | None = None  # as last observed
     saw_change: bool = False

@@ -115,10 +115,10 @@ class Messages:
         )  # fmt: skip
         self._sql(f"DELETE FROM moves WHERE message IN {_LISTED}", (_ids(messages),))
         self._many(
-            "INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 (m.id, move.uid, move.outcome, move.path, move.event,
-                 move.target and move.target.id, move.accepted)
+                 move.target and move.target.id, move.accepted, move.missed)
                 for m in messages if (move := m.move)
             ),
         )  # fmt: skip
@@ -166,8 +166,8 @@ class Messages:
         ):
             copies[id].append(Copy(folders[folder], uid, Flag(flags), appeared))
         moves = {
-            id: Move(uid, Outcome(outcome), path, event, folders.get(target), bool(accepted))
-            for id, uid, outcome, path, event, target, accepted in self._sql(
+            id: Move(uid, Outcome(outcome), path, event, folders.get(target), *map(bool, answer))
+            for id, uid, outcome, path, event, target, *answer in self._sql(
                 f"SELECT * FROM moves WHERE message IN {_LISTED}", ids
             )
         }

@@ -60,7 +60,8 @@ class Move(NamedTuple):
     path: str  # where good mail goes
     event: int
     target: Folder | None = None  # set once the server may have been asked
-    accepted: bool = False  # whether the server has said that it is done
+    accepted: bool = False  # whether the server has said that the command is done
+    missed: bool = False  # whether it has answered without naming this message as taken
 
     @property
     def is_undo(self) -> bool:

@@ -73,7 +73,8 @@ MIGRATIONS = [
         path TEXT NOT NULL,
         event INTEGER NOT NULL,
         target INTEGER,
-        accepted INTEGER NOT NULL
+        accepted INTEGER NOT NULL,
+        missed INTEGER NOT NULL
     );
 
     CREATE TABLE sent (message_id INTEGER PRIMARY KEY);
