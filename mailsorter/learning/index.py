@@ -61,6 +61,14 @@ class Index:
         positions = np.tile(np.arange(len(features)), 2).repeat(np.concatenate(lengths))
         return Matches(positions, found.view(np.intp))
 
+    def documents(self, numbers: Ints) -> list[Features]:
+        """The features of these documents, gathered from their postings."""
+        self._settle()
+        wanted = np.isin(np.arange(self.size), numbers)
+        postings = self._settled[wanted[self._settled & DOCUMENT_MASK]]
+        holders, features = postings & DOCUMENT_MASK, (postings >> FEATURE_SHIFT).astype(np.uint32)
+        return [features[holders == number] for number in numbers.tolist()]
+
     def cosines(self, features: Features) -> Floats:
         """Each document's TF-IDF cosine with these features. A feature is present or it is not."""
         self._settle()

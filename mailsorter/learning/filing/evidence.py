@@ -1,0 +1,77 @@
+"""What speaks for each folder: a few scores from the lessons that share a message's features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mailsorter.learning.features import Features
+from mailsorter.learning.filing.fields import Field, fields_of, naming
+from mailsorter.learning.index import Floats, Ints, Matches
+
+TERMS = (*(field.name.lower() for field in Field), "neighbours", "name", "size", "lately")
+
+# Ages are counted in lessons, so that a quiet mailbox and a busy one behave alike.
+HALF_WEIGHT_AGE = 300
+LATELY = 50
+# A large folder holds more of every word. Counts are divided by its size to this power.
+BALANCE = 0.75
+# What a folder gets with no support at all, so that no single score can rule it out.
+VOTE_FLOOR, NEIGHBOUR_FLOOR, LATELY_FLOOR = 0.003, 0.002, 0.1
+# Each field's part in how alike two messages are.
+LIKENESS = np.array([2, 2, 2, 1, 6]) / 13
+
+
+@dataclass(frozen=True, slots=True)
+class Past:
+    """The lessons as they stood at one moment. Each array has a row for each of the index's."""
+
+    folders: list[str]
+    labels: Ints  # a position in `folders`
+    sizes: NDArray[np.uint16]  # how many features are in each field
+    ages: Floats  # infinite for a lesson that is forgotten or yet to come
+
+
+def evidence(sampled: Features, matches: Matches, past: Past) -> Floats:
+    """A row for each folder, and a column for each of `TERMS`."""
+    fields, count = fields_of(sampled), len(past.folders)
+    known = np.isfinite(past.ages)
+    holders = np.bincount(matches.positions, known[matches.documents], len(sampled))
+    rarity = np.log((known.sum() + 2) / (holders + 1))
+    likeness = known * (overlaps(fields, rarity**2, matches, past) @ LIKENESS)
+    closeness = likeness / (likeness.max() + 0.04)
+    return np.column_stack(
+        [
+            *_votes(fields, holders, matches, past),
+            np.log(np.bincount(past.labels, closeness**2, count) + NEIGHBOUR_FLOOR),
+            naming(sampled, past.folders),
+            np.log(np.bincount(past.labels, known, count) + 0.5),
+            np.log(np.bincount(past.labels, np.exp(-past.ages / LATELY), count) + LATELY_FLOOR),
+        ]
+    )
+
+
+def overlaps(fields: Ints, worth: Floats, matches: Matches, past: Past) -> Floats:
+    """For each lesson and field, the worth of the shared features. If all are 1, the cosine."""
+    scaled = worth / np.sqrt(np.bincount(fields, worth))[fields]
+    cells = matches.documents * len(Field) + fields[matches.positions]
+    shared = np.bincount(cells, scaled[matches.positions], past.sizes.size)
+    result: Floats = shared.reshape(past.sizes.shape) / np.sqrt(np.maximum(past.sizes, 1.0))
+    return result
+
+
+def _votes(fields: Ints, holders: Floats, matches: Matches, past: Past) -> Floats:
+    """For each field, the log of P(folder | feature) summed over its features.
+
+    Naive Bayes would multiply them, and then a hundred vague words outvote one telling name.
+    Here a feature counts for more the more surely it points to one folder.
+    """
+    count, weights = len(past.folders), 1 / (1 + past.ages / HALF_WEIGHT_AGE)
+    cells = matches.positions * count + past.labels[matches.documents]
+    counts = np.bincount(cells, weights[matches.documents], len(fields) * count)
+    totals = np.array([np.bincount(past.labels, weights * sizes, count) for sizes in past.sizes.T])
+    shares = counts.reshape(-1, count) / ((totals + 1) ** BALANCE)[fields]
+    shares *= (holders / (holders + 1) / (shares.sum(axis=1) + 1e-30))[:, None]
+    sureness = (shares**2).sum(axis=1) ** 2
+    by_field = (fields == np.arange(len(Field))[:, None]) * sureness
+    return np.log(by_field @ shares + VOTE_FLOOR)

@@ -1,0 +1,133 @@
+"""The filing model: the filed lessons in an index, and the odds of each folder."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from mailsorter.learning.features import Features
+from mailsorter.learning.filing.evidence import LIKENESS, TERMS, Past, evidence, overlaps
+from mailsorter.learning.filing.fields import Field, fields_of, sample
+from mailsorter.learning.filing.mix import USUAL_MIX, fit
+from mailsorter.learning.index import Flags, Floats, Index, Matches
+from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.text import plural
+
+WARM_UP = 20
+FIT_ON = 600  # the newest lessons; 1,500 only tied
+REFIT_EVERY = 200
+# Lessons of one hour are of one age, and the fit never judges one by another. Else an import, or
+# a pile dragged at once, would teach it that mail goes wherever the last message went.
+HOUR = 3600
+
+SAME_KIND = 0.5  # the cosine from which a drag speaks for a message
+# The least odds of a folder against any other, after one, two and three drags there in a row.
+AFTER_DRAGS = (0.9, 3.0, 30.0)
+
+_ROW = np.dtype(
+    [
+        ("label", np.intp),
+        ("date", np.float64),
+        ("dragged", np.bool_),
+        ("kept", np.bool_),
+        ("sizes", np.uint16, len(Field)),
+    ]
+)
+
+
+class FilingModel:
+    """Its odds follow from its lessons and `mix` alone, whatever order they came in."""
+
+    def __init__(self, lessons: Iterable[Lesson] = (), mix: Sequence[float] | None = None) -> None:
+        self._labels: dict[str, int] = {}
+        self._numbers: dict[bytes, int] = {}
+        rows, samples = [], []
+        for lesson in filter(_is_filed, lessons):
+            sampled, row = self._entry(lesson)
+            self._numbers[lesson.key] = len(rows)
+            rows.append(row)
+            samples.append(sampled)
+        self._rows, self._index = np.array(rows, _ROW), Index(samples)
+        fitted = mix is not None and len(mix) == len(TERMS)
+        self.mix = list(mix if mix and fitted else USUAL_MIX)
+        self.refit_due = not fitted and len(rows) >= REFIT_EVERY
+
+    def learn(self, lesson: Lesson) -> None:
+        self.forget(lesson.key)
+        if _is_filed(lesson):
+            sampled, row = self._entry(lesson)
+            self._numbers[lesson.key] = len(self._rows)
+            self._rows = np.append(self._rows, np.array([row], _ROW))
+            self._index.add(sampled)
+            # By the total, not by a counter, which would start again with every `run --once`.
+            self.refit_due |= len(self._numbers) % REFIT_EVERY == 0
+
+    def forget(self, key: bytes) -> None:
+        if key not in self._numbers:
+            return
+        self._rows["kept"][self._numbers.pop(key)] = False
+        if len(self._rows) > 1.1 * len(self._numbers):
+            self._index.keep(self._rows["kept"])
+            self._rows = self._rows[self._rows["kept"]]
+            self._numbers = {key: number for number, key in enumerate(self._numbers)}
+
+    def waiting_for(self) -> str | None:
+        if np.count_nonzero(np.bincount(self._rows["label"], self._rows["kept"])) < 2:
+            return "mail in two folders"
+        if len(self._numbers) < WARM_UP:
+            return plural(WARM_UP - len(self._numbers), "more filed message")
+        return None
+
+    def odds(self, features: Features) -> dict[str, float]:
+        """The log probability of each folder that has a lesson."""
+        if not self._numbers:
+            return {}
+        sampled, _ = sample(features)
+        past, matches = self._past(self._rows["kept"]), self._index.find(sampled)
+        scores = evidence(sampled, matches, past) @ self.mix
+        self._heed_drags(scores, sampled, matches, past)
+        return dict(zip(past.folders, (scores - np.logaddexp.reduce(scores)).tolist(), strict=True))
+
+    def refit(self) -> None:
+        """Fit the mix on the newest lessons, each judged only by those that came before it."""
+        kept, hours = self._rows["kept"], self._rows["date"] // HOUR
+        newest = np.flatnonzero(kept)[np.argsort(hours[kept], kind="stable")][-FIT_ON:]
+        folders, cases = list(self._labels), []
+        for number, sampled in zip(newest, self._index.documents(newest), strict=True):
+            past = self._past(kept & (hours < hours[number]))
+            if (folder := folders[self._rows["label"][number]]) in past.folders:
+                found = evidence(sampled, self._index.find(sampled), past)
+                cases.append((found, past.folders.index(folder)))
+        self.mix, self.refit_due = fit(cases), False
+
+    def _heed_drags(self, scores: Floats, sampled: Features, matches: Matches, past: Past) -> None:
+        """If the newest mail of this kind was dragged, that outranks any number of old lessons."""
+        cosines = overlaps(fields_of(sampled), np.ones(len(sampled)), matches, past) @ LIKENESS
+        kin = np.flatnonzero(self._rows["kept"] & (cosines >= SAME_KIND))
+        newest = kin[np.argsort(self._rows["date"][kin], kind="stable")][::-1]
+        for number, least in zip(newest, AFTER_DRAGS, strict=False):
+            label = past.labels[number]
+            if not self._rows["dragged"][number] or label != past.labels[newest[0]]:
+                break
+            rival = np.delete(scores, label).max(initial=-np.inf)
+            scores[label] = max(scores[label], rival + math.log(least))
+
+    def _past(self, known: Flags) -> Past:
+        labels, hours = self._rows["label"], self._rows["date"] // HOUR
+        in_use = np.bincount(labels[known], minlength=len(self._labels)) > 0
+        later = known.sum() - np.sort(hours[known]).searchsorted(hours, side="right")
+        return Past(
+            folders=[folder for folder, used in zip(self._labels, in_use, strict=True) if used],
+            labels=np.where(known, in_use.cumsum()[labels] - 1, 0),
+            sizes=self._rows["sizes"],
+            ages=np.where(known, later, np.inf),
+        )
+
+    def _entry(self, lesson: Lesson) -> tuple[Features, tuple[object, ...]]:
+        sampled, sizes = sample(lesson.features)
+        label = self._labels.setdefault(str(lesson.folder), len(self._labels))
+        return sampled, (label, lesson.date, lesson.source is Source.DRAG, True, sizes)
+
+
+def _is_filed(lesson: Lesson) -> bool:
+    return bool(lesson.folder) and not lesson.spam
