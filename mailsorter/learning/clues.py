@@ -18,7 +18,7 @@ from mailsorter.learning.tokens import laid_out
 LONGEST_CLUE = 40
 
 # Writing with no spaces is shown two characters at a time: most Chinese words are that long.
-_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3000-\u9fff\uff01-\uff20]+")
+_WORD = re.compile(r"\s?([\u3040-\u9fff]{1,2}|[^\s\u3000-\u9fff\uff01-\uff20]+)")
 _EDGE_SIGNS = "\"'()<>[]{}.,:;!?*=|" + ADDRESS_SIGNS
 
 
@@ -56,7 +56,7 @@ def _word_at_each_place(field: str, text: str) -> list[str]:
     label = "" if field in ("subject", "opening", "text") else f"{field}: "
     names = [""] * len(text)
     for match in _WORD.finditer(text):
-        word = match[0].strip(_EDGE_SIGNS).lower()[:LONGEST_CLUE]
+        word = match[1].strip(_EDGE_SIGNS).lower()[:LONGEST_CLUE]
         if any(map(str.isalnum, word)):
             names[match.start() : match.end()] = [label + word] * len(match[0])
     return names

@@ -1,6 +1,7 @@
 """From a message to its features: hashes, each marked with the family that it belongs to."""
 
 import re
+import string
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, unique
 from typing import NamedTuple
@@ -18,7 +19,7 @@ Features = NDArray[np.uint32]  # sorted and distinct
 FAMILY_BITS = 6
 HASH_BITS = 32 - FAMILY_BITS
 BATCH = 128  # messages hashed at once: enough to share NumPy's overhead, and still in the cache
-OPENING_LENGTH = 550  # 4-grams of 250 or of 2,000 characters were less accurate
+OPENING_LENGTH = 550  # grams of 250 or of 800 characters were less accurate
 HEADER_LENGTH = 300
 ADDRESS_SIGNS = ".-+_"  # Without "@": a domain is then a word, and an address a pair of words.
 
@@ -69,9 +70,8 @@ DESCRIBING_HEADERS = (
 TELLING_BY_PRESENCE = ("in-reply-to", "references", "list-unsubscribe", "list-post", "thread-index")
 
 # Filters stamp subjects too, in any language: [SPAM], {Spam?}, ***SPAM***, Spam: and the like.
-_SUBJECT_TAGS = re.compile(
-    r"(?:\s*(?:\[+[^]]*\]+|\{[^}]*\}|\*+[^*]+\*+|[(<]?(?:\w+ )?(?:spam|junk)\??[:)>]):?)*", re.I
-)
+_TAG = r"\[+[^]]*\]+|\{[^}]*\}|\*+[^*]+\*+|[(<]?(?:\w+ )?(?:spam|junk)\??[:)>]"
+_SUBJECT_TAGS = re.compile(rf"^(?:\s*(?:{_TAG}):?)+|\[[^]]*\]$", re.IGNORECASE)
 
 
 def family_of(features: Features) -> NDArray[np.uint32]:
@@ -95,7 +95,7 @@ def extract_many(raws: Sequence[bytes]) -> list[Features]:
 
 def fields_of(message: Message) -> Fields:
     headers = message.headers
-    subject = _SUBJECT_TAGS.sub("", _values(headers, ("subject",)), 1).strip()
+    subject = _SUBJECT_TAGS.sub("", _values(headers, ("subject",))).strip()
     described = [f"{h}: {headers[h][0][:100]}" for h in DESCRIBING_HEADERS if h in headers]
     described += filter(headers.__contains__, TELLING_BY_PRESENCE)
     described.append(_values(headers, ("message-id",)).partition("@")[2])
@@ -128,7 +128,7 @@ def tokens_of(messages: Sequence[Fields]) -> Iterator[tuple[str, Family, Tokens]
     yield "subject", Family.SUBJECT, words(texts["subject"])
     yield "subject", Family.SUBJECT_GRAMS, grams(texts["subject"])
     yield "opening", Family.GRAMS, grams(texts["opening"])
-    text = words(texts["text"])
+    text = words(texts["text"], loners=string.punctuation)
     yield "text", Family.WORDS, text
     yield "text", Family.STEMS, text.stems()
     yield "text", Family.PAIRS, text.pairs()

@@ -11,7 +11,7 @@ from fast_mail_parser import ParseError, PyLazyMimePart, parse_email_tree, walk
 
 READ_LIMIT = 64 * 1024  # room for today's signed headers, a plain part and a style sheet
 PART_LIMIT = 50
-TEXT_LIMIT = 4000  # characters, shared among the text parts; 8,000 was no more accurate
+TEXT_LIMIT = 8000  # characters, shared among the text parts; 4,000 was less accurate
 
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.I)
@@ -44,7 +44,7 @@ def read(raw: bytes) -> Message:
     attachments = []
     for part in parts:
         kind = part.content_type
-        if kind.startswith("text/"):
+        if kind.startswith("text/") or "/" not in kind:
             if text := _decoded(part, headers if part is parts[0] else _headers(part)):
                 (pages if kind == "text/html" else plain).append(text)
         elif not kind.startswith("multipart/"):
@@ -94,13 +94,13 @@ def _charset(content_type: str) -> webencodings.Encoding:
 
 
 def _page_text(page: str, limit: int) -> str:
-    text = " ".join(_MARKUP.sub(" ", page).split())[: 4 * limit]
+    text = " ".join(_MARKUP.sub(" ", page).split())[: 3 * limit]
     return html.unescape(_LONG_REFERENCE.sub("", text))
 
 
 def _visible(text: str, limit: int) -> tuple[str, list[str]]:
     """The start of a text without its padding and tracking ids, and the hosts that it names."""
-    text = text.replace("\r", "").strip()[: 3 * limit]
+    text = text.replace("\r", "").strip()[: 2 * limit]
     if not text.isascii():
         for character in _INVISIBLE:
             text = text.replace(character, "")

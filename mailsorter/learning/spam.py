@@ -159,12 +159,16 @@ def weigh_together(lessons: Iterable[Lesson]) -> list[Lesson]:
     """Weigh lessons afresh, whatever their order and their old weights."""
     model = SpamModel()
     weighed = model.learn_many(interleave(lessons))
-    if doubted := _mislabelled(weighed, model):
-        model = SpamModel()
-        trusted = model.learn_many([lesson for lesson in weighed if lesson not in doubted])
-        weighed = trusted + [replace(lesson, weight=0) for lesson in weighed if lesson in doubted]
-    # Later history may have worn a drag away, so the owner has the last word.
-    return [_renewed(lesson, model) for lesson in sorted(weighed, key=lambda lesson: lesson.date)]
+    doubted = _doubted(weighed, model)
+    overruling = [lesson for lesson in doubted if lesson.source in _OWNERS_OWN]
+    mislabelled = _mislabelled([one for one in doubted if one.source not in _OWNERS_OWN], weighed)
+    if not (aside := {*overruling, *mislabelled}):
+        return weighed
+    model = SpamModel()
+    weighed = model.learn_many([lesson for lesson in weighed if lesson not in aside])
+    # The owner has the last word. Learned any earlier, it is worn away by the history after it.
+    weighed += map(model.learn, sorted(overruling, key=lambda lesson: lesson.date))
+    return weighed + [replace(lesson, weight=0) for lesson in mislabelled]
 
 
 def surplus(lessons: Sequence[Lesson]) -> list[bytes]:
@@ -185,27 +189,24 @@ def surplus(lessons: Sequence[Lesson]) -> list[bytes]:
     return keys
 
 
-def _mislabelled(lessons: Sequence[Lesson], model: SpamModel) -> set[Lesson]:
-    """The lessons that the others speak against, if there are too many to be just hard cases."""
-    sizes = Counter(lesson.spam for lesson in lessons)
-    doubted = set()
+def _doubted(lessons: Sequence[Lesson], model: SpamModel) -> list[Lesson]:
+    """The lessons that all the others speak against."""
+    doubted = []
     for lesson in lessons:
-        if lesson.source in _OWNERS_OWN or sizes[lesson.spam] < FEWEST_TO_DOUBT:
-            continue
-        if lesson.weight >= 3 * LEAST_STEP:  # The model had all but expected the others.
+        if lesson.weight >= 3 * LEAST_STEP:  # The rest were all but expected.
             model.forget(lesson)
             if _side(lesson) * model.score(lesson.features) < -DOUBT:
-                doubted.add(lesson)
+                doubted.append(lesson)
             model.restore(lesson)
-    numbers = Counter(lesson.spam for lesson in doubted)
-    return doubted if any(n > DOUBTED_SHARE * sizes[spam] for spam, n in numbers.items()) else set()
+    return doubted
 
 
-def _renewed(lesson: Lesson, model: SpamModel) -> Lesson:
-    if lesson.source is not Source.DRAG:
-        return lesson
-    model.forget(lesson)
-    return model.learn(lesson)
+def _mislabelled(doubted: Sequence[Lesson], lessons: Sequence[Lesson]) -> list[Lesson]:
+    """A few doubted lessons are just hard cases. Many mean that the folders were badly sorted."""
+    sizes = Counter(lesson.spam for lesson in lessons)
+    suspects = [lesson for lesson in doubted if sizes[lesson.spam] >= FEWEST_TO_DOUBT]
+    numbers = Counter(lesson.spam for lesson in suspects)
+    return suspects if any(n > DOUBTED_SHARE * sizes[spam] for spam, n in numbers.items()) else []
 
 
 def _surprise(margin: float) -> int:

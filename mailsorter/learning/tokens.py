@@ -15,7 +15,7 @@ Hashes = NDArray[np.uint32]
 Places = NDArray[np.intp]
 
 STEM_LENGTH = 5  # stands in for a stemmer in any language; 4 was less accurate
-GRAM_LENGTH = 4  # 3 and 6 were less accurate, and 5 tied
+GRAM_LENGTH = 5  # 3, 4 and 6 were less accurate
 
 _GOLDEN = 0x9E3779B1
 # Ranges of code points: signs, and scripts that put no spaces between words.
@@ -61,10 +61,13 @@ def laid_out(texts: Sequence[str]) -> str:
     return " ".join(["", *texts, " " * GRAM_LENGTH])
 
 
-def words(texts: Sequence[str], joiners: str = "") -> Words:
-    """Runs of letters, digits and `joiners`, in any case. Each Chinese character is a word."""
+def words(texts: Sequence[str], joiners: str = "", loners: str = "") -> Words:
+    """Runs of letters, digits and `joiners`, in any case.
+
+    Each of `loners` is a word by itself, as is each Chinese or Japanese character.
+    """
     codes, bounds = _code_points(texts)
-    letters = _alphabet(joiners).take(codes, mode="clip")
+    letters = _alphabet(joiners, loners).take(codes, mode="clip")
     before, after = letters[:-1], letters[1:]
     joined = before & after & 1
     apart = joined == 0
@@ -107,7 +110,7 @@ def _code_points(texts: Sequence[str]) -> tuple[Hashes, Places]:
 
 
 @cache
-def _alphabet(joiners: str) -> Hashes:
+def _alphabet(joiners: str, loners: str) -> Hashes:
     """A hash for each character: 0 if it parts words, and odd if it joins its neighbours."""
     codes = np.arange(0x10000, dtype=np.uint32)
     cased = [chr(code).lower()[0] for code in range(0x530)]  # Latin, Greek and Cyrillic
@@ -118,6 +121,6 @@ def _alphabet(joiners: str) -> Hashes:
         letters[first : last + 1] = 0
     for first, last in _UNSPACED:
         letters[first : last + 1] -= 1
-    signs = np.array(list(map(ord, joiners)), np.uint32)
-    letters[signs] = scrambled(signs) | 1
+    for sign in joiners + loners:
+        letters[ord(sign)] = ord(sign) * _GOLDEN % 2**31 * 2 + (sign in joiners)
     return letters
