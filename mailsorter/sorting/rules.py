@@ -27,7 +27,7 @@ class Rules:
             return Verdict(Outcome.SPAM, "the sender is on the block list")
         elif self._is_correspondent(sender, envelope):
             trust = "you have written to the sender"
-        self._thresholds = self._thresholds or self._thresholds_for(odds.folders)
+        self._thresholds = self._thresholds or self.thresholds_for(odds.folders)
         return decide(odds, self._thresholds, trust=trust, thread=self._thread(cites))
 
     def is_trusted(self, envelope: Envelope) -> bool:
@@ -49,7 +49,7 @@ class Rules:
         place = next(filter(None, map(self._store.messages.place_of, cites)), None)
         return place.path if place and place.role is Role.FILED and not place.gone else None
 
-    def _thresholds_for(self, folders: Iterable[str]) -> Thresholds:
+    def thresholds_for(self, folders: Iterable[str]) -> Thresholds:
         """A folder's threshold is named as in `file_into`: in any case, or by a wildcard."""
         chosen = dict(self._account.thresholds)
         by_pattern = {

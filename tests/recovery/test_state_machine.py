@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -29,6 +29,7 @@ SETTINGS = settings(
     stateful_step_count=30,
     deadline=None,
     database=None,
+    phases=[Phase.generate],  # Shrinking against a real server takes minutes.
     suppress_health_check=list(HealthCheck),
 )
 any_one = st.integers(0, 99)
@@ -63,7 +64,12 @@ class Mailbox(RuleBasedStateMachine):
         message = self.owner.receive(kind, sender=sender, subject=subject)
         self.belongs[message] = "Junk" if spam else "INBOX"
 
-    @rule(which=any_one, to=any_one, style=st.sampled_from(DRAG_STYLES), pause=st.booleans())
+    @rule(
+        which=any_one,
+        to=any_one,
+        style=st.sampled_from([None, *DRAG_STYLES[1:]]),
+        pause=st.booleans(),
+    )
     def drag(self, which, to, style, pause):
         folders = ["INBOX", "Junk", "Unsure", "Trash", "INBOX", "Junk", self.own_folder]
         message, target = self._pick(which), folders[to % len(folders)]
@@ -94,7 +100,9 @@ class Mailbox(RuleBasedStateMachine):
 
     @rule(which=st.integers(0, 3))
     def renumber(self, which):
-        self.owner.renumber(["INBOX", "Junk", "Unsure", self.own_folder][which])
+        folder = ["INBOX", "Junk", "Unsure", self.own_folder][which]
+        self.owner.renumber(folder)
+        self.owner.create(folder)
 
     @rule(chance=st.integers(1, 30))
     def crash(self, chance):

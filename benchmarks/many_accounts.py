@@ -1,0 +1,82 @@
+"""One daemon with a thousand trained accounts, and twenty deliveries a second."""
+
+import random
+import shutil
+import sqlite3
+import threading
+import time
+from contextlib import closing
+
+import yaml
+
+from benchmarks import rig
+from tests.owner import Owner
+from tests.sorter import Sorter, account_of
+
+
+def trained_store(server, folder, mail, lessons):
+    """The lessons of one real first run, which every account then starts from."""
+    with closing(Owner(server)) as owner:
+        sorter = Sorter(folder / "first", owner)
+        rig.fill_history(owner, mail, lessons // 2)
+        sorter.process("run", "--once").check_returncode()
+    with closing(sqlite3.connect(store := sorter.state_dir / "pat.sqlite3")) as database:
+        database.executescript("DELETE FROM folders; DELETE FROM copies; DELETE FROM messages")
+    return store
+
+
+def deliver(owners, spam, asked, daemon):
+    """Returns the seconds from each delivery to the daemon's log line of its move."""
+    sent, delays, choose = {}, [], random.Random(1)
+
+    def follow_the_log():
+        with (daemon.folder / "daemon.log").open(errors="replace") as log:
+            while sent is not None:
+                if not (line := log.readline()):
+                    time.sleep(0.005)
+                elif " moved to " in line:
+                    delays.append(time.perf_counter() - sent[line.split()[2].rstrip(":")])
+
+    threading.Thread(target=follow_the_log, daemon=True).start()
+    start, order = time.perf_counter(), choose.sample(owners, min(len(owners), asked.deliveries))
+    for number, owner in enumerate(order):
+        time.sleep(max(start + number / asked.rate - time.perf_counter(), 0))
+        sent[owner.user.login] = time.perf_counter()
+        owner.connect()
+        rig.fill(owner, "INBOX", spam, 1, read=False)
+        owner.close()
+    rate = len(order) / (time.perf_counter() - start)
+    time.sleep(10)
+    return rate, len(order), delays
+
+
+def main():
+    asked = rig.arguments(__doc__, accounts=1000, lessons=4000, rate=20, deliveries=1000)
+    mail = rig.corpus_mail(asked.corpus)
+    with rig.dovecot(connections=asked.accounts + 100) as (server, folder):
+        store, owners = trained_store(server, folder, mail, asked.lessons), []
+        for _ in range(asked.accounts):
+            with closing(Owner(server)) as owner:
+                owners.append(owner)
+        sorter = Sorter(folder, owners[0])
+        accounts = {owner.user.login: account_of(owner) for owner in owners}
+        sorter.config_file.write_text(yaml.safe_dump({"state_dir": "state", "accounts": accounts}))
+        sorter.state_dir.mkdir()
+        for name in accounts:
+            shutil.copy(store, sorter.state_dir / f"{name}.sqlite3")
+        with sorter.daemon() as daemon:
+            took = rig.wait_for(lambda: daemon.log().count("created the folder") == len(owners))
+            print(f"all logged in after {took:.0f} s", flush=True)
+            time.sleep(5)
+            before = rig.cpu_of(daemon.process)
+            rate, sent, delays = deliver(owners, rig.endless(mail, spam=True), asked, sorter)
+            cpu = (rig.cpu_of(daemon.process) - before) / sent
+            middle, high = (rig.percentile(delays, share) for share in (0.5, 0.95))
+            print(f"{sent} spams at {rate:.1f} a second, {len(delays)} moved")
+            print(f"{cpu * 1000:.0f} ms of CPU for each, polls included")
+            print(f"median {middle:.2f} s, 95th percentile {high:.2f} s")
+            print(f"at most {rig.megabytes_of(daemon.process, 'VmHWM'):.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
