@@ -1,10 +1,13 @@
 """The `mailsorter` command. Each command's module loads only when it is called."""
 
+import io
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from mailsorter.errors import MailsorterError, UsageError
 from mailsorter.text import printable
@@ -40,6 +43,21 @@ class Commands(click.Group):
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            from mailsorter.config.kinds import suggestion
+
+            name = printable(args[0])
+            ctx.fail(f"there is no command {name}.{suggestion(name, COMMANDS)}")
+        return super().resolve_command(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        names = [name for name in COMMANDS if name.startswith(incomplete)]
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return [CompletionItem(name, help=COMMANDS[name]) for name in names] + options
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
@@ -50,6 +68,12 @@ class Commands(click.Group):
         except MailsorterError as error:
             click.echo("Error: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
             ctx.exit(2 if isinstance(error, UsageError) else 1)
+        except BrokenPipeError:
+            raise  # The reader has seen enough, and click ends quietly.
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            click.echo(printable(f"Error: {place}{error.strerror or error}."), err=True)
+            ctx.exit(1)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -62,10 +86,15 @@ def cli() -> None:
       mailsorter init                    set up an account
       mailsorter run --once --dry-run    see what it would do
       mailsorter run                     start sorting
+      mailsorter undo --help             more about one command
+
+    Options such as --config go after the command's name.
     """
 
 
 def main() -> None:
     # The arithmetic is small. A pool of threads would only cost start-up time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Subjects come in scripts that a locale may lack.
+        sys.stdout.reconfigure(errors="backslashreplace")
     cli(prog_name="mailsorter")

@@ -6,7 +6,7 @@ import click
 from mailsorter.cli.options import account_options, chosen_accounts, json_option
 from mailsorter.cli.output import say, say_json, say_table
 from mailsorter.config import Account
-from mailsorter.errors import MailsorterError
+from mailsorter.errors import MailsorterError, UsageError
 from mailsorter.imap.session import connect
 from mailsorter.mailbox import Role
 from mailsorter.sorting.folders import CANNOT_MOVE, NEW_SPAM_FOLDER, Layout, survey
@@ -37,18 +37,19 @@ def check(config_path: Path | None, account_name: str | None, as_json: bool) -> 
     code, results = 0, {}
     for account in chosen_accounts(config_path, account_name):
         layout, problems = _examine(account)
-        mistakes = [text for texts in layout.mistakes.values() for text in texts] if layout else []
-        code = max(code, 2 if mistakes else 1 if problems else 0)
+        code = max([code, *(2 if isinstance(one, UsageError) else 1 for one in problems)])
         results[account.name] = {
             "folders": {one.path: one.role for one in layout.folders} if layout else {},
             "spam_folder": layout and layout.spam and layout.spam.path,
             "filing": bool(account.file_into),
-            "problems": problems + mistakes,
+            "problems": list(map(str, problems)),
         }
         if not as_json:
             if layout:
+                if len(results) > 1:
+                    say()
                 _show(account, layout)
-            for problem in problems + mistakes:
+            for problem in problems:
                 say(f"Error: {account.name}: {problem}", to_stderr=True)
     if as_json:
         say_json(results)
@@ -59,7 +60,7 @@ def show_folders(layout: Layout) -> None:
     order = list(Role)
     folders = sorted(layout.folders, key=lambda folder: (order.index(folder.role), folder.path))
     say_table(
-        ("folder", "role", ""),
+        ("folder", "role", "meaning"),
         (
             (one.path, one.role, "spam goes here" if one is layout.spam else MEANINGS[one.role])
             for one in folders
@@ -67,12 +68,15 @@ def show_folders(layout: Layout) -> None:
     )
 
 
-def _examine(account: Account) -> tuple[Layout | None, list[str]]:
+def _examine(account: Account) -> tuple[Layout | None, list[MailsorterError]]:
     try:
         with connect(account, read_only=True) as session:
-            return survey(session, account), [] if session.can_move else [CANNOT_MOVE]
+            layout = survey(session, account)
+            problems = [] if session.can_move else [MailsorterError(CANNOT_MOVE)]
     except MailsorterError as error:
-        return None, [str(error)]
+        return None, [error]
+    problems += [UsageError(text) for texts in layout.mistakes.values() for text in texts]
+    return layout, problems
 
 
 def _show(account: Account, layout: Layout) -> None:
@@ -84,4 +88,3 @@ def _show(account: Account, layout: Layout) -> None:
         say(f"The first run creates {account.unknown_folder}, for mail that it is unsure of.")
     if not account.file_into:
         say("Filing is off: good mail stays in the inbox. Set file_into to turn it on.")
-    say()

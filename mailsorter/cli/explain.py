@@ -17,8 +17,10 @@ from mailsorter.errors import MailsorterError, UsageError
 from mailsorter.imap.session import connect
 from mailsorter.learning.clues import strongest_clues
 from mailsorter.learning.envelope import Envelope
-from mailsorter.learning.features import READ_LIMIT, extract
+from mailsorter.learning.features import READ_LIMIT, Features, extract
+from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.neighbours import most_similar
+from mailsorter.learning.verdict import Outcome
 from mailsorter.mailfiles import read_messages
 from mailsorter.sorting.learner import Learner
 from mailsorter.sorting.rules import Rules
@@ -30,6 +32,15 @@ from mailsorter.text import odds_in_words
 CLUES = 8
 SIMILAR = 5
 FOLDERS = 3
+FAINT = 0.05  # A clue with less than this share of the strongest one's weight is only noise.
+
+SOURCES = {
+    Source.DRAG: "you dragged it",
+    Source.FLAG: "you answered or flagged it",
+    Source.TRAIN: "you gave it to `train`",
+    Source.HISTORY: "it was already in its folder",
+    Source.SILENCE: "you left it where it was",
+}
 
 
 @dataclass
@@ -37,7 +48,9 @@ class Explanation:
     sender: str
     subject: str
     history: list[str] = field(default_factory=list)  # what the log says, oldest first
-    verdict: str | None = None  # the one that it was given, or for a file the one that it would get
+    lesson: str | None = None
+    judged: bool = False  # whether the verdict is from the log, or only what it would get now
+    verdict: str | None = None
     reason: str | None = None
     spam_score: float | None = None
     spam_score_now: float | None = None
@@ -46,7 +59,7 @@ class Explanation:
     spam_clues: dict[str, float] = field(default_factory=dict)
     good_clues: dict[str, float] = field(default_factory=dict)
     similar: list[dict[str, object]] = field(default_factory=list)
-    note: str | None = None
+    notes: list[str] = field(default_factory=list)
 
 
 @click.command()
@@ -80,7 +93,9 @@ def explain(
             explanation = _of_file(account, store, search.file)
         else:
             explanation = _of_known(account, store, *_find(store, search))
-    explanation.thresholds = {"spam": account.rule.spam, "good": account.rule.good}
+        if explanation.verdict == Outcome.SPAM:
+            explanation.folders = {}
+        explanation.thresholds = _thresholds(account, store, explanation)
     if as_json:
         say_json(asdict(explanation))
     else:
@@ -96,8 +111,8 @@ def _find(store: Store, search: Search) -> tuple[bytes, Explanation]:
     if not found:
         raise MailsorterError("no message in the log or the lessons matches.")
     key, heading = next(iter(found.items()))
-    note = f"This is the latest of {len(found):,} that match." if len(found) > 1 else None
-    return key, Explanation(*heading, note=note)
+    notes = [f"This is the latest of {len(found):,} that match."] if len(found) > 1 else []
+    return key, Explanation(*heading, notes=notes)
 
 
 def _of_file(account: Account, store: Store, path: Path) -> Explanation:
@@ -106,21 +121,32 @@ def _of_file(account: Account, store: Store, path: Path) -> Explanation:
         raise UsageError(f"{path} must hold one message. `classify` takes many.")
     envelope = Envelope(messages[0].raw, messages[0].size)
     explanation = Explanation(envelope.sender, envelope.subject)
+    _recall(explanation, store, envelope.fingerprint)
     _look_into(explanation, account, store, envelope.fingerprint, messages[0].raw)
     return explanation
 
 
 def _of_known(account: Account, store: Store, key: bytes, explanation: Explanation) -> Explanation:
-    for event in store.events.about(key):
-        explanation.history.append(f"{local_time(event.time)}  {event.deed}")
-        if event.outcome:
-            explanation.verdict, explanation.reason = event.outcome, event.reason
-            explanation.spam_score, explanation.folders = event.score, _likeliest(event.folder_odds)
+    _recall(explanation, store, key)
+    if event := store.events.verdict_on(key):
+        explanation.judged, explanation.verdict = True, event.outcome
+        explanation.reason, explanation.spam_score = event.reason, event.score
+        explanation.folders = _likeliest(event.folder_odds)
     try:
-        _look_into(explanation, account, store, key, _download(account, store, key))
+        raw = _download(account, store, key)
     except MailsorterError as error:
-        explanation.note = f"There are no clues to show: {error}"
+        explanation.notes.append(f"The clues need the message itself: {error}")
+        if lesson := store.lessons.get(key):
+            explanation.similar = _similar(store, key, lesson.features)
+    else:
+        _look_into(explanation, account, store, key, raw)
     return explanation
+
+
+def _recall(explanation: Explanation, store: Store, key: bytes) -> None:
+    explanation.history = [f"{local_time(e.time)}  {e.deed}" for e in store.events.about(key)]
+    if lesson := store.lessons.get(key):
+        explanation.lesson = f"{_category(lesson)}, because {SOURCES[lesson.source]}"
 
 
 def _download(account: Account, store: Store, key: bytes) -> bytes:
@@ -131,7 +157,7 @@ def _download(account: Account, store: Store, key: bytes) -> bytes:
                 work = Work(account, session, store, time.time())
                 for _, raw in work.download([message._replace(place=live.folder)]):
                     return raw
-    raise MailsorterError("the message is no longer where it was last seen.")
+    raise MailsorterError("it has been deleted, or moved since the last pass.")
 
 
 def _look_into(
@@ -143,16 +169,31 @@ def _look_into(
     explanation.spam_score_now = odds.spam
     if explanation.verdict is None:
         verdict = Rules(account, store).verdict_on(Envelope(raw), odds)
-        explanation.verdict, explanation.reason = verdict.category, verdict.reason
+        explanation.verdict, explanation.reason = verdict.outcome, verdict.reason
         explanation.spam_score, explanation.folders = odds.spam, _likeliest(odds.folders)
     clues = strongest_clues(raw, learner.spam, CLUES)
-    explanation.spam_clues = {word: weight for word, weight in clues if weight > 0}
-    explanation.good_clues = {word: weight for word, weight in reversed(clues) if weight < 0}
+    faint = FAINT * max((abs(weight) for _, weight in clues), default=0)
+    explanation.spam_clues = {word: weight for word, weight in clues if weight > faint}
+    explanation.good_clues = {word: weight for word, weight in clues[::-1] if weight < -faint}
+    explanation.similar = _similar(store, key, features)
+
+
+def _similar(store: Store, key: bytes, features: Features) -> list[dict[str, object]]:
     others = [lesson for lesson in store.lessons.all() if lesson.key != key]
-    for lesson, cosine in most_similar(features, others, SIMILAR):
-        category = Label(lesson.spam, lesson.folder, lesson.source).category
-        heading = store.lessons.heading(lesson.key)._asdict()
-        explanation.similar.append({"cosine": round(cosine, 2), "learned_as": category, **heading})
+    return [
+        {"cosine": cosine, "learned_as": _category(one), **store.lessons.heading(one.key)._asdict()}
+        for one, cosine in most_similar(features, others, SIMILAR)
+    ]
+
+
+def _category(lesson: Lesson) -> str:
+    return Label(lesson.spam, lesson.folder, lesson.source).category
+
+
+def _thresholds(account: Account, store: Store, explanation: Explanation) -> dict[str, float]:
+    likeliest = list(explanation.folders)[:1]
+    rule = Rules(account, store).thresholds_for(likeliest)
+    return {"spam": rule.spam, "good": rule.good} | {name: rule.folder(name) for name in likeliest}
 
 
 def _likeliest(log_odds: Mapping[str, float]) -> dict[str, float]:
@@ -163,25 +204,28 @@ def _likeliest(log_odds: Mapping[str, float]) -> dict[str, float]:
 def _show(it: Explanation) -> None:
     def line(label: str, text: str | None) -> None:
         if text:
-            say(f"{label:<12}{text}")
+            say(f"{label:<13}{text}")
 
     line("From", it.sender)
     line("Subject", it.subject)
-    for entry in it.history:
-        line("Log", entry)
-    line("Verdict", it.verdict and f"{it.verdict}: {it.reason}")
+    for number, entry in enumerate(it.history):
+        line("" if number else "Log", entry)
+    line("Learned as", it.lesson)
+    line("Verdict" if it.judged else "Verdict now", it.verdict and f"{it.verdict}: {it.reason}")
     if it.spam_score is not None:
         then = odds_in_words(it.spam_score)
         now = then if it.spam_score_now is None else odds_in_words(it.spam_score_now)
         line("Odds", then if now == then else f"{then} at the time, and {now} now")
     line("Thresholds", ", ".join(f"{name} needs {n:g} to 1" for name, n in it.thresholds.items()))
     line("Folders", ", ".join(f"{name} {share:.0%}" for name, share in it.folders.items()))
-    line("Spam clues", ", ".join(it.spam_clues))
-    line("Good clues", ", ".join(it.good_clues))
+    for label, clues in ("Spam clues", it.spam_clues), ("Good clues", it.good_clues):
+        line(label, ", ".join(f"{word} ({weight:+.2g})" for word, weight in clues.items()))
     if it.similar:
         say()
+        say("The most similar messages that it has learned:")
         rows = (similar.values() for similar in it.similar)
-        say_table(("likeness", "learned as", "sender", "subject"), map(list, rows))
-    if it.note:
+        headings = "likeness", "learned as", "sender", "subject"
+        say_table(headings, ((f"{cosine:.0%}", *rest) for cosine, *rest in rows))
+    for note in it.notes:
         say()
-        say(it.note)
+        say(note)

@@ -1,4 +1,5 @@
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -12,6 +13,9 @@ from mailsorter.mailfiles import read_messages
 from mailsorter.sorting.learner import Learner
 from mailsorter.store import Store, writing
 from mailsorter.store.records import Action, Event, Label
+from mailsorter.text import plural
+
+SHOWN = 20
 
 
 @click.command()
@@ -42,7 +46,7 @@ def forget(
     with writing(account.store_path) as store, store.transaction():
         lessons = list(filter(None, map(store.lessons.get, _keys(store, search, every))))
         if not lessons:
-            raise MailsorterError("no lesson matches.")
+            raise MailsorterError("no lesson matches, so there is nothing to forget.")
         now, keys = time.time(), [lesson.key for lesson in lessons]
         events = [
             Event(
@@ -51,7 +55,7 @@ def forget(
                 lesson.key,
                 *store.lessons.heading(lesson.key),
                 Label(lesson.spam, lesson.folder, lesson.source).category,
-                "asked to",
+                "you asked",
             )
             for lesson in lessons
         ]
@@ -59,18 +63,21 @@ def forget(
         store.messages.mark_forgotten(keys)
         for event in events:
             store.events.add(event)
-    for event in events:
-        say(event.describe())
+        missing = store.facts.spam_waits_for
+    say_table(("was", "sender", "subject"), ((e.folder, e.sender, e.subject) for e in events))
+    say(f"Forgot {plural(len(events), 'lesson')}.")
+    if missing:
+        say(f"Spam sorting waits for {missing}.")
 
 
-def _keys(store: Store, search: Search, every: bool) -> set[bytes]:
+def _keys(store: Store, search: Search, every: bool) -> Iterable[bytes]:
     if search.file:
         messages = read_messages(search.file, HEADER_LIMIT)
-        return {Envelope(message.raw, message.size).fingerprint for message in messages}
+        return dict.fromkeys(Envelope(one.raw, one.size).fingerprint for one in messages)
     if event := search.numbered(store):
-        return {event.key}
+        return [event.key]
     found = {key: one for key, one in store.lessons.headings().items() if search.finds(*one)}
     if len(found) > 1 and not every:
-        say_table(("sender", "subject"), list(found.values())[-20:])
+        say_table(("sender", "subject"), list(found.values())[-SHOWN:])
         raise UsageError(f"{len(found):,} lessons match. Narrow the search, or add --all.")
-    return set(found)
+    return found

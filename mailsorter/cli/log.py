@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterable
 from heapq import nlargest
 from itertools import islice
@@ -8,7 +9,7 @@ import click
 from mailsorter.cli.options import account_options, chosen_accounts, json_option
 from mailsorter.cli.output import say, say_json, say_table
 from mailsorter.cli.search import Search, search_options
-from mailsorter.cli.times import Moment, local_time
+from mailsorter.cli.times import EXAMPLES, Moment, local_time
 from mailsorter.config.loading import matches
 from mailsorter.store import reading
 from mailsorter.store.records import Action, Event
@@ -17,17 +18,24 @@ from mailsorter.store.records import Action, Event
 @click.command()
 @account_options
 @search_options
-@click.option("--since", type=Moment(), help="A span such as 2h or 3d, or a date and time.")
-@click.option("--folder", default="*", metavar="NAME", help="Only what went to this folder.")
+@click.option("--since", type=Moment(), help=f"Such as {EXAMPLES}.")
+@click.option("--folder", default="*", metavar="NAME", help="Only this folder; * is any text.")
 @click.option(
     "--action",
     "actions",
     multiple=True,
     type=click.Choice(Action, case_sensitive=False),
-    help="Only this kind of entry.",
+    help="Only this kind of entry. It can be given more than once.",
 )
-@click.option("--all", "everything", is_flag=True, help="Also mail that stayed in the inbox.")
-@click.option("--limit", "-n", default=50, type=click.IntRange(0), help="The newest N. 0 is all.")
+@click.option("--all", "everything", is_flag=True, help="Also mail that was left where it was.")
+@click.option(
+    "--limit",
+    "-n",
+    default=50,
+    metavar="N",
+    type=click.IntRange(0),
+    help="Only the newest N, or all with 0. Default: 50.",
+)
 @json_option
 def log(
     config_path: Path | None,
@@ -43,7 +51,8 @@ def log(
 ) -> None:
     """Show what was moved and learned, oldest first.
 
-    `explain`, `undo` and `forget` take the number at the start of a line.
+    `explain`, `undo` and `forget` take the number at the start of a line. The score is the log
+    odds of spam: 0 is even, and +2.3 is 10 to 1.
 
     \b
     Examples:
@@ -51,7 +60,6 @@ def log(
       mailsorter log --all --sender example.org
     """
     search = Search("", sender, subject)
-    shown = set(actions) or {one for one in Action if everything or one is not Action.KEPT}
     accounts = chosen_accounts(config_path, account_name)
     entries: list[tuple[str, Event]] = []
     for account in accounts:
@@ -59,23 +67,24 @@ def log(
             wanted = (
                 (account.name, event)
                 for event in store.events.newest_first(since or 0)
-                if event.action in shown
+                if (event.action in actions if actions else everything or not _is_routine(event))
                 and search.finds(event.sender, event.subject)
                 and matches(folder, event.folder)
             )
-            entries += islice(wanted, limit or None)
+            entries += islice(wanted, min(limit, sys.maxsize) or None)
     entries = nlargest(limit or len(entries), entries, key=lambda entry: entry[1].time)[::-1]
     if as_json:
         say_json([{"account": name, **as_record(event)} for name, event in entries])
     elif not entries:
-        say("Nothing in the log matches.")
+        hint = "" if everything or actions else " Add --all to see mail that stayed put."
+        say(f"Nothing in the log matches.{hint}")
     elif len(accounts) > 1:
         say_table(("account", *HEADINGS), ((name, *_row(event)) for name, event in entries))
     else:
         show_events(event for _, event in entries)
 
 
-HEADINGS = ("number", "time", "action", "folder", "sender", "subject")
+HEADINGS = ("number", "time", "action", "folder", "score", "sender", "subject")
 
 
 def show_events(events: Iterable[Event]) -> None:
@@ -97,6 +106,12 @@ def as_record(event: Event) -> dict[str, object]:
     }
 
 
+def _is_routine(event: Event) -> bool:
+    """Most mail is kept, and then learned from silence. It would bury the moves and the drags."""
+    return event.action is Action.KEPT or event.reason == "left alone"
+
+
 def _row(event: Event) -> tuple[object, ...]:
-    subject = event.subject if event.key else event.reason
-    return event.id, local_time(event.time), event.action, event.folder, event.sender, subject
+    score = "" if event.score is None else f"{event.score:+5.1f}"
+    mail = event.sender, event.subject if event.key else event.reason
+    return event.id, local_time(event.time), event.action, event.folder, score, *mail

@@ -31,7 +31,8 @@ def report(
     """Write one HTML page with plots of what was sorted and corrected.
 
     \b
-    Example:
+    Examples:
+      mailsorter report
       mailsorter report --days 90 --output report.html
     """
     account, today = chosen_account(config_path, account_name), date.today()
@@ -42,10 +43,14 @@ def report(
     elif output == "-":
         click.echo(render(figures).encode())
     else:
-        try:
-            # Private, since it shows who writes to the owner.
-            with open(output, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as page:
-                page.write(render(figures).encode())
-        except OSError as error:
-            raise UsageError(f"cannot write {output}: {error.strerror}.") from error
-        say(f"Wrote {output}.")
+        _write(output, render(figures).encode())
+        say(f"Wrote {output}. Open it in a browser.")
+
+
+def _write(path: str, page: bytes) -> None:
+    """A new file is private, since the page shows who writes to the owner."""
+    try:
+        with open(path, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(page)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}.") from error

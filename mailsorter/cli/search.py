@@ -32,6 +32,8 @@ class Search:
     def require_something(self) -> "Search":
         if not (self.what or self.sender or self.subject):
             raise UsageError("name a message: its number in the log, a file, or words to look for.")
+        if (self.sender or self.subject) and (self.what.isdecimal() or self.file):
+            raise UsageError("--sender and --subject do not go with a number or a file.")
         return self
 
     @property
@@ -58,6 +60,8 @@ class Search:
 
 def logged(store: Store, number: int) -> Event:
     event = store.events.get(number) if number < 1 << 63 else None
-    if event is None or not event.key:
-        raise UsageError(f"the log has no message numbered {number}. See `mailsorter log --all`.")
+    if event is None:
+        raise UsageError(f"the log has no number {number}. See `mailsorter log --all`.")
+    if not event.key:
+        raise UsageError(f"number {number} is not about one message: {event.deed}.")
     return event

@@ -24,6 +24,7 @@ class Health:
     running: bool = False
     connected: bool = False
     failure: str | None = None
+    failing_since: float | None = None
     warnings: list[str] = field(default_factory=list)
     last_pass: float | None = None
     spam_lessons: int = 0
@@ -35,6 +36,7 @@ class Health:
     filing_waits_for: str | None = None
     verdicts: dict[str, int] = field(default_factory=dict)
     corrected: int = 0
+    corrected_share: float | None = None
 
 
 @click.command()
@@ -44,8 +46,9 @@ def status(config_path: Path | None, account_name: str | None, as_json: bool) ->
     """Show whether each account is alive and learning. Exits with 1 if one is failing.
 
     \b
-    Example:
-      mailsorter status --json
+    Examples:
+      mailsorter status
+      mailsorter status --account pat --json
     """
     accounts = {one.name: _health(one) for one in chosen_accounts(config_path, account_name)}
     if as_json:
@@ -53,7 +56,7 @@ def status(config_path: Path | None, account_name: str | None, as_json: bool) ->
     else:
         for name, health in accounts.items():
             _show(name, health)
-    sys.exit(any(health.failure for health in accounts.values()))
+    sys.exit(1 if any(health.failure for health in accounts.values()) else 0)
 
 
 def _health(account: Account) -> Health:
@@ -78,8 +81,8 @@ def _health(account: Account) -> Health:
 
 def _fill(health: Health, store: Store) -> None:
     facts = store.facts
-    health.failure, health.warnings = facts.failure, facts.warnings
-    health.last_pass = facts.last_pass or None
+    health.failure, health.failing_since = facts.failure, facts.failing_since
+    health.last_pass, health.warnings = facts.last_pass or None, facts.warnings
     health.spam_waits_for, health.filing_waits_for = facts.spam_waits_for, facts.filing_waits_for
     folders: Counter[str] = Counter()
     for spam, folder, source, count in store.lessons.totals():
@@ -91,6 +94,8 @@ def _fill(health: Health, store: Store) -> None:
     for outcome, count, corrected in store.events.verdict_totals(time.time() - LATELY * 86400):
         health.verdicts[outcome] = count
         health.corrected += corrected
+    if health.verdicts:
+        health.corrected_share = health.corrected / sum(health.verdicts.values())
 
 
 def _show(name: str, health: Health) -> None:
@@ -98,12 +103,18 @@ def _show(name: str, health: Health) -> None:
         say(f"  {label:<14}{text}")
 
     if health.failure:
-        say(f"{name}: FAILING. {health.failure}")
+        say(f"{name}: FAILING")
+        for text in health.failure.splitlines():
+            line("cause", text)
+        if health.failing_since:
+            line("since", _when(health.failing_since))
+        line("daemon", "running" if health.running else "not running")
+        if not (health.last_pass or health.failing_since):
+            return  # The store cannot be read, and noughts would say that all is lost.
     else:
         running = "connected" if health.connected else "starting"
         say(f"{name}: {running if health.running else 'the daemon is not running'}")
-    last = health.last_pass
-    line("last pass", f"{local_time(last)} ({ago(last)})" if last else "none yet")
+    line("last pass", _when(health.last_pass) if health.last_pass else "none yet")
     learned = f"{health.good_lessons:,} good and {health.spam_lessons:,} spam messages"
     line("learned", f"{learned}, {health.drags:,} from your drags")
     line("spam sorting", _readiness(health.spam_waits_for))
@@ -112,12 +123,16 @@ def _show(name: str, health: Health) -> None:
         line("filing", f"{_readiness(health.filing_waits_for)}; has learned {folders}")
     else:
         line("filing", "off. Set file_into to turn it on")
-    if judged := sum(health.verdicts.values()):
+    if health.verdicts:
         outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in health.verdicts.items())
-        corrected = f"you corrected {health.corrected:,} ({health.corrected / judged:.1%})"
+        corrected = f"you corrected {health.corrected:,} ({health.corrected_share:.1%})"
         line(f"last {LATELY} days", f"{outcomes}; {corrected}")
     for warning in health.warnings:
         line("warning", warning)
+
+
+def _when(moment: float) -> str:
+    return f"{local_time(moment)} ({ago(moment)})"
 
 
 def _readiness(waits_for: str | None) -> str:

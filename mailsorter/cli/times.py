@@ -2,13 +2,16 @@
 
 import re
 import time
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 import click
 
 from mailsorter.text import plural
 
+EXAMPLES = "30m, 2h, 3d, today, 09:30 or 2025-01-31"
+
 _UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 7 * 86400}
+_DAYS_BACK = {"today": 0, "yesterday": 1}
 
 
 class Moment(click.ParamType[float]):
@@ -17,15 +20,22 @@ class Moment(click.ParamType[float]):
     def convert(
         self, value: str | float, param: click.Parameter | None, ctx: click.Context | None
     ) -> float:
-        text = str(value).strip()
-        if span := re.fullmatch(r"(\d+(?:\.\d+)?) *([a-z]+?)s?", text.lower()):
+        text = str(value).strip().lower()
+        if span := re.fullmatch(r"(\d+(?:\.\d+)?) *([a-z]+?)s?(?: ago)?", text):
             for unit, seconds in _UNITS.items():
                 if unit.startswith(span[2]):
                     return max(time.time() - float(span[1]) * seconds, 0)
+        if text in _DAYS_BACK:
+            text = f"{date.today() - timedelta(_DAYS_BACK[text])}"
+        elif re.fullmatch(r"\d\d?(:\d\d)+", text):
+            text = f"{date.today()} {text.zfill(5)}"
         try:
-            return datetime.fromisoformat(text).timestamp()
+            moment = datetime.fromisoformat(text.upper()).timestamp()
         except ValueError:
-            self.fail(f"{text!r} is neither a span such as 2h or 3d nor a time: 2027-01-31 18:00")
+            self.fail(f"cannot read {value!r}. Try {EXAMPLES}.")
+        if moment > time.time():
+            self.fail(f"{text} is in the future.")
+        return moment
 
 
 def local_time(moment: float) -> str:
@@ -33,6 +43,6 @@ def local_time(moment: float) -> str:
 
 
 def ago(moment: float) -> str:
-    seconds = max(time.time() - moment, 0)
-    unit = next((unit for unit in reversed(_UNITS) if seconds >= 2 * _UNITS[unit]), "second")
-    return f"{plural(int(seconds / _UNITS[unit]), unit)} ago"
+    seconds = time.time() - moment
+    unit = next((unit for unit in reversed(_UNITS) if seconds >= 2 * _UNITS[unit]), None)
+    return f"{plural(int(seconds / _UNITS[unit]), unit)} ago" if unit else "just now"

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import click
@@ -6,7 +7,7 @@ from mailsorter.cli.log import show_events
 from mailsorter.cli.options import account_options, chosen_account
 from mailsorter.cli.output import say
 from mailsorter.cli.search import logged
-from mailsorter.cli.times import Moment
+from mailsorter.cli.times import EXAMPLES, Moment
 from mailsorter.errors import MailsorterError, UsageError
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.undo import put_back, undoable
@@ -18,9 +19,9 @@ from mailsorter.text import plural
 
 @click.command()
 @account_options
-@click.option("--since", type=Moment(), help="Every move since: 2h, 3d, or a date and time.")
+@click.option("--since", type=Moment(), help=f"Every move since, say, {EXAMPLES}.")
 @click.option("--dry-run", is_flag=True, help="Only show what would be put back.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.option("--yes", "-y", is_flag=True, help="With --since, do not ask first.")
 @click.argument("numbers", metavar="[NUMBER]...", nargs=-1, type=click.IntRange(1))
 def undo(
     config_path: Path | None,
@@ -48,19 +49,34 @@ def undo(
         asked = _moves(work.store, numbers, since)
         moves = [event for event, _ in undoable(work.store, asked)]
     if len(moves) < len(asked):
-        say(f"Leaving {plural(len(asked) - len(moves), 'message')} that you have moved or deleted.")
+        left = plural(len(asked) - len(moves), "message")
+        say(f"Leaving {left} alone, since moved, deleted or put back.")
     if not moves:
         say("There is nothing to put back.")
         return
     show_events(moves)
-    question = f"Put {plural(len(moves), 'message')} back in the inbox?"
-    if dry_run or not (yes or click.confirm(question, abort=True)):
+    what = f"{plural(len(moves), 'message')} back in the inbox"
+    if dry_run:
+        say(f"It would put {what}.")
         return
+    if not (numbers or yes or _agrees(f"Put {what}?")):
+        say("Nothing was moved.")
+        sys.exit(1)
     with working(account) as work:
         put_back(work, moves)
     say(f"Put {plural(work.done[Action.UNDONE], 'message')} back in the inbox.")
     if work.failure:
         raise MailsorterError(work.failure)
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return click.confirm(question)
+    except click.Abort:
+        if sys.stdin.isatty():
+            raise
+        say()
+        raise UsageError("nobody answered, so nothing was moved. In a script, add --yes.") from None
 
 
 def _moves(store: Store, numbers: tuple[int, ...], since: float | None) -> list[Event]:

@@ -4,19 +4,21 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
+from heapq import nsmallest
 
 from mailsorter.config import Account
 from mailsorter.learning.clues import strongest_clues
 from mailsorter.learning.verdict import Outcome
 from mailsorter.sorting.learner import Learner
 from mailsorter.store import Store
-from mailsorter.store.records import Event
+from mailsorter.store.records import Action, Event
 
 REACH = 12  # Scores are shown from -12 to 12, which is 160,000 to 1 each way.
 BIN = 0.5
-CLUES = 12
+CLUES = 10
 CLUE_SOURCES = 400
-LEAST_SURE = 15
+LEAST_SURE = 10
+FOLDERS = 12
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Figures:
     waits_for: str | None
     totals: dict[str, int]  # verdicts by outcome, and how many were "corrected"
     days: dict[str, dict[str, int]]  # the same for each day
-    scores: list[dict[str, float]]  # the same for each bin of scores, which starts at "from"
+    scores: dict[float, dict[str, int]]  # for each bin, by its start; the corrected count apart
+    folders: dict[str, int]  # where the most mail went
     thresholds: dict[str, float]
     spam_clues: dict[str, float]
     good_clues: dict[str, float]
@@ -34,11 +37,8 @@ class Figures:
 
 
 def gather(account: Account, store: Store, first_day: date, last_day: date) -> Figures:
-    verdicts = [
-        event
-        for event in store.events.newest_first()
-        if event.outcome and first_day <= date.fromtimestamp(event.time) <= last_day
-    ]
+    events = [e for e in store.events.newest_first() if date.fromtimestamp(e.time) >= first_day]
+    verdicts = [e for e in events if e.outcome and date.fromtimestamp(e.time) <= last_day]
     days: dict[date, list[Event]] = defaultdict(list)
     bins: dict[int, list[Event]] = defaultdict(list)
     reach = int(REACH / BIN)
@@ -46,7 +46,6 @@ def gather(account: Account, store: Store, first_day: date, last_day: date) -> F
         days[date.fromtimestamp(event.time)].append(event)
         bins[min(max(math.floor((event.score or 0) / BIN), -reach), reach - 1)].append(event)
     every_day = (first_day + timedelta(n) for n in range((last_day - first_day).days + 1))
-    junked = [e for e in verdicts if e.outcome is Outcome.SPAM and not e.corrected]
     clues = _clues(account, store)
     return Figures(
         account=account.name,
@@ -54,16 +53,30 @@ def gather(account: Account, store: Store, first_day: date, last_day: date) -> F
         waits_for=store.facts.spam_waits_for,
         totals=_tally(verdicts),
         days={day.isoformat(): _tally(days[day]) for day in every_day},
-        scores=[{"from": n * BIN, **_tally(bins[n])} for n in range(-reach, reach)],
+        scores={n * BIN: _tally(bins[n], apart=True) for n in range(-reach, reach)},
+        folders=dict(Counter(event.folder for event in verdicts).most_common(FOLDERS)),
         thresholds={"spam": account.rule.spam, "good": account.rule.good},
         spam_clues={word: weight for word, weight in clues[:CLUES] if weight > 0},
         good_clues={word: -weight for word, weight in clues[::-1][:CLUES] if weight < 0},
-        least_sure=sorted(junked, key=lambda event: event.score or 0)[:LEAST_SURE],
+        least_sure=_least_sure(events),
     )
 
 
-def _tally(verdicts: list[Event]) -> dict[str, int]:
-    counts = Counter(event.outcome for event in verdicts)
+def _least_sure(events: list[Event]) -> list[Event]:
+    """Not what the owner has taken back, or what only the block list junked."""
+    undone = {event.key for event in events if event.action is Action.UNDONE}
+    junked = (
+        event
+        for event in events
+        if (event.outcome, event.action) == (Outcome.SPAM, Action.MOVED)
+        and (event.score or 0) > 0
+        and not (event.corrected or event.key in undone)
+    )
+    return nsmallest(LEAST_SURE, junked, key=lambda event: event.score or 0)
+
+
+def _tally(verdicts: list[Event], *, apart: bool = False) -> dict[str, int]:
+    counts = Counter(event.outcome for event in verdicts if not (apart and event.corrected))
     corrected = sum(event.corrected for event in verdicts)
     return {**{outcome.value: counts[outcome] for outcome in Outcome}, "corrected": corrected}
 
@@ -74,10 +87,10 @@ def _clues(account: Account, store: Store) -> list[tuple[str, float]]:
     heaviest = sorted(store.lessons.without_features(), key=lambda lesson: -lesson.weight)
     weights: dict[str, list[float]] = defaultdict(list)
     for lesson in heaviest[:CLUE_SOURCES]:
-        sender, subject = (" ".join(text.split()) for text in headings[lesson.key])
-        for word, weight in strongest_clues(
-            f"From: {sender}\nSubject: {subject}\n\n".encode(), model, CLUES
-        ):
+        sender, subject = (" ".join(text.split()) for text in headings.get(lesson.key, ("", "")))
+        raw = f"From: {sender}\nSubject: {subject}\n\n".encode()
+        for word, weight in strongest_clues(raw, model, CLUES):
             weights[word].append(weight)
-    means = {word: sum(found) / len(found) for word, found in weights.items()}
+    # A word that was seen once, such as an order number, says little about mail to come.
+    means = {word: sum(found) / len(found) for word, found in weights.items() if len(found) > 1}
     return sorted(means.items(), key=lambda clue: -clue[1])

@@ -1,30 +1,36 @@
 """Figures -> HTML. Every value is escaped, since senders and subjects come from strangers."""
 
-import math
+from datetime import date
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mailsorter.report.figures import BIN, REACH, Figures
-from mailsorter.text import odds_in_words, printable
+from mailsorter.report.figures import Figures
+from mailsorter.report.plots import day_name, plot_days, plot_scores
+from mailsorter.text import odds_in_words, plural, printable
+
+OUTCOMES = ("good", "unknown", "spam")
 
 
 def render(figures: Figures) -> str:
     environment = Environment(
-        loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined
+        loader=PackageLoader(__package__, ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters |= {
         "thousands": "{:,}".format,
+        "percent": "{:.1%}".format,
         "odds": odds_in_words,
-        "extract": lambda key, counts: counts[key],
+        "plural": plural,
         "printable": printable,
+        "day": lambda moment: day_name(date.fromtimestamp(moment)),
     }
     return environment.get_template("page.html").render(
         it=figures,
-        bins=[(f"about {odds_in_words(one['from'] + BIN / 2)}", one) for one in figures.scores],
-        spam_line=_percent_across(math.log(figures.thresholds["spam"])),
-        good_line=_percent_across(-math.log(figures.thresholds["good"])),
+        judged=sum(figures.totals[outcome] for outcome in OUTCOMES),
+        sorted=plot_days(figures.days, OUTCOMES),
+        corrected=plot_days(figures.days, ["corrected"]),
+        scores=plot_scores(figures.scores, [*OUTCOMES, "corrected"], figures.thresholds),
     )
-
-
-def _percent_across(score: float) -> float:
-    return round(50 + 50 * min(max(score / REACH, -1), 1), 2)

@@ -1,5 +1,6 @@
 """A summary, put in the inbox, of the mail that is worth a second look."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from email.message import EmailMessage
@@ -8,6 +9,7 @@ from email.utils import format_datetime, make_msgid
 
 from mailsorter.errors import FolderError
 from mailsorter.learning.envelope import Envelope
+from mailsorter.learning.verdict import Odds, Outcome
 from mailsorter.mailbox import Role
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import Placer
@@ -15,7 +17,7 @@ from mailsorter.text import plural, printable
 
 HOUR = 7  # local time; a weekly digest comes on Monday
 LISTED = 50
-SPAM_LOOKED_AT = 1000
+LOOKED_AT = 1000
 
 
 def send_digest_if_due(work: Work) -> None:
@@ -47,15 +49,11 @@ def due(schedule: str, now: float) -> float:
 def compose(unknown: Sequence[Reading], doubtful: Sequence[Reading], now: float) -> bytes | None:
     if not (unknown or doubtful):
         return None
-    lines = []
-    for title, readings in [("Waiting for you", unknown), ("Junked, but looks good", doubtful)]:
-        if readings and (place := readings[0].message.place):
-            lines += [printable(f"{title}, in {place.path}:"), ""]
-            for reading in readings[::-1][:LISTED]:
-                sender, subject = reading.heading
-                lines += [printable(f"  - {subject or '(no subject)'}"), printable(f"    {sender}")]
-            lines += [f"  and {len(readings) - LISTED:,} more", ""] if readings[LISTED:] else [""]
-    lines.append("To teach mailsorter, drag good mail to the inbox and spam to the spam folder.")
+    lines = [
+        *_section("Waiting for you", unknown),
+        *_section("Junked, but looks good", doubtful),
+        "To teach mailsorter, drag good mail to the inbox and spam to the spam folder.",
+    ]
 
     digest = EmailMessage(SMTP)
     digest["From"] = "mailsorter <digest@mailsorter.invalid>"
@@ -65,27 +63,38 @@ def compose(unknown: Sequence[Reading], doubtful: Sequence[Reading], now: float)
     digest["Date"] = format_datetime(datetime.fromtimestamp(now).astimezone())
     digest["Message-ID"] = make_msgid(domain="mailsorter.invalid")
     digest["Auto-Submitted"] = "auto-generated"
-    digest.set_content("\n".join(lines), cte="quoted-printable")
+    digest.set_content("\n".join(map(printable, lines)), cte="quoted-printable")
     return digest.as_bytes()
 
 
+def _section(title: str, readings: Sequence[Reading]) -> list[str]:
+    if not readings:
+        return []
+    folders = sorted({place.path for reading in readings if (place := reading.message.place)})
+    lines = [f"{title}, in {' and '.join(folders)}:", ""]
+    for reading in readings[::-1][:LISTED]:
+        sender, subject = reading.heading
+        lines += [f"  - {subject or '(no subject)'}", f"    from {sender or 'no sender'}"]
+    if readings[LISTED:]:
+        lines.append(f"  and {len(readings) - LISTED:,} more")
+    return [*lines, ""]
+
+
 def _worth_a_look(work: Work) -> tuple[list[Reading], list[Reading]]:
-    """What is in the unknown folder, and recent spam that the model takes for good mail."""
+    """What is in the unknown folder, and newly junked mail that would be judged good now."""
     folders, messages = work.store.folders, work.store.messages
-    unknown = work.read(messages.newest_in(folders.present(Role.UNKNOWN), SPAM_LOOKED_AT))
-    spam, rules = work.learner.spam, work.rules
-    junked = work.read(
-        [
-            message
-            for message in messages.newest_in(folders.present(Role.SPAM), SPAM_LOOKED_AT)
-            if message.placed_by in (Placer.DELIVERY, Placer.HISTORY)
-            and message.arrived >= work.store.facts.last_digest
-        ]
-    )
-    doubtful = [
-        reading
-        for reading in junked
-        if rules.is_trusted(reading.envelope)
-        or (spam.waiting_for() is None and spam.score(reading.features) < 0)
+    spam, rules, since = work.learner.spam, work.rules, work.store.facts.last_digest
+    warmed_up = spam.waiting_for() is None
+
+    def looks_good(reading: Reading) -> bool:
+        # Until the model has warmed up, only a rule such as trust can speak for a message.
+        odds = Odds(spam.score(reading.features) if warmed_up else math.inf)
+        return rules.verdict_on(reading.envelope, odds).outcome is Outcome.GOOD
+
+    unknown = messages.newest_in(folders.present(Role.UNKNOWN), LOOKED_AT)
+    junked = [
+        message
+        for message in messages.newest_in(folders.present(Role.SPAM), LOOKED_AT)
+        if message.placed_by is not Placer.OWNER and message.arrived >= int(since)
     ]
-    return unknown, doubtful
+    return work.read(unknown), list(filter(looks_good, work.read(junked)))

@@ -34,4 +34,4 @@ def put_back(work: Work, moves: Sequence[Event]) -> None:
             entry = replace(entry, reason=f"undo of number {event.id}", outcome=None)
             move = Move(message.copy.uid, Outcome.GOOD, INBOX, store.events.add(entry))
             store.messages.save([message._replace(move=move, resting_since=None)], work.now)
-    sorter.move(work, layout, refused=set())
+    sorter.move(work, layout)
