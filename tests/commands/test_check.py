@@ -1,0 +1,40 @@
+from tests.servers import on_dovecot
+
+
+def test_it_shows_the_roles_and_creates_nothing(owner, sorter, ask):
+    before = owner.folders()
+    output = sorter.command("check").stdout
+    assert ["Junk", "spam", "spam", "goes", "here"] in map(str.split, output.splitlines())
+    assert "The first run creates Unsure" in output
+    assert "Filing is off" in output
+    assert ask("check")["pat"]["folders"]["Sent"] == "sent"
+    assert owner.folders() == before
+    assert not sorter.state_dir.exists()
+
+
+def test_it_shows_what_file_into_and_ignore_match(owner, sorter, ask):
+    owner.create("Lists/dev", "Private")
+    sorter.configure(file_into=["Lists/*"], ignore=["Private"])
+    folders = ask("check")["pat"]["folders"]
+    assert (folders["Lists/dev"], folders["Private"]) == ("file_into", "ignored")
+    assert "Filing is off" not in sorter.command("check").output
+
+
+def test_every_misspelt_folder_is_named_with_a_suggestion(owner, sorter):
+    owner.create("Receipts")
+    sorter.configure(file_into=["Reciepts"], spam_folder="Jnuk")
+    errors = sorter.command("check", exit_code=2).stderr
+    assert "Did you mean Receipts?" in errors
+    assert "Did you mean Junk?" in errors
+
+
+def test_a_refused_login_fails_and_the_other_accounts_are_still_checked(owner, sorter, ask):
+    sorter.add_account("bad", owner, password="not-the-password")
+    results = ask("check", exit_code=1)
+    assert results["pat"]["problems"] == []
+    assert "not-the-password" not in results["bad"]["problems"][0]
+
+
+@on_dovecot(hide="MOVE UIDPLUS")
+def test_a_server_that_cannot_move_safely_fails(sorter):
+    assert "UIDPLUS" in sorter.command("check", exit_code=1).stderr

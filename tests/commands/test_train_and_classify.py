@@ -1,0 +1,77 @@
+import json
+import subprocess
+
+import pytest
+
+
+@pytest.fixture
+def taught(owner, sorter, save):
+    sorter.configure(password="no server is needed")
+    sorter.command("train", "--good", save("good.mbox", *owner.samples.good(42)))
+    sorter.command("train", "--spam", save("spam.mbox", *owner.samples.spam(30)))
+    return sorter
+
+
+def verdicts(result):
+    return [line.split("\t")[0] for line in result.stdout.splitlines()]
+
+
+def test_what_train_taught_sorts_mail_on_the_server(owner, taught, make):
+    assert len(taught.lessons(source="train", spam=True)) == 30
+    taught.configure(password=owner.user.password)
+    taught.once()
+    assert taught.sorts(make("pills"), make("work")) == ["Junk", "INBOX"]
+
+
+def test_classify_reads_each_kind_of_file_and_learns_nothing(taught, make, save, tmp_path):
+    spam, good = make("lottery"), make("personal")
+    save("Maildir/cur/1.host:2,S", spam)
+    (tmp_path / "Maildir/new").mkdir()
+    paths = save("one.eml", spam), save("two.mbox", good, spam), tmp_path / "Maildir", "-"
+    before = taught.lessons()
+    result = subprocess.run(
+        taught.call("classify", *paths), input=good.decode(), capture_output=True, text=True
+    )
+    assert verdicts(result) == ["spam", "good", "spam", "spam", "good"]
+    assert taught.lessons() == before
+
+
+def test_classify_prints_a_json_object_on_each_line(taught, make, save):
+    mbox = save("two.mbox", make("pills"), make("work"))
+    spam, good = map(json.loads, taught.command("classify", "--json", mbox).stdout.splitlines())
+    assert (spam["verdict"], good["verdict"], good["folder"]) == ("spam", "good", "INBOX")
+    assert good["spam_score"] < 0 < spam["spam_score"]
+
+
+def test_classify_before_any_lesson_says_so_and_creates_no_store(sorter, make, save):
+    result = sorter.command("classify", save("a.eml", make("pills")))
+    assert verdicts(result) == ["good"]
+    assert "Still learning" in result.stderr
+    assert not sorter.state_dir.exists()
+
+
+def test_teaching_a_message_again_replaces_its_lesson(sorter, make, save):
+    message = make("webinar")
+    sorter.command("train", "--good", save("a.mbox", message))
+    sorter.command("train", "--spam", save("a.eml", message))
+    assert [lesson.spam for lesson in sorter.lessons()] == [True]
+
+
+def test_a_folder_is_taught_only_if_it_is_in_file_into(owner, sorter, make, save):
+    sorter.configure(file_into=["Receipts"])
+    receipts = save("receipts.mbox", *owner.samples.many("receipt", 30))
+    refusal = sorter.command("train", "--folder", "Reciepts", receipts, exit_code=2)
+    assert "Did you mean Receipts?" in refusal.stderr
+    sorter.command("train", "--folder", "receipts", receipts)
+    sorter.command("train", "--good", save("work.mbox", *owner.samples.many("work", 30)))
+    new = save("new.mbox", make("receipt"), make("work"))
+    assert verdicts(sorter.command("classify", new)) == ["Receipts", "good"]
+
+
+def test_a_bad_call_or_a_bad_file_teaches_nothing(sorter, make, save):
+    message, empty = save("a.eml", make("pills")), save("empty.eml")
+    sorter.command("train", message, exit_code=2)
+    sorter.command("train", "--spam", "--good", message, exit_code=2)
+    sorter.command("train", "--spam", message, "missing.eml", exit_code=2)
+    assert "empty.eml" in sorter.command("train", "--spam", message, empty, exit_code=2).stderr
+    assert sorter.lessons() == []
