@@ -43,6 +43,11 @@ class Commands(click.Group):
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0].startswith(("--config", "--account")) and not ctx.resilient_parsing:
+            ctx.fail("options go after the command's name, as in `mailsorter log --config FILE`.")
+        return super().parse_args(ctx, args)
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
@@ -87,8 +92,6 @@ def cli() -> None:
       mailsorter run --once --dry-run    see what it would do
       mailsorter run                     start sorting
       mailsorter undo --help             more about one command
-
-    Options such as --config go after the command's name.
     """
 
 

@@ -120,7 +120,7 @@ def _show(name: str, health: Health) -> None:
     line("spam sorting", _readiness(health.spam_waits_for))
     if health.filing:
         folders = plural(len(health.folder_lessons), "folder")
-        line("filing", f"{_readiness(health.filing_waits_for)}; has learned {folders}")
+        line("filing", _readiness(health.filing_waits_for, f"on, for {folders}"))
     else:
         line("filing", "off. Set file_into to turn it on")
     if health.verdicts:
@@ -135,5 +135,5 @@ def _when(moment: float) -> str:
     return f"{local_time(moment)} ({ago(moment)})"
 
 
-def _readiness(waits_for: str | None) -> str:
-    return f"waiting for {waits_for}" if waits_for else "on"
+def _readiness(waits_for: str | None, ready: str = "on") -> str:
+    return f"waiting for {waits_for}" if waits_for else ready

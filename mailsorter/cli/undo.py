@@ -66,7 +66,7 @@ def undo(
         put_back(work, moves)
     say(f"Put {plural(work.done[Action.UNDONE], 'message')} back in the inbox.")
     if work.failure:
-        raise MailsorterError(work.failure)
+        raise MailsorterError(f"{work.failure}\nThe next pass will try again.")
 
 
 def _agrees(question: str) -> bool:

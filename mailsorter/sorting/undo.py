@@ -1,7 +1,6 @@
 """Put mailsorter's own moves back, with the same care as it took in making them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from mailsorter.learning.lesson import INBOX
 from mailsorter.learning.verdict import Outcome
@@ -19,7 +18,8 @@ def undoable(store: Store, moves: Sequence[Event]) -> list[tuple[Event, Message]
         for message in store.messages.with_keys(events)
         if message.placed_by is Placer.SORTER
         and message.copy
-        and not (message.move or message.waiting)
+        and not message.waiting
+        and (message.move is None or message.move.is_undo)
         and not any(copy.is_arrival for copy in message.copies)
     ]
 
@@ -29,9 +29,10 @@ def put_back(work: Work, moves: Sequence[Event]) -> None:
     layout = sorter.catch_up(work)
     with store.transaction():
         for event, message in undoable(store, moves):
-            assert message.copy
-            entry = replace(event, time=work.now, action=Action.MOVING, folder=INBOX)
-            entry = replace(entry, reason=f"undo of number {event.id}", outcome=None)
+            if message.move or not message.copy:
+                continue  # An earlier undo has already asked for it.
+            mail, reason = (event.key, event.sender, event.subject), f"undo of number {event.id}"
+            entry = Event(work.now, Action.MOVING, *mail, INBOX, reason)
             move = Move(message.copy.uid, Outcome.GOOD, INBOX, store.events.add(entry))
             store.messages.save([message._replace(move=move, resting_since=None)], work.now)
     sorter.move(work, layout)

@@ -37,6 +37,10 @@ def test_a_mistyped_command_gets_a_suggestion():
     assert "Did you mean status?" in result.stderr
 
 
+def test_an_option_before_the_command_is_told_its_place():
+    assert "after the command's name" in call("--config", "a.yaml", "status").stderr
+
+
 def test_the_shell_completes_commands_options_and_accounts(sorter):
     assert completions("mailsorter re") == ["report", "retrain"]
     assert completions("mailsorter --ver") == ["--version"]

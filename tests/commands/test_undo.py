@@ -67,6 +67,17 @@ def test_cut_short_it_is_finished_by_the_next_pass(owner, trained, proxy, make, 
     assert owner.where(spam) == "INBOX"
 
 
+def test_a_refusal_is_reported_and_it_can_be_tried_again(owner, trained, proxy, make, ask):
+    spam = trained.puts_in("Junk", make("pills"))
+    proxy.on_command = lambda command: b"NO Over quota" if command.name == "UID MOVE" else None
+    assert "Over quota" in trained.command("undo", "--since", "1h", "-y", exit_code=1).stderr
+    assert owner.where(spam) == "Junk"
+    del proxy.on_command
+    assert "Put 1 message back" in trained.command("undo", "--since", "1h", "-y").stdout
+    assert owner.where(spam) == "INBOX"
+    assert [entry["action"] for entry in ask("log")][1:] == ["moved", "undone"]
+
+
 def test_a_running_daemon_does_not_move_it_again(owner, trained, number_of):
     with trained.daemon() as daemon:
         spam = owner.receive("pills")

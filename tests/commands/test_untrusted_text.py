@@ -1,5 +1,9 @@
 """What a stranger writes in a subject stays text wherever it is shown."""
 
+import os
+import pty
+import subprocess
+from contextlib import suppress
 from email import message_from_bytes, policy
 from html.parser import HTMLParser
 
@@ -20,12 +24,9 @@ def is_text(output):
     return SHOWN in output and all(line.isprintable() for line in output.split("\n"))
 
 
-def test_in_the_terminal(owner, trained, spam, ask, monkeypatch):
-    monkeypatch.setattr("click.utils.should_strip_ansi", lambda *_: False)  # as on a terminal
-
+def test_in_what_commands_print(owner, trained, spam, ask):
     def printed(*call):
-        output = trained.command(*call).output
-        return output.replace("\x1b[1m", "").replace("\x1b[22m", "").replace("\x1b[0m", "")
+        return trained.command(*call).output
 
     owner.deliver(spam)
     assert is_text(printed("run", "--once"))
@@ -37,6 +38,20 @@ def test_in_the_terminal(owner, trained, spam, ask, monkeypatch):
     assert is_text(printed("forget", "<script>"))
     assert trained.command("log", "--json").stdout.isascii()
     assert ask("log")[-1]["subject"] == SUBJECT
+
+
+def test_on_a_terminal_beside_a_progress_bar(owner, trained, spam):
+    owner.deliver(spam)
+    screen, terminal = pty.openpty()
+    with subprocess.Popen(trained.call("run", "--once"), stdout=terminal, stderr=terminal):
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):  # how Linux says that the other end has closed
+            while more := os.read(screen, 4096):
+                shown += more
+    os.close(screen)
+    assert SHOWN.encode() in shown
+    assert b"\x1b[2J" not in shown
 
 
 def test_in_the_report(trained, spam):
