@@ -3,6 +3,7 @@
 Every pytest-xdist worker starts its own servers. A server that is missing fails the tests.
 """
 
+import signal
 from contextlib import ExitStack, closing
 from functools import partial
 
@@ -24,6 +25,10 @@ SERVERS = {
 def pytest_addoption(parser):
     explanation = "The server for the tests that do not name one."
     parser.addoption("--server", choices=SERVERS, default="dovecot", help=explanation)
+
+
+def pytest_configure():
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
 
 
 def pytest_collection_modifyitems(config, items):

@@ -7,7 +7,10 @@ from tests.sorter import OUT_OF_REACH
 
 AWKWARD = ["Entwürfe 2", "测试", "R&D", "2024", 'My "stuff"', "back\\slash", "NIL", "a (b) {3}"]
 with_and_without_prefix = pytest.mark.parametrize(
-    "server", ["default", {"prefix": "INBOX.", "separator": "."}], indirect=True, ids=["", "prefix"]
+    "server",
+    ["dovecot", {"prefix": "INBOX.", "separator": "."}],
+    indirect=True,
+    ids=["plain", "prefix"],
 )
 
 

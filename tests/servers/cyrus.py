@@ -14,6 +14,7 @@ partition-default: {folder}/mail
 sievedir: {folder}/sieve
 idlesocket: {folder}/config/idle
 allowplaintext: yes
+munge8bit: no
 sasl_pwcheck_method: alwaystrue
 sasl_mech_list: PLAIN
 altnamespace: {modern}
@@ -56,23 +57,27 @@ class Cyrus(ServerProcess):
             (self.folder / name).mkdir()
             self._hand_over(self.folder / name)
         self.start()
+        # Kept open: inboxes that new connections make within one second get one id, and merge.
+        self._admin = self._log_in("admin")
+
+    def close(self):
+        self._admin.shutdown()
+        super().close()
 
     def _command(self):
         return [self._bin / "master", "-D", "-C", self.folder / "imapd.conf",
                 "-M", self.folder / "cyrus.conf", "-p", self.folder / "pid"]  # fmt: skip
 
     def _create_mailbox(self, user):
-        with self._log_in("admin") as imap:
-            imap.create(f"user{self._separator}{user.login}")
+        self._admin.create(f"user{self._separator}{user.login}")
         with self._log_in(user.login) as imap:
             prefix = "INBOX." if self._separator == "." else ""
             for name in ("Junk", "Trash", "Sent", "Drafts", "Archive"):
                 imap.xatom("CREATE", prefix + name, f"(USE (\\{name}))")
 
     def _remove_mailbox(self, user):
-        with self._log_in("admin") as imap:
-            imap.setacl(mailbox := f"user{self._separator}{user.login}", "admin", "x")
-            imap.delete(mailbox)
+        self._admin.setacl(mailbox := f"user{self._separator}{user.login}", "admin", "x")
+        self._admin.delete(mailbox)
 
     def _log_in(self, login):
         imap = imaplib.IMAP4(self.host, self.port, timeout=60)
