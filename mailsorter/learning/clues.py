@@ -35,7 +35,7 @@ def strongest_clues(raw: bytes, model: SpamModel, count: int) -> list[tuple[str,
 
 def _evidence_by_word(raw: bytes, model: SpamModel) -> dict[str, float]:
     fields = fields_of(read(raw))
-    names = {field: _word_at_each_place(field, text) for field, text in fields._asdict().items()}
+    names = {field: _clue_at_each_place(field, text) for field, text in fields._asdict().items()}
     found, owners = [], []
     for field, family, tokens in tokens_of([fields]):
         own = slice(tokens.firsts[0], tokens.lasts[0])
@@ -51,12 +51,21 @@ def _evidence_by_word(raw: bytes, model: SpamModel) -> dict[str, float]:
     return totals
 
 
-def _word_at_each_place(field: str, text: str) -> list[str]:
+def _clue_at_each_place(field: str, text: str) -> list[str]:
     text = laid_out([text])
-    label = "" if field in ("subject", "opening", "text") else f"{field}: "
-    names = [""] * len(text)
+    clues = [""] * len(text)
     for match in _WORD.finditer(text):
         word = match[1].strip(_EDGE_SIGNS).lower()[:LONGEST_CLUE]
         if any(map(str.isalnum, word)):
-            names[match.start() : match.end()] = [label + word] * len(match[0])
-    return names
+            clue = _labelled(word, field, text, match.start(1))
+            clues[match.start() : match.end()] = [clue] * len(match[0])
+    return clues
+
+
+def _labelled(word: str, field: str, text: str, place: int) -> str:
+    if field == "header":
+        name = text[:place].rpartition("\n")[2].partition(":")[0].strip()
+        return f"{name}: {word}" if name else f"has {word}"
+    if field == "route":  # Only the hosts in a Received line mean anything to a reader.
+        return f"route: {word}" if "." in word else ""
+    return word if field in ("subject", "opening", "text") else f"{field}: {word}"

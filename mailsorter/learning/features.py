@@ -51,7 +51,7 @@ class Fields(NamedTuple):
     sender: str
     recipients: str
     subject: str
-    header: str
+    header: str  # a line for each
     route: str
     link: str
     opening: str
@@ -98,14 +98,15 @@ def fields_of(message: Message) -> Fields:
     subject = _SUBJECT_TAGS.sub("", _values(headers, ("subject",))).strip()
     described = [f"{h}: {headers[h][0][:100]}" for h in DESCRIBING_HEADERS if h in headers]
     described += filter(headers.__contains__, TELLING_BY_PRESENCE)
-    described.append(_values(headers, ("message-id",)).partition("@")[2])
+    if host := _values(headers, ("message-id",)).partition("@")[2]:
+        described.append(f"message-id: {host}")
     # What follows a hop's hosts is an id and a date. The last hops are the nearest to the sender.
     hops = [hop.partition(" id ")[0].partition(";")[0] for hop in headers.get("received", ())]
     return Fields(
         sender=_values(headers, SENDER_HEADERS),
         recipients=_values(headers, RECIPIENT_HEADERS),
         subject=subject,
-        header=" ".join(described),
+        header="\n".join(described),
         route=" ".join(hops)[-2 * HEADER_LENGTH :],
         link=" ".join(message.attachments + message.hosts)[:HEADER_LENGTH],
         opening=" ".join([subject, *message.text[:OPENING_LENGTH].split()]),

@@ -17,13 +17,13 @@ from mailsorter.learning.shares import Floats, shared_sums, shares_of
 from mailsorter.text import plural
 
 LESSON_LIMIT = 6000
-WARM_UP = 10  # of each class; with 5, one good message in eight outscored a given spam
+WARM_UP = 10  # of each class; 1-ROCA was 12% with 5, 4.5% with 10 and 2.9% with 20
 
-SLOTS = 1 << 19  # 4 MB of counts; half as many made 8% more errors, and twice as many 2% fewer
+SLOTS = 1 << 19  # 4 MB of counts; half as many were less accurate, and twice as many tied
 UNIT = 100  # the weight of a complete surprise
-PRIOR = 70  # the count that both classes start from; 30 and 150 were less accurate
+PRIOR = 70  # the count that both classes start from; 50 and 100 were a little less accurate
 LEAST_STEP = 4  # A smaller surprise teaches nothing, so three lessons in four have no weight.
-STEPS = 3  # More only helped mislabelled mail to do harm.
+STEPS = 3  # 12 tied, and would let one mislabelled message weigh more.
 OWNER_STEPS = 100  # What the owner did is repeated until it is learned.
 
 SCALE = 2.75  # from margin to log odds, by logistic regression
@@ -34,10 +34,11 @@ DRIFT_TO_GOOD = 0.55
 SURE = math.log(20)
 
 # A lesson of a batch is doubted when all the others together score it this far on the wrong side.
-DOUBT = 0.6
+DOUBT = 1.0
 DOUBTED_SHARE = 0.025  # of a class; well-sorted mail had up to 2%, all of it worth learning
 FEWEST_TO_DOUBT = 200  # In a smaller class, the odd ones out are what there is to learn from.
-LOOK_AHEAD = 32
+LOOK_AHEAD = 32  # lessons scored at once
+CAUTION = 0.3  # the handicap of good history, which is never quite like the good mail to come
 
 _OWNERS_OWN = (Source.DRAG, Source.FLAG)
 
@@ -50,7 +51,7 @@ class SpamModel:
         self._taught = [0, 0]
         self._weighted = [0, 0]
         for lesson in lessons:
-            self.restore(lesson)
+            self._count(lesson, 1)
 
     def score(self, features: Features) -> float:
         """The log odds of spam against good."""
@@ -63,15 +64,18 @@ class SpamModel:
         """What each feature adds to the score."""
         return self._scale() * shares_of(features) * self._log_ratios(features)
 
-    def learn(self, lesson: Lesson) -> Lesson:
-        """Count a lesson, and return it with the weight and score that it was given."""
+    def learn(self, lesson: Lesson, handicap: float = 0) -> Lesson:
+        """Count a lesson, and return it with the weight and score that it was given.
+
+        A `handicap` makes it that much more of a surprise.
+        """
         counts, shares = self._smoothed(lesson.features), shares_of(lesson.features)
         own, other = counts[:, int(lesson.spam)], counts[:, 1 - lesson.spam]
         margin = float(shares @ np.log(own / other))
         score = self._calibrated(_side(lesson) * margin)
-        steps, handicap = STEPS, 0.0
+        steps = STEPS
         if lesson.source in _OWNERS_OWN:
-            steps, handicap = OWNER_STEPS, max(_side(lesson) * self._drift(), 0)
+            steps, handicap = OWNER_STEPS, handicap + max(_side(lesson) * self._drift(), 0)
         weight = 0
         for _ in range(steps):
             if not (step := _surprise(margin - handicap)):
@@ -97,10 +101,6 @@ class SpamModel:
     def forget(self, lesson: Lesson) -> None:
         """Take back a lesson, as `learn` returned it."""
         self._count(lesson, -1)
-
-    def restore(self, lesson: Lesson) -> None:
-        """Count a lesson again with the weight that it has."""
-        self._count(lesson, 1)
 
     def waiting_for(self) -> str | None:
         """What it needs before its scores beat doing nothing."""
@@ -157,15 +157,12 @@ def interleave(lessons: Iterable[Lesson]) -> list[Lesson]:
 
 def weigh_together(lessons: Iterable[Lesson]) -> list[Lesson]:
     """Weigh lessons afresh, whatever their order and their old weights."""
-    model = SpamModel()
-    weighed = model.learn_many(interleave(lessons))
-    doubted = _doubted(weighed, model)
-    overruling = [lesson for lesson in doubted if lesson.source in _OWNERS_OWN]
+    model, weighed = _weighed_twice(interleave(lessons))
+    doubted = [one for one in weighed if _side(one) * one.score < -DOUBT]
+    overruling = [one for one in doubted if one.source in _OWNERS_OWN]
     mislabelled = _mislabelled([one for one in doubted if one.source not in _OWNERS_OWN], weighed)
-    if not (aside := {*overruling, *mislabelled}):
-        return weighed
-    model = SpamModel()
-    weighed = model.learn_many([lesson for lesson in weighed if lesson not in aside])
+    if aside := {*overruling, *mislabelled}:
+        model, weighed = _weighed_twice([one for one in weighed if one not in aside])
     # The owner has the last word. Learned any earlier, it is worn away by the history after it.
     weighed += map(model.learn, sorted(overruling, key=lambda lesson: lesson.date))
     return weighed + [replace(lesson, weight=0) for lesson in mislabelled]
@@ -189,16 +186,15 @@ def surplus(lessons: Sequence[Lesson]) -> list[bytes]:
     return keys
 
 
-def _doubted(lessons: Sequence[Lesson], model: SpamModel) -> list[Lesson]:
-    """The lessons that all the others speak against."""
-    doubted = []
-    for lesson in lessons:
-        if lesson.weight >= 3 * LEAST_STEP:  # The rest were all but expected.
+def _weighed_twice(lessons: Sequence[Lesson]) -> tuple[SpamModel, list[Lesson]]:
+    """The second time, a lesson is scored by all the others. That halved the good mail junked."""
+    model = SpamModel()
+    weighed = model.learn_many(lessons)
+    for number, lesson in enumerate(weighed):
+        if lesson.weight or lesson.source is Source.DRAG:
             model.forget(lesson)
-            if _side(lesson) * model.score(lesson.features) < -DOUBT:
-                doubted.append(lesson)
-            model.restore(lesson)
-    return doubted
+            weighed[number] = model.learn(lesson, 0 if lesson.spam else CAUTION)
+    return model, weighed
 
 
 def _mislabelled(doubted: Sequence[Lesson], lessons: Sequence[Lesson]) -> list[Lesson]:

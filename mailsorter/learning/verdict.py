@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from mailsorter.learning.lesson import INBOX
 
-SPAM_THRESHOLD = 10.0  # On the spam corpora, about one good message in a thousand passes it.
+SPAM_THRESHOLD = 9.0  # On the spam corpora, about one good message in a thousand passes it.
 GOOD_THRESHOLD = 1.0
 FOLDER_THRESHOLD = 9.0
 

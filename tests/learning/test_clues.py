@@ -26,6 +26,13 @@ def test_a_clue_from_a_header_says_so():
     assert odds > 0
 
 
+def test_headers_are_named_and_a_route_is_shown_by_its_hosts():
+    raw = "Received: from relay.example by x with SMTP\nX-Mailer: Blaster\nReferences: <1@x>\n\n"
+    clues = strongest_clues(raw.encode(), taught(raw, "\nhello"), 10)
+    expected = {"route: relay.example", "has x-mailer", "x-mailer: blaster", "has references"}
+    assert {word for word, _ in clues} == expected
+
+
 @pytest.mark.parametrize(("spam", "good"), [("скидки", "совещание"), ("发票", "会议")])
 def test_clues_are_readable_in_any_script(spam, good):
     clues = strongest_clues(f"\n{spam} {good}".encode(), taught(f"\n{spam}", f"\n{good}"), 5)

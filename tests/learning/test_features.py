@@ -35,7 +35,7 @@ PINNED = {
     1: 0xD1CD30DF,
     2: 0x4EDB594A,
     3: 0x5A4B8995,
-    4: 0xFFC5D83F,
+    4: 0x8141AF07,
     5: 0x30F0BA19,
     6: 0xC6D657A8,
     7: 0xB4FC21BB,
