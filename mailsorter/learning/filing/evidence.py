@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing.fields import Field, fields_of, naming
-from mailsorter.learning.index import Floats, Ints, Matches
+from mailsorter.learning.index import Flags, Floats, Ints, Matches
 
 TERMS = (*(field.name.lower() for field in Field), "neighbours", "name", "size", "lately")
 
@@ -29,13 +29,13 @@ class Past:
     folders: list[str]
     labels: Ints  # a position in `folders`
     sizes: NDArray[np.uint16]  # how many features are in each field
-    ages: Floats  # infinite for a lesson that is forgotten or yet to come
+    known: Flags  # neither forgotten nor yet to come
+    ages: Floats  # infinite if not known
 
 
 def evidence(sampled: Features, matches: Matches, past: Past) -> Floats:
     """A row for each folder, and a column for each of `TERMS`."""
-    fields, count = fields_of(sampled), len(past.folders)
-    known = np.isfinite(past.ages)
+    fields, count, known = fields_of(sampled), len(past.folders), past.known
     holders = np.bincount(matches.positions, known[matches.documents], len(sampled))
     rarity = np.log((known.sum() + 2) / (holders + 1))
     likeness = known * (overlaps(fields, rarity**2, matches, past) @ LIKENESS)

@@ -1,15 +1,15 @@
 """The filing model: the filed lessons in an index, and the odds of each folder."""
 
-import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from mailsorter.learning.features import Features
-from mailsorter.learning.filing.evidence import LIKENESS, TERMS, Past, evidence, overlaps
+from mailsorter.learning.filing.evidence import Past, evidence
 from mailsorter.learning.filing.fields import Field, fields_of, sample
-from mailsorter.learning.filing.mix import USUAL_MIX, fit
-from mailsorter.learning.index import Flags, Floats, Index, Matches
+from mailsorter.learning.filing.guards import cosines, doubt_strangers, heed_drags
+from mailsorter.learning.filing.mix import USUAL_MIX, Case, fit, log_odds
+from mailsorter.learning.index import Flags, Index
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.text import plural
 
@@ -19,10 +19,6 @@ REFIT_EVERY = 200
 # Lessons of one hour are of one age, and the fit never judges one by another. Else an import, or
 # a pile dragged at once, would teach it that mail goes wherever the last message went.
 HOUR = 3600
-
-SAME_KIND = 0.5  # the cosine from which a drag speaks for a message
-# The least odds of a folder against any other, after one, two and three drags there in a row.
-AFTER_DRAGS = (0.9, 3.0, 30.0)
 
 _ROW = np.dtype(
     [
@@ -48,9 +44,10 @@ class FilingModel:
             rows.append(row)
             samples.append(sampled)
         self._rows, self._index = np.array(rows, _ROW), Index(samples)
-        fitted = mix is not None and len(mix) == len(TERMS)
-        self.mix = list(mix if mix and fitted else USUAL_MIX)
-        self.refit_due = not fitted and len(rows) >= REFIT_EVERY
+        if mix is not None and len(mix) == len(USUAL_MIX):
+            self.mix, self.refit_due = list(mix), False
+        else:  # never fitted, or by a version with other terms
+            self.mix, self.refit_due = list(USUAL_MIX), len(rows) >= REFIT_EVERY
 
     def learn(self, lesson: Lesson) -> None:
         self.forget(lesson.key)
@@ -80,37 +77,32 @@ class FilingModel:
 
     def odds(self, features: Features) -> dict[str, float]:
         """The log probability of each folder that has a lesson."""
-        if not self._numbers:
-            return {}
+        past = self._past(self._rows["kept"])
+        if len(past.folders) < 2:
+            return dict.fromkeys(past.folders, 0.0)
         sampled, _ = sample(features)
-        past, matches = self._past(self._rows["kept"]), self._index.find(sampled)
-        scores = evidence(sampled, matches, past) @ self.mix
-        self._heed_drags(scores, sampled, matches, past)
+        matches = self._index.find(sampled)
+        scores = log_odds(evidence(sampled, matches, past), self.mix)
+        likeness = cosines(fields_of(sampled), matches, past)
+        doubt_strangers(scores, likeness, past.labels)
+        # Of two lessons with one date, the drag is the owner's later word.
+        order = np.lexsort((self._rows["dragged"], self._rows["date"]))[::-1]
+        heed_drags(scores, likeness[order], past.labels[order], self._rows["dragged"][order])
         return dict(zip(past.folders, (scores - np.logaddexp.reduce(scores)).tolist(), strict=True))
 
     def refit(self) -> None:
         """Fit the mix on the newest lessons, each judged only by those that came before it."""
         kept, hours = self._rows["kept"], self._rows["date"] // HOUR
         newest = np.flatnonzero(kept)[np.argsort(hours[kept], kind="stable")][-FIT_ON:]
-        folders, cases = list(self._labels), []
+        folders = list(self._labels)
+        cases: list[Case] = []
         for number, sampled in zip(newest, self._index.documents(newest), strict=True):
             past = self._past(kept & (hours < hours[number]))
-            if (folder := folders[self._rows["label"][number]]) in past.folders:
-                found = evidence(sampled, self._index.find(sampled), past)
-                cases.append((found, past.folders.index(folder)))
+            if len(past.folders) > 1:
+                folder = folders[self._rows["label"][number]]
+                truth = past.folders.index(folder) if folder in past.folders else None
+                cases.append((evidence(sampled, self._index.find(sampled), past), truth))
         self.mix, self.refit_due = fit(cases), False
-
-    def _heed_drags(self, scores: Floats, sampled: Features, matches: Matches, past: Past) -> None:
-        """If the newest mail of this kind was dragged, that outranks any number of old lessons."""
-        cosines = overlaps(fields_of(sampled), np.ones(len(sampled)), matches, past) @ LIKENESS
-        kin = np.flatnonzero(self._rows["kept"] & (cosines >= SAME_KIND))
-        newest = kin[np.argsort(self._rows["date"][kin], kind="stable")][::-1]
-        for number, least in zip(newest, AFTER_DRAGS, strict=False):
-            label = past.labels[number]
-            if not self._rows["dragged"][number] or label != past.labels[newest[0]]:
-                break
-            rival = np.delete(scores, label).max(initial=-np.inf)
-            scores[label] = max(scores[label], rival + math.log(least))
 
     def _past(self, known: Flags) -> Past:
         labels, hours = self._rows["label"], self._rows["date"] // HOUR
@@ -120,6 +112,7 @@ class FilingModel:
             folders=[folder for folder, used in zip(self._labels, in_use, strict=True) if used],
             labels=np.where(known, in_use.cumsum()[labels] - 1, 0),
             sizes=self._rows["sizes"],
+            known=known,
             ages=np.where(known, later, np.inf),
         )
 
