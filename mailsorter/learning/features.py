@@ -110,7 +110,7 @@ def fields_of(message: Message) -> Fields:
         route=" ".join(hops)[-2 * HEADER_LENGTH :],
         link=" ".join(message.attachments + message.hosts)[:HEADER_LENGTH],
         opening=" ".join([subject, *message.text[:OPENING_LENGTH].split()]),
-        text=f"{subject} {message.text}",
+        text=f"{subject} {message.text or '(empty)'}",
     )
 
 

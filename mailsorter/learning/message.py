@@ -50,7 +50,7 @@ def read(raw: bytes) -> Message:
         elif not kind.startswith("multipart/"):
             attachments.append(f"{kind} {part.filename}")
     if not (pages or plain or attachments):  # Broken MIME must not hide the text.
-        plain = [_BLANK_LINE.split(raw, 1)[-1].decode(errors="replace")]
+        plain = [body.decode(errors="replace") for body in _BLANK_LINE.split(raw, 1)[1:]]
 
     share = TEXT_LIMIT // (len(pages) + len(plain) or 1)
     texts, hosts = [], _HOST.findall(" ".join(pages))

@@ -31,7 +31,8 @@ SCALE = 2.75  # from margin to log odds, by logistic regression
 # ratio. Taking back a little more for spam, and less for good, errs towards the inbox.
 DRIFT_TO_SPAM = 1.1
 DRIFT_TO_GOOD = 0.55
-SURE = math.log(20)
+MOST_DRIFT_TO_GOOD = 0.75  # With more, mail that is like nothing learned would be junked.
+SURE = math.log(20)  # Silence does not teach against these odds.
 
 # A lesson of a batch is doubted when all the others together score it this far on the wrong side.
 DOUBT = 1.0
@@ -144,7 +145,7 @@ class SpamModel:
     def _drift(self) -> float:
         good, spam = self._weighted
         ratio = math.log((spam + 1) / (good + 1))
-        return ratio * (DRIFT_TO_SPAM if ratio > 0 else DRIFT_TO_GOOD)
+        return max(ratio * (DRIFT_TO_SPAM if ratio > 0 else DRIFT_TO_GOOD), -MOST_DRIFT_TO_GOOD)
 
 
 def interleave(lessons: Iterable[Lesson]) -> list[Lesson]:
@@ -172,22 +173,23 @@ def surplus(lessons: Sequence[Lesson]) -> list[bytes]:
     """The keys of the lessons to forget, so that a tenth of `LESSON_LIMIT` is free again."""
     room = LESSON_LIMIT * 9 // 10
     oldest_first = sorted(lessons, key=lambda lesson: lesson.date)
-    left = Counter(lesson.spam for lesson in lessons)
+    left = Counter((lesson.spam, lesson.folder) for lesson in lessons)
+    reserved = room // (2 * len(left) or 1)  # Half the room is shared out evenly among folders.
 
     def worth(aged: tuple[int, Lesson]) -> tuple[bool, int]:
-        rank, lesson = aged
+        rank, lesson = aged  # A lesson with weight outlasts weightless ones that are much newer.
         return lesson.source is Source.DRAG, rank + (room // 2 if lesson.weight else 0)
 
     keys: list[bytes] = []
     for _, lesson in sorted(enumerate(oldest_first), key=worth):
-        if left.total() > room and left[lesson.spam] > room // 4:  # Each class keeps a quarter.
-            left[lesson.spam] -= 1
+        if len(lessons) - len(keys) > room and left[lesson.spam, lesson.folder] > reserved:
+            left[lesson.spam, lesson.folder] -= 1
             keys.append(lesson.key)
     return keys
 
 
 def _weighed_twice(lessons: Sequence[Lesson]) -> tuple[SpamModel, list[Lesson]]:
-    """The second time, a lesson is scored by all the others. That halved the good mail junked."""
+    """The second time, a lesson is scored by all the others. Less good mail is then junked."""
     model = SpamModel()
     weighed = model.learn_many(lessons)
     for number, lesson in enumerate(weighed):

@@ -97,6 +97,10 @@ def test_broken_structure_does_not_hide_the_text(content_type):
     assert read(single(content_type, b"cheap watches")).text == "cheap watches"
 
 
+def test_headers_with_no_body_are_not_taken_for_text():
+    assert read(b"X-Spam-Flag: YES\nSubject: hello\n").text == ""
+
+
 def test_headers_are_read_when_the_parts_are_nested_too_deep():
     level = b"Content-Type: multipart/mixed; boundary=%d.\n\n--%d.\n"
     raw = b"Subject: deep\n" + b"".join(level % (depth, depth) for depth in range(5000))

@@ -160,6 +160,12 @@ def test_lopsided_history_still_sorts(mail, good, spam):
     assert junked > 0.75
 
 
+def test_mail_that_is_like_nothing_learned_is_not_junked(mail):
+    [spam] = mail.features(True, 1)
+    model = trained(mail.history(2000, 0) + lessons([spam] * WARM_UP, True))
+    assert model.score(spam) > JUNKED > max(model.score_many(Mail("chinese").features(False, 20)))
+
+
 @pytest.mark.parametrize(("spam", "number"), [(True, 60), (False, 20)])
 def test_mislabelled_history_is_given_no_weight(mail, spam, number):
     wrong = [
@@ -186,7 +192,8 @@ def test_old_weak_lessons_make_room_and_drags_go_last():
     assert surplus([drag, strong, *many]) == [one.key for one in many[: LESSON_LIMIT // 10 + 2]]
 
 
-def test_the_rarer_class_is_not_starved():
-    rare = lessons([NOTHING] * 100, True)
+@pytest.mark.parametrize(("spam", "folder"), [(True, None), (False, "Receipts")])
+def test_a_rare_class_or_folder_is_not_starved(spam, folder):
+    rare = [replace(one, folder=folder) for one in lessons([NOTHING] * 100, spam)]
     common = [lesson(NOTHING, False, Source.DRAG, 1000 + date) for date in range(LESSON_LIMIT)]
     assert surplus(rare + common) == [one.key for one in common[: LESSON_LIMIT // 10 + 100]]
