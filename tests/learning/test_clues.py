@@ -21,13 +21,13 @@ def test_clues_are_words_from_the_most_spammy_to_the_most_good():
 
 def test_a_clue_from_a_header_says_so():
     model = taught("From: win@prizes.example\n\n", "From: ana@work.test\n\n")
-    [(word, odds)] = strongest_clues(b"From: <win@prizes.example>\n\n", model, 5)
+    [(word, odds)] = strongest_clues(b"From: <win@prizes.example>\n\nx", model, 5)
     assert word == "sender: win@prizes.example"
     assert odds > 0
 
 
 def test_headers_are_named_and_a_route_is_shown_by_its_hosts():
-    raw = "Received: from relay.example by x with SMTP\nX-Mailer: Blaster\nReferences: <1@x>\n\n"
+    raw = "Received: from relay.example by x with SMTP\nX-Mailer: Blaster\nReferences: <1>\n\n."
     clues = strongest_clues(raw.encode(), taught(raw, "\nhello"), 10)
     expected = {"route: relay.example", "has x-mailer", "x-mailer: blaster", "has references"}
     assert {word for word, _ in clues} == expected
@@ -46,6 +46,11 @@ def test_the_clues_add_up_to_the_score():
     assert total == pytest.approx(model.score(extract(raw)), abs=1e-4)
 
 
+def test_a_message_with_no_text_says_so():
+    [(word, odds)] = strongest_clues(b"", taught("", "\nhello"), 5)
+    assert (word, odds > 0) == ("empty", True)
+
+
 def test_nothing_known_gives_no_clues():
-    assert strongest_clues(b"", taught("\ncasino", "\nmeeting"), 5) == []
+    assert strongest_clues(b"\nx", taught("\ncasino", "\nmeeting"), 5) == []
     assert strongest_clues(b"\nhello", SpamModel(), 5) == []
