@@ -219,14 +219,14 @@ class Owner:
         return {folder: messages for folder, messages in mail.items() if messages}
 
     def _find(self, message, folder=None):
-        copies = [place for place in self._copies(message) if folder in (None, place.folder)]
+        copies = self._copies(message, folder)
         assert copies, f"{header(message, 'Subject')!r} is in no folder"
         return copies[0]
 
-    def _copies(self, message):
+    def _copies(self, message, only=None):
         return [
             place
-            for folder in self.folders()
+            for folder in ([only] if only else self.folders())
             for place in self._places(folder, len(message))
             if place.stored.content.endswith(message) and DELETED not in place.stored.flags
         ]

@@ -46,11 +46,11 @@ class Screen:
 
     def folders(self, counts: Mapping[str, int]) -> None:
         table = Table.grid(padding=(0, 2))
-        table.add_column()
+        table.add_column(no_wrap=True)
         table.add_column(justify="right")
         for folder, count in counts.items():
             bar = "■" * -(-count * _LONGEST_BAR // max(1, *counts.values()))
-            table.add_row(_coloured(folder), f"{count:,}", Text(bar, _colour(folder)))
+            table.add_row(_coloured(folder), f"{count:,}", Text(bar or " ", _colour(folder)))
         self._console.print(Padding(table, (0, 2), expand=False))
 
     def facts(self, facts: Mapping[str, str]) -> None:

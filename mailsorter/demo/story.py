@@ -9,7 +9,9 @@ from mailsorter.demo.kinds import KINDS
 from mailsorter.demo.samples import Samples
 from mailsorter.demo.screen import Screen
 from mailsorter.demo.stage import JUNK, UNSURE, Stage
+from mailsorter.errors import UsageError
 from mailsorter.learning.lesson import INBOX
+from mailsorter.sorting.folder_names import USUAL_NAMES
 from mailsorter.text import plural
 
 Mail = Sequence[tuple[str, bytes]]  # each message, and the folder where it belongs
@@ -45,10 +47,10 @@ def play_made_up(stage: Stage, screen: Screen) -> None:
 
 def play_corpus(stage: Stage, screen: Screen, corpus: Mail) -> None:
     history, arrivals = _split(corpus)
-    stage.create(sorted({folder for folder, _ in arrivals}))
+    stage.create(sorted({folder for folder, _ in [*history, *arrivals]} - {JUNK}))
     _open(stage, screen, history)
 
-    screen.heading(f"The next {plural(len(arrivals), 'message')} arrive, and Pat corrects mistakes")
+    screen.heading("The mail that came next arrives, and Pat corrects each mistake")
     tally = Counter(
         _deliver_and_correct(stage, screen, home, message) == home for home, message in arrivals
     )
@@ -96,8 +98,13 @@ def _deliver_and_correct(stage: Stage, screen: Screen, home: str, message: bytes
 
 def _split(corpus: Mail) -> tuple[Mail, Mail]:
     """From the middle, because a corpus often begins and ends with only one kind of mail."""
-    now = len(corpus) * 2 // 3
-    return corpus[max(now - CORPUS_HISTORY, 0) : now], corpus[now : now + CORPUS_ARRIVALS]
+    # A drag to a folder such as Sent or Trash teaches nothing, so there would be nothing to show.
+    left_out = {UNSURE.casefold(), *USUAL_NAMES}
+    mail = [pair for pair in corpus if pair[0] == JUNK or pair[0].casefold() not in left_out]
+    if not mail:
+        raise UsageError("The corpus has no mail in INBOX, Junk or a folder of the owner's own.")
+    now = len(mail) * 2 // 3
+    return mail[max(now - CORPUS_HISTORY, 0) : now], mail[now : now + CORPUS_ARRIVALS]
 
 
 def _home(kind: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from tests.owner import Owner
-from tests.servers import Dovecot, on_dovecot, on_every_server
+from tests.servers import Dovecot, Pymap, on_dovecot, on_every_server
 from tests.sorter import Sorter
 
 
@@ -17,7 +17,9 @@ def rare_polls(sorter):
 
 
 @on_every_server
-def test_idle_wakes_it_for_new_mail_and_drags_and_sigterm_stops_it(owner, trained, proxy):
+def test_idle_wakes_it_for_new_mail_and_drags_and_sigterm_stops_it(server, owner, trained, proxy):
+    if isinstance(server, Pymap):  # Its IDLE does not tell of what happened just before it began.
+        trained.configure(poll_interval="3s")
     with trained.daemon() as daemon:
         daemon.wait_until(proxy.idling)
         good = owner.receive("newsletter")

@@ -35,6 +35,7 @@ def test_a_corpus_is_played_and_kept_running_for_a_mail_client(tmp_path):
         spam.add(start + samples.make("pills"))
     good.close()
     spam.close()
+    (tmp_path / "Trash.mbox").write_bytes(start + samples.make("work"))  # It is left out.
 
     screen = tmp_path / "screen"
     with screen.open("wb") as output:

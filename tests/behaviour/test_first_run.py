@@ -67,18 +67,22 @@ def test_from_an_empty_mailbox_it_learns_from_drags_alone(owner, sorter):
     owner.create("Junk")
     sorter.once()
     spam, good = owner.samples.spam(20), owner.samples.good(21)
-    assert set(sorter.sorts(*spam, *good)) == {"INBOX"}
-    for message in spam:
-        owner.drag(message, "Junk")
     for message in good:
-        owner.drag(message, "Junk")  # as a provider's filter might
+        owner.file_on_arrival("Junk", message)
+    owner.deliver(*spam)
     sorter.once()
+    assert {folder: len(mail) for folder, mail in owner.snapshot().items()} == {
+        "INBOX": 20,
+        "Junk": 21,
+    }
+    for message in spam:
+        owner.drag(message, "Junk", source="INBOX")
     for message in good:
-        owner.drag(message, "INBOX")
+        owner.drag(message, "INBOX", source="Junk")
     sorter.once()
     assert {lesson.source for lesson in sorter.lessons()} == {"drag"}
-    assert set(sorter.sorts(*owner.samples.spam(5))) <= {"Junk", "Unsure"}
-    assert "Junk" not in sorter.sorts(*owner.samples.good(7))
+    assert sorter.sorts(*owner.samples.spam(5)) == ["Junk"] * 5
+    assert sorter.sorts(*owner.samples.good(7)) == ["INBOX"] * 7
 
 
 def test_from_an_empty_mailbox_everyday_use_is_enough(owner, sorter):
