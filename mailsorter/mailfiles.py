@@ -47,14 +47,18 @@ def read_messages(path: Path, limit: int) -> Iterator[StoredMessage]:
 
 def read_corpus(corpus: Path, limit: int) -> list[tuple[str, bytes]]:
     """Every message in a directory of `<Folder>.mbox` files, with its folder, oldest first."""
-    files = sorted(file for file in corpus.glob("*.mbox") if not file.name.startswith("."))
+    files = sorted(corpus.glob("[!.]*.[mM][bB][oO][xX]"))
     if not files:
         raise UsageError(f"{corpus} holds no <Folder>.mbox files, such as INBOX.mbox or Junk.mbox.")
-    mail = [(file.stem, message) for file in files for message in read_messages(file, limit)]
+    mail = [(_folder(file), message) for file in files for message in read_messages(file, limit)]
     if not mail:
         raise UsageError(f"The mbox files in {corpus} are all empty.")
     mail.sort(key=lambda pair: pair[1].date)
     return [(folder, message.raw) for folder, message in mail]
+
+
+def _folder(mbox: Path) -> str:
+    return {"inbox": "INBOX", "junk": "Junk"}.get(mbox.stem.lower(), mbox.stem)
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -69,7 +73,8 @@ def _files_in(folder: Path) -> list[Path]:
         return files
     if not files:
         raise UsageError(f"{folder} holds no mail files, and is not a Maildir (no cur or new).")
-    return [file for file in files if file.suffix.lower() in (".eml", ".mbox")] or files
+    # Apple Mail exports a folder as a file called "mbox", beside a table of contents.
+    return [file for file in files if re.search(r"\.eml$|\bmbox$", file.name, re.I)] or files
 
 
 def _read_stream(stream: BinaryIO, name: str, limit: int) -> Iterator[StoredMessage]:

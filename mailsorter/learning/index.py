@@ -74,10 +74,10 @@ class Index:
         self._settle()
         holders = np.unique_counts((self._settled >> FEATURE_SHIFT).astype(np.uint32)).counts
         squares = self._rarity(holders).repeat(holders) ** 2
-        lengths = np.bincount((self._settled & DOCUMENT_MASK).view(np.intp), squares, self.size)
+        lengths = sums((self._settled & DOCUMENT_MASK).view(np.intp), squares, self.size)
         found = self.find(features)
         query = self._rarity(np.bincount(found.positions, minlength=len(features))) ** 2
-        shared = np.bincount(found.documents, query[found.positions], self.size)
+        shared = sums(found.documents, query[found.positions], self.size)
         return shared / np.sqrt(np.where(shared, lengths * query.sum(), 1))
 
     def _rarity(self, holders: Ints) -> Floats:
@@ -85,6 +85,11 @@ class Index:
 
     def _settle(self) -> None:
         self._settled, self._fresh = _merged(self._settled, self._fresh), _postings([], 0)
+
+
+def sums(groups: Ints, amounts: Floats | Flags, count: int = 0) -> Floats:
+    """The total amount in each group. Groups are numbered from 0, and at least `count` in all."""
+    return np.bincount(groups, amounts, count).astype(np.float64, copy=False)
 
 
 def _postings(documents: Sequence[Features], first: int) -> NDArray[np.uint64]:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing.fields import Field, fields_of, naming
-from mailsorter.learning.index import Flags, Floats, Ints, Matches
+from mailsorter.learning.index import Flags, Floats, Ints, Matches, sums
 
 TERMS = (*(field.name.lower() for field in Field), "neighbours", "name", "size", "lately")
 
@@ -36,26 +36,26 @@ class Past:
 def evidence(sampled: Features, matches: Matches, past: Past) -> Floats:
     """A row for each folder, and a column for each of `TERMS`."""
     fields, count, known = fields_of(sampled), len(past.folders), past.known
-    holders = np.bincount(matches.positions, known[matches.documents], len(sampled))
+    holders = sums(matches.positions, known[matches.documents], len(sampled))
     rarity = np.log((known.sum() + 2) / (holders + 1))
     likeness = known * (overlaps(fields, rarity**2, matches, past) @ LIKENESS)
     closeness = likeness / (likeness.max() + 0.04)
     return np.column_stack(
         [
             *_votes(fields, holders, matches, past),
-            np.log(np.bincount(past.labels, closeness**2, count) + NEIGHBOUR_FLOOR),
+            np.log(sums(past.labels, closeness**2, count) + NEIGHBOUR_FLOOR),
             naming(sampled, past.folders),
-            np.log(np.bincount(past.labels, known, count) + 0.5),
-            np.log(np.bincount(past.labels, np.exp(-past.ages / LATELY), count) + LATELY_FLOOR),
+            np.log(sums(past.labels, known, count) + 0.5),
+            np.log(sums(past.labels, np.exp(-past.ages / LATELY), count) + LATELY_FLOOR),
         ]
     )
 
 
 def overlaps(fields: Ints, worth: Floats, matches: Matches, past: Past) -> Floats:
     """For each lesson and field, the worth of the shared features. If all are 1, the cosine."""
-    scaled = worth / np.sqrt(np.bincount(fields, worth))[fields]
+    scaled = worth / np.sqrt(sums(fields, worth))[fields]
     cells = matches.documents * len(Field) + fields[matches.positions]
-    shared = np.bincount(cells, scaled[matches.positions], past.sizes.size)
+    shared = sums(cells, scaled[matches.positions], past.sizes.size)
     result: Floats = shared.reshape(past.sizes.shape) / np.sqrt(np.maximum(past.sizes, 1.0))
     return result
 
@@ -68,10 +68,11 @@ def _votes(fields: Ints, holders: Floats, matches: Matches, past: Past) -> Float
     """
     count, weights = len(past.folders), 1 / (1 + past.ages / HALF_WEIGHT_AGE)
     cells = matches.positions * count + past.labels[matches.documents]
-    counts = np.bincount(cells, weights[matches.documents], len(fields) * count)
-    totals = np.array([np.bincount(past.labels, weights * sizes, count) for sizes in past.sizes.T])
+    counts = sums(cells, weights[matches.documents], len(fields) * count)
+    totals = np.array([sums(past.labels, weights * sizes, count) for sizes in past.sizes.T])
     shares = counts.reshape(-1, count) / ((totals + 1) ** BALANCE)[fields]
     shares *= (holders / (holders + 1) / (shares.sum(axis=1) + 1e-30))[:, None]
     sureness = (shares**2).sum(axis=1) ** 2
     by_field = (fields == np.arange(len(Field))[:, None]) * sureness
-    return np.log(by_field @ shares + VOTE_FLOOR)
+    votes: Floats = by_field @ shares
+    return np.log(votes + VOTE_FLOOR)

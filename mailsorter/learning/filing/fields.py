@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from mailsorter.learning.features import HASH_BITS, Family, Features, extract, family_of
-from mailsorter.learning.index import Floats, Ints
+from mailsorter.learning.index import Floats, Ints, sums
 from mailsorter.learning.lesson import INBOX
 
 
@@ -59,7 +59,7 @@ def naming(sampled: Features, folders: Sequence[str]) -> Floats:
     found = np.isin(np.concatenate([words for words, _ in names]), sampled)
     worths = np.concatenate([worths for _, worths in names])
     owners = np.arange(len(names)).repeat([len(words) for words, _ in names])
-    return np.bincount(owners, worths * found, len(names))
+    return sums(owners, worths * found, len(names))
 
 
 @lru_cache(maxsize=4096)

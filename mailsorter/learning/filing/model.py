@@ -37,7 +37,8 @@ class FilingModel:
     def __init__(self, lessons: Iterable[Lesson] = (), mix: Sequence[float] | None = None) -> None:
         self._labels: dict[str, int] = {}
         self._numbers: dict[bytes, int] = {}
-        rows, samples = [], []
+        rows: list[tuple[object, ...]] = []
+        samples = []
         for lesson in filter(_is_filed, lessons):
             sampled, row = self._entry(lesson)
             self._numbers[lesson.key] = len(rows)
@@ -92,6 +93,9 @@ class FilingModel:
 
     def refit(self) -> None:
         """Fit the mix on the newest lessons, each judged only by those that came before it."""
+        self.mix, self.refit_due = fit([] if self.waiting_for() else self._newest_cases()), False
+
+    def _newest_cases(self) -> list[Case]:
         kept, hours = self._rows["kept"], self._rows["date"] // HOUR
         newest = np.flatnonzero(kept)[np.argsort(hours[kept], kind="stable")][-FIT_ON:]
         folders = list(self._labels)
@@ -102,7 +106,7 @@ class FilingModel:
                 folder = folders[self._rows["label"][number]]
                 truth = past.folders.index(folder) if folder in past.folders else None
                 cases.append((evidence(sampled, self._index.find(sampled), past), truth))
-        self.mix, self.refit_due = fit(cases), False
+        return cases
 
     def _past(self, known: Flags) -> Past:
         labels, hours = self._rows["label"], self._rows["date"] // HOUR

@@ -1,0 +1,14 @@
+"""The textbook models that mailsorter's own grew out of. Only `evaluate` runs them."""
+
+from collections.abc import Callable
+
+from mailsorter.learning.baselines.bayes import Multinomial, Weighted
+from mailsorter.learning.baselines.textbook import Baseline
+from mailsorter.learning.baselines.vectors import NearestNeighbours, SupportVectors
+
+BASELINES: dict[str, Callable[[], Baseline]] = {
+    "weighted": Weighted,
+    "multinomial": Multinomial,
+    "knn": NearestNeighbours,
+    "svm": SupportVectors,
+}

@@ -1,0 +1,129 @@
+"""The figures that a replay is judged by. A share is from 0 to 1, or None if it is of nothing."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from mailsorter.learning.lesson import INBOX
+from mailsorter.learning.replay import JUNK, Judged
+from mailsorter.learning.verdict import Thresholds
+
+OTHER_THRESHOLDS = (1, 3, 9, 30, 100, 1000)
+# Bands of odds. One is centred on 9 to 1.
+BANDS = (1, 2, 4.5, 18, 100, 1000, math.inf)
+
+
+@dataclass(frozen=True, slots=True)
+class Sorting:
+    """Where the mail would end up under one set of thresholds."""
+
+    good_junked: int
+    spam_missed: int  # not junked: in the unknown folder or among the good mail
+    share_unknown: float | None  # of all mail
+    share_filed: float | None  # of the good mail
+    filed_right: float | None  # of all that was filed, spam included
+
+
+@dataclass(frozen=True, slots=True)
+class Band:
+    """The guesses made at odds from `least_odds` up to the next band's."""
+
+    least_odds: float
+    guesses: int
+    promised: float  # the share that should be right, if the odds are true
+    right: float
+
+
+@dataclass(frozen=True, slots=True)
+class Measures:
+    good: int
+    spam: int
+    folders: int  # of good mail
+    warming_up: int  # judged before spam sorting began
+    roca_percent: float | None  # 1-ROCA%
+    best_guess_right: float | None  # of the good mail, if it has several folders
+    sorting: Sorting
+    by_spam_threshold: dict[float, Sorting]
+    by_folder_threshold: dict[float, Sorting]
+    spam_calibration: list[Band]
+    filing_calibration: list[Band]
+
+
+def measure(judged: Sequence[Judged], thresholds: Thresholds) -> Measures:
+    good = [one for one in judged if one.folder != JUNK]
+    spam = [one for one in judged if one.folder == JUNK]
+    folders = {one.folder for one in good}
+    files = len(folders) > 1
+
+    def sorting_at(categories: set[str]) -> dict[float, Sorting]:
+        choices = {
+            bar: {**thresholds.chosen, **dict.fromkeys(categories, bar)} for bar in OTHER_THRESHOLDS
+        }
+        return {bar: sorting(judged, replace(thresholds, chosen=c)) for bar, c in choices.items()}
+
+    return Measures(
+        good=len(good),
+        spam=len(spam),
+        folders=len(folders),
+        warming_up=sum(not one.odds.spam_ready for one in judged),
+        roca_percent=roca_percent([one.odds.spam for one in good], [one.odds.spam for one in spam]),
+        best_guess_right=_share([one.best == one.folder for one in good]) if files else None,
+        sorting=sorting(judged, thresholds),
+        by_spam_threshold=sorting_at({"spam"}) if spam else {},
+        by_folder_threshold=sorting_at(folders - {INBOX}) if files else {},
+        spam_calibration=spam_calibration(judged),
+        filing_calibration=filing_calibration(judged),
+    )
+
+
+def roca_percent(good: Sequence[float], spam: Sequence[float]) -> float | None:
+    """How often a good message outscores a spam, in percent. A tie counts as half."""
+    if not (good and spam):
+        return None
+    ranked = np.sort(spam)
+    twice = ranked.searchsorted(good, side="left") + ranked.searchsorted(good, side="right")
+    return 50 * int(twice.sum()) / (len(good) * len(spam))
+
+
+def sorting(judged: Sequence[Judged], thresholds: Thresholds) -> Sorting:
+    moves = [(one.folder, one.destination(thresholds)) for one in judged]
+    stays = (INBOX, JUNK, None)
+    return Sorting(
+        good_junked=sum(folder != JUNK and end == JUNK for folder, end in moves),
+        spam_missed=sum(folder == JUNK and end != JUNK for folder, end in moves),
+        share_unknown=_share([end is None for _, end in moves]),
+        share_filed=_share([end not in stays for folder, end in moves if folder != JUNK]),
+        filed_right=_share([end == folder for folder, end in moves if end not in stays]),
+    )
+
+
+def spam_calibration(judged: Sequence[Judged]) -> list[Band]:
+    ready = [(one.odds.spam, one.folder == JUNK) for one in judged if one.odds.spam_ready]
+    return _bands([(abs(score), (score > 0) == spam) for score, spam in ready])
+
+
+def filing_calibration(judged: Sequence[Judged]) -> list[Band]:
+    """The odds are the best folder's against the runner-up, which thresholds apply to."""
+    guesses = []
+    for one in judged:
+        if one.odds.filing_ready and one.folder != JUNK:
+            runner_up, best = sorted(one.odds.folders.values())[-2:]
+            guesses.append((best - runner_up, one.odds.folders.get(one.folder) == best))
+    return _bands(guesses)
+
+
+def _bands(guesses: Sequence[tuple[float, bool]]) -> list[Band]:
+    """A guess is its log odds, and whether it was right."""
+    bands = []
+    for least, most in pairwise(BANDS):
+        if inside := [one for one in guesses if math.log(least) <= one[0] < math.log(most)]:
+            promised, right = np.mean([(1 / (1 + math.exp(-x)), hit) for x, hit in inside], axis=0)
+            bands.append(Band(least, len(inside), float(promised), float(right)))
+    return bands
+
+
+def _share(outcomes: Sequence[bool]) -> float | None:
+    return sum(outcomes) / len(outcomes) if outcomes else None
