@@ -46,9 +46,10 @@ def test_mail_left_in_the_unknown_folder_is_not_agreed(owner, hasty, make):
     assert silent_lessons(hasty) == {}
 
 
-def test_silence_does_not_count_while_the_owner_is_away(hasty, make):
-    assert hasty.sorts(make("pills"), make("work")) == ["Junk", "INBOX"]
-    assert hasty.learns() == []
+def test_silence_does_not_count_while_the_owner_is_away(owner, hasty, make):
+    owner.read(hasty.puts_in("INBOX", make("work")))
+    hasty.puts_in("Junk", make("pills"))
+    hasty.once()
     assert hasty.lessons(source="silence") == []
 
 

@@ -59,3 +59,10 @@ def test_a_garbled_reply_does_not_put_a_body_in_the_log(owner, trained, proxy, m
     result = trained.process("run", "--once", "--verbose")
     assert result.returncode == 1
     assert leaks(owner, result.stdout + result.stderr) == []
+
+
+def test_the_imap_librarys_own_debug_log_holds_no_secret(owner, sorter, make, caplog):
+    owner.put("Archive", make("work") + SENTENCE + b"\r\n")
+    with caplog.at_level("DEBUG", logger="imapclient"):
+        assert sorter.learns() == ["good by history"]
+    assert leaks(owner, caplog.text.encode()) == []
