@@ -49,5 +49,4 @@ def demo(keep: bool, corpus: Path | None) -> None:
         if keep:
             story.keep_running(stage, screen)
         else:
-            screen.heading("Next")
-            screen.facts({"play": "mailsorter demo --keep", "set up": "mailsorter init"})
+            story.point_onward(screen)

@@ -1,9 +1,12 @@
 """What happens in the demo. The mail is scripted, and every verdict is the daemon's own."""
 
+import shutil
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import cycle
+from pathlib import Path
 
 from mailsorter.demo.kinds import KINDS
 from mailsorter.demo.samples import Samples
@@ -58,6 +61,11 @@ def play_corpus(stage: Stage, screen: Screen, corpus: Mail) -> None:
     screen.folders(stage.counts())
 
 
+def point_onward(screen: Screen) -> None:
+    screen.heading("Next")
+    screen.facts({"play": f"{_command()} demo --keep", "set up": f"{_command()} init"})
+
+
 def keep_running(stage: Stage, screen: Screen) -> None:
     screen.heading("Your turn: add this account to a mail client, and drag some mail")
     server, user = stage.server, stage.user
@@ -67,7 +75,7 @@ def keep_running(stage: Stage, screen: Screen) -> None:
         "address": user.address,
         "user": user.login,
         "password": user.password,
-        "try": f"mailsorter explain --config {stage.config_file}",
+        "try": f"{_command()} log --config {stage.config_file}",
     })  # fmt: skip
     screen.note(f"Mail arrives every {SECONDS_BETWEEN_DELIVERIES} seconds. Ctrl-C ends the demo.")
     for message in _endless_mail():
@@ -105,6 +113,12 @@ def _split(corpus: Mail) -> tuple[Mail, Mail]:
         raise UsageError("The corpus has no mail in INBOX, Junk or a folder of the owner's own.")
     now = len(mail) * 2 // 3
     return mail[max(now - CORPUS_HISTORY, 0) : now], mail[now : now + CORPUS_ARRIVALS]
+
+
+def _command() -> str:
+    """`make demo` does not put it on the PATH."""
+    name = "mailsorter"
+    return name if shutil.which(name) else str(Path(sys.executable).with_name(name))
 
 
 def _home(kind: str) -> str:
