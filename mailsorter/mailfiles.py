@@ -91,7 +91,7 @@ def _read_stream(stream: BinaryIO, name: str, limit: int) -> Iterator[StoredMess
     elif block:
         raise UsageError(
             f"{name} is not mail: its first line is neither a header nor an mbox's From line. "
-            "If it is compressed, UTF-16 or an Outlook .msg, save it as .eml or mbox first."
+            "If it is compressed, UTF-16, an Outlook .msg or has bare CR line ends, convert it."
         )
     elif name.lower().endswith(".eml") or name == "-":  # An mbox may be empty, but not a message.
         raise UsageError(f"{'Standard input' if name == '-' else name} is empty.")

@@ -78,7 +78,7 @@ def evaluate(
         return
     _say_summary(results)
     if model != "all":
-        _say_details(results[model])
+        say_details(results[model])
 
 
 def _mail(
@@ -138,7 +138,7 @@ def _say_summary(results: dict[str, Measures]) -> None:
         say("1-ROCA% is how often a good message outscores a spam. Lower is better.")
 
 
-def _say_details(measures: Measures) -> None:
+def say_details(measures: Measures) -> None:
     tables = {
         ("spam threshold", *SPAM_COLUMNS): [
             [bar, *_spam_cells(one)] for bar, one in measures.by_spam_threshold.items()
@@ -146,10 +146,10 @@ def _say_details(measures: Measures) -> None:
         ("folder threshold", *FILING_COLUMNS): [
             [bar, *_filing_cells(one)] for bar, one in measures.by_folder_threshold.items()
         ],
-        ("odds of spam or good", "guesses", "promised", "right"): band_rows(
+        ("odds of spam or good", "guesses", "promised", "right"): _band_rows(
             measures.spam_calibration
         ),
-        ("odds of a folder", "guesses", "promised", "right"): band_rows(
+        ("odds of a folder", "guesses", "promised", "right"): _band_rows(
             measures.filing_calibration
         ),
     }
@@ -159,7 +159,7 @@ def _say_details(measures: Measures) -> None:
             say_table(headings, rows)
 
 
-def band_rows(bands: Sequence[Band]) -> list[list[object]]:
+def _band_rows(bands: Sequence[Band]) -> list[list[object]]:
     return [
         [
             f"from {one.least_odds:g} to 1",

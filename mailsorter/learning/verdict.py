@@ -9,7 +9,7 @@ from mailsorter.learning.lesson import INBOX
 
 SPAM_THRESHOLD = 9.0  # On the spam corpora, about one good message in a thousand passes it.
 GOOD_THRESHOLD = 1.0
-FOLDER_THRESHOLD = 12.0  # The lowest at which 95% of filing was right in each measured mailbox.
+FOLDER_THRESHOLD = 12.0  # It files about two good messages in five, 96% of them rightly.
 
 
 class Outcome(StrEnum):

@@ -84,7 +84,7 @@ class NearestNeighbours:
 
 
 class SupportVectors:
-    """A linear support vector machine, learned by gradient descent on the multi-class hinge loss."""
+    """A linear support vector machine, by gradient descent on the multi-class hinge loss."""
 
     def __init__(self) -> None:
         self._rarities = Rarities()

@@ -1,0 +1,177 @@
+"""The filing model, on made-up mail."""
+
+import math
+import random
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import pytest
+
+from mailsorter.demo.samples import Samples
+from mailsorter.learning.features import extract
+from mailsorter.learning.filing import FilingModel
+from mailsorter.learning.filing.mix import USUAL_MIX
+from mailsorter.learning.filing.model import HOUR, REFIT_EVERY, WARM_UP
+from mailsorter.learning.lesson import INBOX, Lesson, Source
+from mailsorter.learning.verdict import FOLDER_THRESHOLD, Odds, Thresholds, decide
+
+SHELVES = {"receipt": "Receipts", "list": "Lists/Parser", "personal": INBOX, "work": INBOX}
+SHOP = "Orders <orders@kettles.example>"
+
+
+class Mail:
+    """Makes lessons, each an hour after the last."""
+
+    def __init__(self):
+        self._samples, self._clock = Samples(), count()
+
+    def features(self, kind, **details):
+        return extract(self._samples.make(kind, **details))
+
+    def lesson(self, kind, folder, source=Source.HISTORY, **details):
+        hour = next(self._clock)
+        features = self.features(kind, **details)
+        return Lesson(b"%d" % hour, False, folder, source, hour * HOUR, features)
+
+    def history(self, each):
+        return [self.lesson(kind, folder) for _ in range(each) for kind, folder in SHELVES.items()]
+
+    def ends_in(self, model, kind, **details):
+        """Where the next ten messages of a kind would go."""
+        odds = (model.odds(self.features(kind, **details)) for _ in range(10))
+        return {decide(Odds(-9, True, one, True), Thresholds()).folder for one in odds}
+
+
+@pytest.fixture
+def mail():
+    return Mail()
+
+
+def fitted(lessons):
+    model = FilingModel(lessons)
+    model.refit()
+    return model
+
+
+def test_mail_goes_where_its_like_is_kept_and_strangers_stay(mail):
+    model = fitted(mail.history(25))
+    for kind, folder in (SHELVES | {"german": INBOX, "portuguese": INBOX}).items():
+        assert mail.ends_in(model, kind) == {folder}
+    assert sum(map(math.exp, model.odds(mail.features("work")).values())) == pytest.approx(1)
+
+
+def test_it_waits_for_two_folders_and_enough_mail(mail):
+    model = FilingModel()
+    assert model.odds(mail.features("work")) == {}
+    model.learn(mail.lesson("work", INBOX))
+    model.learn(mail.lesson("receipt", None))
+    model.learn(replace(mail.lesson("pills", "Receipts"), spam=True))
+    assert model.odds(mail.features("work")) == {INBOX: 0}
+    assert model.waiting_for() == "mail in two folders"
+    for _ in range(WARM_UP - 2):
+        model.learn(mail.lesson("receipt", "Receipts"))
+    assert model.waiting_for() == "1 more filed message"
+    model.learn(mail.lesson("work", INBOX))
+    assert model.waiting_for() is None
+
+
+def test_a_message_with_no_features_is_not_filed(mail):
+    nothing = np.empty(0, np.uint32)
+    model = fitted([*mail.history(10), replace(mail.lesson("work", "Empty"), features=nothing)])
+    assert decide(Odds(-9, True, model.odds(nothing), True), Thresholds()).folder == INBOX
+
+
+@pytest.mark.parametrize("extra", [2, 40], ids=["marked", "compacted"])
+def test_forgetting_is_exact_and_order_does_not_matter(mail, extra):
+    mistakes = [mail.lesson("receipt", "Wrong", Source.DRAG) for _ in range(extra)]
+    lessons = mail.history(10)
+    model = FilingModel()
+    for lesson in random.Random(0).sample(lessons + mistakes, len(lessons) + extra):
+        model.learn(replace(lesson, folder="Elsewhere"))
+        model.learn(lesson)
+    for lesson in mistakes:
+        model.forget(lesson.key)
+    model.refit()
+    query = mail.features("receipt")
+    assert model.odds(query) == pytest.approx(fitted(lessons).odds(query))
+
+
+@pytest.mark.parametrize("folder", [INBOX, "Lists/Parser", "Taxes"])
+def test_one_drag_stops_wrong_filing_and_three_change_it(mail, folder):
+    history = mail.history(25) + [
+        mail.lesson("receipt", "Receipts", sender=SHOP) for _ in range(500)
+    ]
+    model = fitted(history)
+    assert mail.ends_in(model, "receipt", sender=SHOP) == {"Receipts"}
+    for expected in (INBOX, INBOX, folder):
+        model.learn(mail.lesson("receipt", folder, Source.DRAG, sender=SHOP))
+        assert mail.ends_in(model, "receipt", sender=SHOP) == {expected}
+    model.learn(mail.lesson("receipt", folder, Source.SILENCE, sender=SHOP))
+    assert mail.ends_in(model, "receipt", sender=SHOP) == {folder}
+    assert mail.ends_in(model, "list") == {"Lists/Parser"}
+    model.learn(mail.lesson("receipt", "Receipts", Source.DRAG, sender=SHOP))
+    assert mail.ends_in(model, "receipt", sender=SHOP) == {"Receipts"}
+
+
+def test_a_new_folder_attracts_a_new_kind_of_mail(mail):
+    model = fitted(mail.history(100))
+    for _ in range(3):
+        model.learn(mail.lesson("german", "Choir", Source.DRAG))
+    assert mail.ends_in(model, "german") == {"Choir"}
+
+
+def test_the_name_of_a_folder_speaks_for_it(mail):
+    names = ["Trips/Japan", "Trips/Москва"]
+    model = FilingModel([mail.lesson("work", name) for _ in range(10) for name in names])
+    message = b"From: someone@elsewhere.example\nSubject: %s\n\n"
+    for name, word in zip(names, ["JAPAN", "москва"], strict=True):
+        odds = model.odds(extract(message % word.encode()))
+        assert max(odds, key=odds.get) == name
+
+
+def test_it_learns_which_field_the_owner_files_by(mail):
+    chance = random.Random(0)
+
+    def by_recipient():
+        folder, kind = chance.choice(["Mine", "Theirs"]), chance.choice(["work", "personal"])
+        return mail.lesson(kind, folder, headers={"To": f"{folder}@example.org"})
+
+    lessons = [by_recipient() for _ in range(200)]
+    model = fitted(lessons)
+    assert mail.ends_in(model, "work", headers={"To": "theirs@example.org"}) == {"Theirs"}
+    query = by_recipient()
+    assert (
+        model.odds(query.features)[query.folder]
+        > FilingModel(lessons).odds(query.features)[query.folder]
+    )
+    assert FilingModel(lessons, model.mix).odds(query.features) == model.odds(query.features)
+
+
+@pytest.mark.parametrize("share", [0.5, 0.8])
+def test_a_first_run_is_as_sure_as_the_owner_is_consistent(mail, share):
+    chance = random.Random(0)
+    folders = chance.choices(["Usual", "Other"], [share, 1 - share], k=400)
+    model = fitted([mail.lesson("work", folder) for folder in folders])
+    leads = [np.ptp(list(model.odds(mail.features("work")).values())) for _ in range(50)]
+    assert np.mean(1 / (1 + np.exp(np.negative(leads)))) == pytest.approx(share, abs=0.07)
+    assert np.median(leads) < math.log(FOLDER_THRESHOLD)
+
+
+def test_history_imported_folder_by_folder_does_not_skew_the_mix(mail):
+    imported = sorted(mail.history(60), key=lambda lesson: lesson.folder)
+    model = fitted([replace(lesson, date=second) for second, lesson in enumerate(imported)])
+    assert model.mix == list(USUAL_MIX)
+    assert mail.ends_in(model, "list") == {"Lists/Parser"}
+
+
+def test_a_refit_falls_due_even_if_every_lesson_comes_in_a_new_process(mail):
+    *lessons, last = mail.history(REFIT_EVERY // len(SHELVES))
+    model = FilingModel(lessons, USUAL_MIX)
+    assert not model.refit_due
+    model.learn(last)
+    assert model.refit_due
+    model.refit()
+    assert not model.refit_due
+    outdated = FilingModel([*lessons, last], [1.5])
+    assert (outdated.mix, outdated.refit_due) == (list(USUAL_MIX), True)

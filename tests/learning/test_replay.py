@@ -1,0 +1,102 @@
+"""The replay, and the figures that are taken from it."""
+
+import math
+
+import pytest
+
+from mailsorter.demo.samples import Samples
+from mailsorter.learning import replay as replaying
+from mailsorter.learning import spam
+from mailsorter.learning.measures import Band, Sorting, measure, roca_percent
+from mailsorter.learning.replay import MODELS, Judged, replay
+from mailsorter.learning.verdict import Odds, Thresholds
+
+FOLDERS = {"work": "INBOX", "pills": "Junk", "receipt": "Receipts"}
+
+
+def mailbox(rounds, samples=None):
+    samples = samples or Samples()
+    return [(folder, samples.make(kind)) for _ in range(rounds) for kind, folder in FOLDERS.items()]
+
+
+def ends(mail, model="bayes"):
+    return [one.destination(Thresholds()) for one in replay(mail, Thresholds(), model)]
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_every_model_learns_as_it_goes(model):
+    judged = list(replay(mailbox(25), Thresholds(), model))
+    assert [one.best for one in judged[:2]] == ["INBOX", "INBOX"]
+    assert [one.best for one in judged[-9:]] == [one.folder for one in judged[-9:]]
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_message_is_judged_before_its_folder_is_known(model):
+    mail, last = mailbox(10), Samples(1).make("german")
+    one, other = (
+        list(replay([*mail, (to, last)], Thresholds(), model))[-1] for to in ("Junk", "A")
+    )
+    assert (one.odds, one.best) == (other.odds, other.best)
+
+
+def test_nothing_moves_until_the_models_have_warmed_up():
+    found = ends(mailbox(25))
+    assert set(found[:20]) == {"INBOX"}
+    assert found[-3:] == list(FOLDERS.values())
+
+
+def test_a_reply_follows_its_thread_but_not_into_junk():
+    samples = Samples()
+    mail = mailbox(25, samples)
+    for folder, kind in (("Receipts", "receipt"), ("Junk", "pills")):
+        mail += [
+            (folder, samples.make(kind, headers={"Message-ID": f"<{kind}@example.org>"})),
+            (folder, samples.make("work", headers={"In-Reply-To": f"<{kind}@example.org>"})),
+        ]
+    assert ends(mail)[-3] == "Receipts"
+    assert ends(mail)[-1] == "INBOX"
+
+
+def test_the_bound_on_lessons_holds_in_a_replay(monkeypatch):
+    unbounded = list(replay(mailbox(30), Thresholds()))
+    for module in (spam, replaying):
+        monkeypatch.setattr(module, "LESSON_LIMIT", 60)
+    bounded = list(replay(mailbox(30), Thresholds()))
+    assert bounded[:61] == unbounded[:61]
+    assert bounded[61].odds.folders != unbounded[61].odds.folders
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "expected"),
+    [([1, 2], [3], 0), ([3], [1, 2], 100), ([1], [1], 50), ([1, 3], [2, 4], 25), ([1], [], None)],
+)
+def test_roca_is_how_often_good_outscores_spam(good, bad, expected):
+    assert roca_percent(good, bad) == expected
+
+
+def test_figures_worked_by_hand():
+    def judged(folder, spam_odds, best, lead):
+        folders = {"INBOX": 0, "Bills": 0} | {best: math.log(lead)}
+        odds = Odds(math.log(spam_odds), True, folders, True)
+        return Judged(folder, "Junk" if spam_odds > 1 else best, odds, None)
+
+    found = measure(
+        [
+            judged("Junk", 99, "INBOX", 3),
+            judged("Junk", 4, "INBOX", 3),
+            judged("Junk", 1 / 99, "Bills", 99),
+            judged("INBOX", 99, "INBOX", 3),
+            judged("INBOX", 1 / 99, "Bills", 99),
+            judged("Bills", 1 / 99, "Bills", 99),
+            judged("Bills", 1 / 99, "Bills", 3),
+        ],
+        Thresholds({"spam": 9, "Bills": 9}),
+    )
+    assert (found.good, found.spam, found.folders, found.best_guess_right) == (4, 3, 2, 2 / 4)
+    assert found.sorting == Sorting(1, 2, 1 / 7, share_filed=2 / 4, filed_right=1 / 3)
+    assert found.by_spam_threshold[3].spam_missed == 1
+    assert found.by_folder_threshold[1].share_filed == 3 / 4
+    assert found.by_folder_threshold[100].filed_right is None
+    likely, sure = pytest.approx(0.75), pytest.approx(0.99)
+    assert found.filing_calibration == [Band(2, 2, likely, 1), Band(18, 2, sure, 1 / 2)]
+    assert found.spam_calibration == [Band(2, 1, pytest.approx(0.8), 1), Band(18, 6, sure, 4 / 6)]
