@@ -94,7 +94,7 @@ def _mail(
     account = chosen_account(config_path, account_name)
     if not (mail := read_mailbox(account)):
         raise UsageError(f"{account.name} has no read mail and no spam to replay.")
-    return mail, account.rule
+    return mail, account.rule({folder for folder, _ in mail})
 
 
 def _write_scores(path: Path, judged: Sequence[Judged], thresholds: Thresholds) -> None:

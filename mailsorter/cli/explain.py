@@ -192,7 +192,7 @@ def _category(lesson: Lesson) -> str:
 
 def _thresholds(account: Account, store: Store, explanation: Explanation) -> dict[str, float]:
     likeliest = list(explanation.folders)[:1]
-    rule = Rules(account, store).thresholds_for(likeliest)
+    rule = account.rule(likeliest)
     return {"spam": rule.spam, "good": rule.good} | {name: rule.folder(name) for name in likeliest}
 
 

@@ -10,7 +10,7 @@ from mailsorter.cli.options import account_options, chosen_accounts, json_option
 from mailsorter.cli.output import say, say_json, say_table
 from mailsorter.cli.search import Search, search_options
 from mailsorter.cli.times import EXAMPLES, Moment, local_time
-from mailsorter.config.loading import matches
+from mailsorter.config import matches
 from mailsorter.store import reading
 from mailsorter.store.records import Action, Event
 

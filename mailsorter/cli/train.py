@@ -6,9 +6,8 @@ import click
 from mailsorter.cli.files import paths_argument, read_batches
 from mailsorter.cli.options import account_options, chosen_account
 from mailsorter.cli.output import progress_bar, say
-from mailsorter.config import Account
+from mailsorter.config import Account, matches
 from mailsorter.config.kinds import suggestion
-from mailsorter.config.loading import matches
 from mailsorter.errors import UsageError
 from mailsorter.learning.lesson import INBOX, Lesson, Source
 from mailsorter.learning.spam import LESSON_LIMIT, surplus

@@ -1,7 +1,6 @@
 """A config file -> accounts: the defaults are merged in, and settings are checked together."""
 
 import re
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -170,11 +169,6 @@ def _check_thresholds(reader: Reader, accounts: dict[str, Values]) -> None:
         if not any(matches(pattern, keys[-1]) for pattern in patterns):
             advice = suggestion(keys[-1], sorted(patterns))
             reader.complain(keys, f"is not spam, good or a folder in file_into.{advice}")
-
-
-def matches(pattern: str, path: str) -> bool:
-    """Whether a folder fits a pattern. Only * is special: `[Gmail]` is a name."""
-    return fnmatchcase(path.casefold(), re.sub(r"[\[?]", r"[\g<0>]", pattern.casefold()))
 
 
 def _account(name: str, path: Path, values: Values) -> Account:

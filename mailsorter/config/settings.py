@@ -1,7 +1,9 @@
 """Every setting, defined once. The reader and the JSON Schema both work from these classes."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -108,9 +110,15 @@ class Account:
     def store_path(self) -> Path:
         return self.state_dir / f"{self.name}.sqlite3"
 
-    @property
-    def rule(self) -> Thresholds:
-        return Thresholds(self.thresholds, self.unfiled_is_unknown)
+    def rule(self, folders: Collection[str] = ()) -> Thresholds:
+        """A folder's threshold is named as in `file_into`: in any case, or by a wildcard."""
+        by_pattern = {
+            folder: threshold
+            for pattern, threshold in self.thresholds.items()
+            for folder in folders
+            if matches(pattern, folder)
+        }
+        return Thresholds({**by_pattern, **self.thresholds}, self.unfiled_is_unknown)
 
 
 @dataclass(frozen=True)
@@ -118,6 +126,11 @@ class Config:
     path: Path
     accounts: dict[str, Account] = field(hash=False)
     metrics: tuple[str, int] | None = None
+
+
+def matches(pattern: str, path: str) -> bool:
+    """Whether a folder fits a pattern. Only * is special: `[Gmail]` is a name."""
+    return fnmatchcase(path.casefold(), re.sub(r"[\[?]", r"[\g<0>]", pattern.casefold()))
 
 
 ACCOUNT = Block(_settings_of(Account))

@@ -52,6 +52,7 @@ class Runner:
     def run_pass(self, session: Session, progress: Progress) -> Work:
         with self._writing() as store:
             work = Work(self.account, session, store, time.time(), progress, done=self.done)
+            progress("", 0, 0)  # Only now: waiting for a command to end is not being stuck.
             self._sorter.run_pass(work)
             warnings = list(dict.fromkeys(work.warnings))
             for warning in warnings:

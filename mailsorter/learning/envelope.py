@@ -103,7 +103,3 @@ class Envelope:
     def _bytes(self, name: str) -> bytes:
         # Servers and clients fold long lines each in their own way.
         return b" ".join(self._topmost.get(name.encode(), b"").split())[:FIELD_LIMIT]
-
-
-def read_envelope(raw: bytes, size: int = 0) -> Envelope:
-    return Envelope(raw, size)

@@ -1,7 +1,6 @@
 """An inverted index: which documents hold a feature, found without looking at the others."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,20 +10,13 @@ from mailsorter.learning.features import Features
 Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Held = NDArray[np.float32]  # a row for each feature: 1 for each document that holds it, else 0
 
 # A posting is one number, so that a plain sort groups the postings by feature.
 FEATURE_SHIFT = 32
 DOCUMENT_MASK = (1 << FEATURE_SHIFT) - 1
 # New postings wait in a small array of their own: adding a document must not copy the large one.
 MERGE_AT = 20_000
-
-
-@dataclass(frozen=True, slots=True)
-class Matches:
-    """One entry for each pair of a query's feature and a document that holds it."""
-
-    positions: Ints  # of the feature in the query
-    documents: Ints
 
 
 class Index:
@@ -48,18 +40,11 @@ class Index:
         postings -= np.cumsum(~wanted).astype(np.uint64)[postings & DOCUMENT_MASK]
         self._settled, self.size = postings, int(wanted.sum())
 
-    def find(self, features: Features) -> Matches:
-        lowest = features.astype(np.uint64) << FEATURE_SHIFT
-        runs, lengths = [self._fresh[:0]], []
-        for postings in (self._settled, self._fresh):
-            starts = postings.searchsorted(lowest)
-            ends = postings.searchsorted(lowest | DOCUMENT_MASK)
-            runs += [postings[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
-            lengths.append(ends - starts)
-        found = np.concatenate(runs)
-        found &= DOCUMENT_MASK
-        positions = np.tile(np.arange(len(features)), 2).repeat(np.concatenate(lengths))
-        return Matches(positions, found.view(np.intp))
+    def held(self, features: Features) -> Held:
+        table = np.zeros((len(features), self.size), np.float32)
+        for position, documents in self._find(features):
+            table[position][documents] = 1
+        return table
 
     def documents(self, numbers: Ints) -> list[Features]:
         """The features of these documents, gathered from their postings."""
@@ -75,10 +60,20 @@ class Index:
         holders = np.unique_counts((self._settled >> FEATURE_SHIFT).astype(np.uint32)).counts
         squares = self._rarity(holders).repeat(holders) ** 2
         lengths = sums((self._settled & DOCUMENT_MASK).view(np.intp), squares, self.size)
-        found = self.find(features)
-        query = self._rarity(np.bincount(found.positions, minlength=len(features))) ** 2
-        shared = sums(found.documents, query[found.positions], self.size)
+        query, shared = self._rarity(np.zeros(len(features), np.intp)) ** 2, np.zeros(self.size)
+        for position, documents in self._find(features):  # one run each, now that all are settled
+            query[position] = self._rarity(np.array(len(documents))) ** 2
+            shared[documents] += query[position]
         return shared / np.sqrt(np.where(shared, lengths * query.sum(), 1))
+
+    def _find(self, features: Features) -> Iterator[tuple[int, Ints]]:
+        """Runs of documents, each with the position of the feature that they hold."""
+        lowest = features.astype(np.uint64) << FEATURE_SHIFT
+        for postings in (self._settled, self._fresh):
+            spans = postings.searchsorted([lowest, lowest | DOCUMENT_MASK]).T
+            for position, (start, end) in enumerate(spans.tolist()):
+                if start < end:
+                    yield position, (postings[start:end] & DOCUMENT_MASK).view(np.intp)
 
     def _rarity(self, holders: Ints) -> Floats:
         return np.log((self.size + 2) / (holders + 1))

@@ -11,6 +11,7 @@ from mailsorter.errors import FolderError
 from mailsorter.learning.envelope import Envelope
 from mailsorter.learning.verdict import Odds, Outcome
 from mailsorter.mailbox import Role
+from mailsorter.sorting.rules import DIGEST_SENDER
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import Placer
 from mailsorter.text import plural, printable
@@ -56,7 +57,7 @@ def compose(unknown: Sequence[Reading], doubtful: Sequence[Reading], now: float)
     ]
 
     digest = EmailMessage(SMTP)
-    digest["From"] = "mailsorter <digest@mailsorter.invalid>"
+    digest["From"] = f"mailsorter <{DIGEST_SENDER}>"
     digest["Subject"] = (
         f"mailsorter digest: {plural(len(unknown) + len(doubtful), 'message')} to look at"
     )

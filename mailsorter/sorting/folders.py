@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from mailsorter.config import Account
+from mailsorter.config import Account, matches
 from mailsorter.config.kinds import suggestion
-from mailsorter.config.loading import matches
 from mailsorter.imap.replies import Listing, readable
 from mailsorter.imap.session import Session
 from mailsorter.learning.lesson import INBOX

@@ -3,6 +3,7 @@
 from mailsorter.config import Account
 from mailsorter.learning.envelope import Envelope
 from mailsorter.learning.lesson import INBOX
+from mailsorter.learning.replay import JUNK
 from mailsorter.mailbox import Role
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.seed import history
@@ -14,10 +15,12 @@ def read_mailbox(account: Account) -> list[tuple[str, bytes]]:
     with working(account, dry_run=True) as work:
         Sorter().catch_up(work)
         chosen = history(work, work.store.folders.present(Role.FILED), everything=True)
+        # Imported mail can all bear one date, and must not be replayed folder by folder.
+        chosen.sort(key=lambda pair: (pair[0].arrived, pair[0].key))
         raw = {message.id: content for message, content in work.download(m for m, _ in chosen)}
         rules = work.rules
         return [
-            ("Junk" if label.spam else label.folder or INBOX, raw[message.id])
+            (JUNK if label.spam else label.folder or INBOX, raw[message.id])
             for message, label in chosen
             if message.id in raw
             and (label.spam or not rules.is_own(Envelope(raw[message.id]).sender))

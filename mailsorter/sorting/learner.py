@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from mailsorter.config import Account
-from mailsorter.config.loading import matches
+from mailsorter.config import Account, matches
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.lesson import INBOX, Lesson

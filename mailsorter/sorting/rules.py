@@ -1,13 +1,12 @@
 """What outranks the odds: replies to the owner, the allow and block lists, and trust."""
 
-from collections.abc import Iterable
-
 from mailsorter.config import Account
-from mailsorter.config.loading import matches
 from mailsorter.learning.envelope import Envelope
 from mailsorter.learning.verdict import Odds, Outcome, Thresholds, Verdict, decide
 from mailsorter.mailbox import Role
 from mailsorter.store import Store
+
+DIGEST_SENDER = "digest@mailsorter.invalid"
 
 
 class Rules:
@@ -27,7 +26,7 @@ class Rules:
             return Verdict(Outcome.SPAM, "the sender is on the block list")
         elif self._is_correspondent(sender, envelope):
             trust = "you have written to the sender"
-        self._thresholds = self._thresholds or self.thresholds_for(odds.folders)
+        self._thresholds = self._thresholds or self._account.rule(odds.folders)
         return decide(odds, self._thresholds, trust=trust, thread=self._thread(cites))
 
     def is_trusted(self, envelope: Envelope) -> bool:
@@ -36,7 +35,7 @@ class Rules:
 
     def is_own(self, address: str) -> bool:
         login = self._account.username.lower().partition("*")[0]  # a master login is user*master
-        return address == login or self._contacts.is_own(address)
+        return address in (login, DIGEST_SENDER) or self._contacts.is_own(address)
 
     def _is_correspondent(self, sender: str, envelope: Envelope) -> bool:
         written_to = self._contacts.is_trusted(sender)
@@ -48,17 +47,6 @@ class Rules:
             return None
         place = next(filter(None, map(self._store.messages.place_of, cites)), None)
         return place.path if place and place.role is Role.FILED and not place.gone else None
-
-    def thresholds_for(self, folders: Iterable[str]) -> Thresholds:
-        """A folder's threshold is named as in `file_into`: in any case, or by a wildcard."""
-        chosen = dict(self._account.thresholds)
-        by_pattern = {
-            folder: threshold
-            for pattern, threshold in chosen.items()
-            for folder in folders
-            if matches(pattern, folder)
-        }
-        return Thresholds(by_pattern | chosen, self._account.unfiled_is_unknown)
 
 
 def _is_on(entries: set[str], sender: str) -> bool:

@@ -9,6 +9,10 @@ from mailsorter.mailbox import Flag, Role, Status
 from mailsorter.store.records import Folder
 
 _SOME = "folder = ? AND uid IN (SELECT value FROM json_each(?))"
+_DRAGGED_FROM = (
+    "appeared AND folder IN (SELECT id FROM folders WHERE role != ?)"
+    " AND message IN (SELECT id FROM messages WHERE place = ?)"
+)
 
 
 class Folders:
@@ -41,6 +45,8 @@ class Folders:
         for folder in namesakes:
             if not folder.gone:
                 self.mark_gone(folder, now)
+                # A drag out of it that was half done may have been finished meanwhile.
+                self._mark_changed(_DRAGGED_FROM, Role.ALL_MAIL, folder.id)
         for folder in namesakes:
             if folder.status.uidvalidity == status.uidvalidity:
                 self._update(folder, gone=None, first_uidnext=status.uidnext)

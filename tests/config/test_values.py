@@ -116,7 +116,7 @@ def test_an_account_overrides_defaults_which_override_the_top(file):
     assert (plain.poll_interval, own.poll_interval, own.on_failure) == (120, 180, "ring")
     assert (plain.password_file.name, own.password_file) == ("shared.secret", None)
     assert (plain.file_into, own.file_into) == (("Receipts",), ())
-    assert (own.rule.spam, own.rule.good, plain.rule.folder("Receipts")) == (20, 2, 3)
+    assert (own.rule().spam, own.rule().good, plain.rule().folder("Receipts")) == (20, 2, 3)
 
 
 def test_a_provider_fills_in_what_the_oauth2_block_leaves_out(file):

@@ -34,11 +34,7 @@ def test_it_finds_what_a_scan_finds_however_it_was_filled(monkeypatch):
         filled.add(document)
     held = [one for number, one in enumerate(held) if number % 3 or number >= 50]
     for query in documents(20, seed=1):
-        found = filled.find(query)
-        scanned = [
-            (p, d) for p, one in enumerate(query) for d, doc in enumerate(held) if one in doc
-        ]
-        assert sorted(zip(found.positions, found.documents, strict=True)) == scanned
+        assert filled.held(query).tolist() == [[one in doc for doc in held] for one in query]
     assert [list(one) for one in filled.documents(np.array([7, 2]))] == [
         list(held[7]),
         list(held[2]),

@@ -10,6 +10,8 @@ import pytest
 from mailsorter.config import places
 
 UNITS = Path(__file__).parents[2] / "systemd"
+# Only root can check as the system's manager where systemd has never run.
+SYSTEM = "--system" if os.geteuid() == 0 or Path("/run/systemd").exists() else "--user"
 SYSTEM_UNITS = ["mailsorter.service", "mailsorter@.service"]
 
 
@@ -25,14 +27,15 @@ def settings_of(unit):
 
 @pytest.mark.parametrize("unit", [*SYSTEM_UNITS, "user/mailsorter.service"])
 def test_systemd_has_no_complaint(unit, tmp_path):
-    manager = "--system" if unit in SYSTEM_UNITS else "--user"
+    manager = SYSTEM if unit in SYSTEM_UNITS else "--user"
     said = run("systemd-analyze", manager, "verify", UNITS / unit, XDG_RUNTIME_DIR=str(tmp_path))
     assert "mailsorter" not in said  # A misspelt key is only a warning.
 
 
 @pytest.mark.parametrize("unit", SYSTEM_UNITS)
-def test_the_sandbox_scores_two_or_better(unit):
-    run("systemd-analyze", "security", "--offline=true", "--threshold=20", UNITS / unit)
+def test_the_sandbox_scores_two_or_better(unit, tmp_path):
+    check = SYSTEM, "security", "--offline=true", "--threshold=20", UNITS / unit
+    run("systemd-analyze", *check, XDG_RUNTIME_DIR=str(tmp_path))
 
 
 @pytest.mark.parametrize("unit", SYSTEM_UNITS)
