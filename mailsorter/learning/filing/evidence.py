@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing.fields import Field, fields_of, naming
-from mailsorter.learning.index import Flags, Floats, Ints, Matches, sums
+from mailsorter.learning.index import Flags, Floats, Held, Ints, sums
 
 TERMS = (*(field.name.lower() for field in Field), "neighbours", "name", "size", "lately")
 
@@ -33,16 +33,16 @@ class Past:
     ages: Floats  # infinite if not known
 
 
-def evidence(sampled: Features, matches: Matches, past: Past) -> Floats:
+def evidence(sampled: Features, held: Held, past: Past) -> Floats:
     """A row for each folder, and a column for each of `TERMS`."""
     fields, count, known = fields_of(sampled), len(past.folders), past.known
-    holders = sums(matches.positions, known[matches.documents], len(sampled))
+    holders = (held @ known.astype(held.dtype)).astype(np.float64)
     rarity = np.log((known.sum() + 2) / (holders + 1))
-    likeness = known * (overlaps(fields, rarity**2, matches, past) @ LIKENESS)
+    likeness = known * (overlaps(fields, rarity**2, held, past) @ LIKENESS)
     closeness = likeness / (likeness.max() + 0.04)
     return np.column_stack(
         [
-            *_votes(fields, holders, matches, past),
+            *_votes(fields, holders, held, past),
             np.log(sums(past.labels, closeness**2, count) + NEIGHBOUR_FLOOR),
             naming(sampled, past.folders),
             np.log(sums(past.labels, known, count) + 0.5),
@@ -51,28 +51,30 @@ def evidence(sampled: Features, matches: Matches, past: Past) -> Floats:
     )
 
 
-def overlaps(fields: Ints, worth: Floats, matches: Matches, past: Past) -> Floats:
+def overlaps(fields: Ints, worth: Floats, held: Held, past: Past) -> Floats:
     """For each lesson and field, the worth of the shared features. If all are 1, the cosine."""
     scaled = worth / np.sqrt(sums(fields, worth))[fields]
-    cells = matches.documents * len(Field) + fields[matches.positions]
-    shared = sums(cells, scaled[matches.positions], past.sizes.size)
-    result: Floats = shared.reshape(past.sizes.shape) / np.sqrt(np.maximum(past.sizes, 1.0))
+    shared = held.T @ _by_field(fields, scaled).T.astype(held.dtype)
+    result: Floats = shared / np.sqrt(np.maximum(past.sizes, 1.0))
     return result
 
 
-def _votes(fields: Ints, holders: Floats, matches: Matches, past: Past) -> Floats:
+def _votes(fields: Ints, holders: Floats, held: Held, past: Past) -> Floats:
     """For each field, the log of P(folder | feature) summed over its features.
 
     Naive Bayes would multiply them, and then a hundred vague words outvote one telling name.
     Here a feature counts for more the more surely it points to one folder.
     """
-    count, weights = len(past.folders), 1 / (1 + past.ages / HALF_WEIGHT_AGE)
-    cells = matches.positions * count + past.labels[matches.documents]
-    counts = sums(cells, weights[matches.documents], len(fields) * count)
-    totals = np.array([sums(past.labels, weights * sizes, count) for sizes in past.sizes.T])
-    shares = counts.reshape(-1, count) / ((totals + 1) ** BALANCE)[fields]
+    places = np.zeros((len(past.labels), len(past.folders)), held.dtype)
+    places[np.arange(len(places)), past.labels] = 1 / (1 + past.ages / HALF_WEIGHT_AGE)
+    totals = past.sizes.T.astype(held.dtype) @ places
+    shares = (held @ places) / ((totals + 1.0) ** BALANCE)[fields]
     shares *= (holders / (holders + 1) / (shares.sum(axis=1) + 1e-30))[:, None]
     sureness = (shares**2).sum(axis=1) ** 2
-    by_field = (fields == np.arange(len(Field))[:, None]) * sureness
-    votes: Floats = by_field @ shares
+    votes: Floats = _by_field(fields, sureness) @ shares
     return np.log(votes + VOTE_FLOOR)
+
+
+def _by_field(fields: Ints, amounts: Floats) -> Floats:
+    """A row for each field, with the amounts of that field's features and 0 for the others."""
+    return np.where(fields == np.arange(len(Field))[:, None], amounts, 0)

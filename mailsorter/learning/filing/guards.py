@@ -7,7 +7,7 @@ import numpy as np
 from mailsorter.learning.filing.evidence import Past, overlaps
 from mailsorter.learning.filing.fields import Field
 from mailsorter.learning.filing.mix import leader
-from mailsorter.learning.index import Flags, Floats, Ints, Matches
+from mailsorter.learning.index import Flags, Floats, Held, Ints
 
 # Sender, subject and text. All of an owner's mail is alike in its recipients and other headers.
 CONTENT = np.array([0.3, 0, 0.2, 0, 0.5])
@@ -19,9 +19,9 @@ HABIT = 3  # drags
 AFTER_A_DRAG, AFTER_A_HABIT = 0.9, 20.0
 
 
-def cosines(fields: Ints, matches: Matches, past: Past) -> Floats:
+def cosines(fields: Ints, held: Held, past: Past) -> Floats:
     """How like the message each lesson is, from 0 to 1: as a whole, or in its text alone."""
-    by_field = overlaps(fields, np.ones(len(fields)), matches, past)
+    by_field = overlaps(fields, np.ones(len(fields)), held, past)
     return np.where(past.known, np.maximum(by_field @ CONTENT, by_field[:, Field.TEXT]), 0)
 
 

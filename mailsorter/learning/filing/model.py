@@ -82,9 +82,9 @@ class FilingModel:
         if len(past.folders) < 2:
             return dict.fromkeys(past.folders, 0.0)
         sampled, _ = sample(features)
-        matches = self._index.find(sampled)
-        scores = log_odds(evidence(sampled, matches, past), self.mix)
-        likeness = cosines(fields_of(sampled), matches, past)
+        held = self._index.held(sampled)
+        scores = log_odds(evidence(sampled, held, past), self.mix)
+        likeness = cosines(fields_of(sampled), held, past)
         doubt_strangers(scores, likeness, past.labels)
         # Of two lessons with one date, the drag is the owner's later word.
         order = np.lexsort((self._rows["dragged"], self._rows["date"]))[::-1]
@@ -105,7 +105,7 @@ class FilingModel:
             if len(past.folders) > 1:
                 folder = folders[self._rows["label"][number]]
                 truth = past.folders.index(folder) if folder in past.folders else None
-                cases.append((evidence(sampled, self._index.find(sampled), past), truth))
+                cases.append((evidence(sampled, self._index.held(sampled), past), truth))
         return cases
 
     def _past(self, known: Flags) -> Past:
