@@ -15,6 +15,7 @@ from mailsorter.config.settings import (
     Account,
     Config,
     OAuth2,
+    matches,
 )
 from mailsorter.errors import UsageError
 from mailsorter.learning.lesson import INBOX
