@@ -11,11 +11,11 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from mailsorter.config import Account
-from mailsorter.errors import ConnectionLost, MailsorterError, StoreDamaged, StoreError
+from mailsorter.errors import ConnectionLost, MailsorterError, StoreError
 from mailsorter.imap.session import Session, connect
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.work import Progress, Work, log
-from mailsorter.store import Store, database, locks, scratch_copy, writing
+from mailsorter.store import Store, locks, scratch_copy, writing
 from mailsorter.store.records import Action
 from mailsorter.text import printable
 
@@ -44,13 +44,13 @@ class Runner:
         self.done: Counter[Action] = Counter()
         self._warnings: list[str] = []
         self._failing_since: float | None = None
-        self._alerted = self._is_whole = False
+        self._alerted = False
 
     def connect(self) -> AbstractContextManager[Session]:
         return connect(self.account, read_only=self._dry_run)
 
     def run_pass(self, session: Session, progress: Progress) -> Work:
-        with self._writing() as store:
+        with writing(self._store) as store:
             work = Work(self.account, session, store, time.time(), progress, done=self.done)
             progress("", 0, 0)  # Only now: waiting for a command to end is not being stuck.
             self._sorter.run_pass(work)
@@ -71,8 +71,7 @@ class Runner:
         if failure != self.failure:
             log(self.account, failure, logging.ERROR)
         self.failure = failure
-        self._is_whole &= not isinstance(error, StoreDamaged)
-        with suppress(StoreError), self._writing() as store:
+        with suppress(StoreError), writing(self._store) as store:
             store.facts.failure = failure
             self._failing_since = store.facts.failing_since = (
                 store.facts.failing_since or time.time()
@@ -82,15 +81,9 @@ class Runner:
         passing = isinstance(error, ConnectionLost) and time.time() - self._failing_since < OUTAGE
         if self.account.on_failure and not (passing or self._alerted or self._dry_run):
             self._alerted = True
-            with suppress(StoreError), self._writing() as store:
+            with suppress(StoreError), writing(self._store) as store:
                 store.facts.alerted = True
             _alert(self.account, self.account.on_failure, failure)
-
-    def _writing(self) -> AbstractContextManager[Store]:
-        if not self._is_whole:  # Damage in a part that is seldom read must not be built upon.
-            database.verify(self._store)
-            self._is_whole = True
-        return writing(self._store)
 
     def _recovered(self, store: Store) -> None:
         if self.failure:

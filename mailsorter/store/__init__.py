@@ -1,5 +1,6 @@
 """All the SQL: one file for each account."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -40,8 +41,20 @@ def reading(path: Path) -> Iterator[Store]:
 
 @contextmanager
 def writing(path: Path) -> Iterator[Store]:
-    with locks.turn(path), database.connect(path, create=True) as connection:
-        yield Store(path, connection)
+    """Waits for its turn. It never builds on a store that is damaged, even in an unread part."""
+    with locks.turn(path) as lock:
+        # A whole check is slow, so the lock's date vouches for a file that is as it was left.
+        if os.fstat(lock).st_mtime_ns != _last_changed(path):
+            database.verify(path)
+        damaged = False
+        try:
+            with database.connect(path, create=True) as connection:
+                yield Store(path, connection)
+        except StoreDamaged:
+            damaged = True
+            raise
+        finally:
+            os.utime(lock, ns=(0, 0 if damaged else _last_changed(path)))
 
 
 def set_aside_if_damaged(path: Path) -> Path | None:
@@ -59,3 +72,7 @@ def scratch_copy(path: Path) -> Iterator[Path]:
     with TemporaryDirectory(prefix="mailsorter-") as folder:
         database.copy(path, to=Path(folder) / path.name)
         yield Path(folder) / path.name
+
+
+def _last_changed(path: Path) -> int:
+    return path.stat().st_ctime_ns if os.access(path, os.F_OK) else 0

@@ -12,11 +12,11 @@ from mailsorter.errors import AccountError, StoreError
 
 
 @contextmanager
-def turn(store: Path) -> Iterator[None]:
+def turn(store: Path) -> Iterator[int]:
     """Wait until nothing else changes the account. A pass takes a turn, and so does a command."""
     with _lock_file(store.with_suffix(".turn")) as descriptor:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
+        yield descriptor
 
 
 @contextmanager
