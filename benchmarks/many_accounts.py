@@ -1,5 +1,6 @@
 """One daemon with a thousand trained accounts, and twenty deliveries a second."""
 
+import os
 import random
 import shutil
 import sqlite3
@@ -64,6 +65,7 @@ def main():
         sorter.state_dir.mkdir()
         for name in accounts:
             shutil.copy(store, sorter.state_dir / f"{name}.sqlite3")
+        os.sync()  # or the daemon would wait for the copies to reach the disk
         with sorter.daemon() as daemon:
             took = rig.wait_for(lambda: daemon.log().count("created the folder") == len(owners))
             print(f"all logged in after {took:.0f} s", flush=True)

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
 
 from mailsorter.config import Account
@@ -40,8 +40,10 @@ def run_once(
 
 def _run(account: Account, progress: Progress, dry_run: bool, backlog: bool) -> int:
     try:
-        with claim(account, dry_run=dry_run) as store:
-            runner = Runner(account, store, backlog=backlog)
+        with (
+            claim(account, dry_run=dry_run) as store,
+            closing(Runner(account, store, backlog=backlog)) as runner,
+        ):
             try:
                 with runner.connect() as session:
                     while runner.run_pass(session, progress).unfinished:

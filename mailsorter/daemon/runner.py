@@ -15,7 +15,7 @@ from mailsorter.errors import ConnectionLost, MailsorterError, StoreError
 from mailsorter.imap.session import Session, connect
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.work import Progress, Work, log
-from mailsorter.store import Store, locks, scratch_copy, writing
+from mailsorter.store import Store, Writer, locks, scratch_copy
 from mailsorter.store.records import Action
 from mailsorter.text import printable
 
@@ -36,7 +36,7 @@ def claim(account: Account, *, dry_run: bool) -> AbstractContextManager[Path]:
 
 class Runner:
     def __init__(self, account: Account, store: Path, *, backlog: bool = False) -> None:
-        self.account, self._store = account, store
+        self.account, self._store = account, Writer(store)
         self._dry_run = store != account.store_path
         self._sorter = Sorter(backlog)
         self.failure: str | None = None
@@ -50,10 +50,13 @@ class Runner:
         return connect(self.account, read_only=self._dry_run)
 
     def run_pass(self, session: Session, progress: Progress) -> Work:
-        with writing(self._store) as store:
-            work = Work(self.account, session, store, time.time(), progress, done=self.done)
+        with self._store.turn(stay_open=True) as store:
+            work = Work(self.account, session, store, time.time(), progress)
             progress("", 0, 0)  # Only now: waiting for a command to end is not being stuck.
-            self._sorter.run_pass(work)
+            try:
+                self._sorter.run_pass(work)
+            finally:
+                self.done.update(work.done)
             warnings = list(dict.fromkeys(work.warnings))
             for warning in warnings:
                 if warning not in self._warnings:
@@ -66,12 +69,15 @@ class Runner:
             self.failed(MailsorterError(work.failure))
         return work
 
+    def close(self) -> None:
+        self._store.close()
+
     def failed(self, error: Exception) -> None:
         failure = describe(error)
         if failure != self.failure:
             log(self.account, failure, logging.ERROR)
         self.failure = failure
-        with suppress(StoreError), writing(self._store) as store:
+        with suppress(StoreError), self._store.turn(stay_open=True) as store:
             store.facts.failure = failure
             self._failing_since = store.facts.failing_since = (
                 store.facts.failing_since or time.time()
@@ -81,7 +87,7 @@ class Runner:
         passing = isinstance(error, ConnectionLost) and time.time() - self._failing_since < OUTAGE
         if self.account.on_failure and not (passing or self._alerted or self._dry_run):
             self._alerted = True
-            with suppress(StoreError), writing(self._store) as store:
+            with suppress(StoreError), self._store.turn(stay_open=True) as store:
                 store.facts.alerted = True
             _alert(self.account, self.account.on_failure, failure)
 

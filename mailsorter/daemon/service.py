@@ -3,6 +3,7 @@
 import logging
 import resource
 import signal
+import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -48,6 +49,9 @@ class Daemon:
         with suppress(ValueError, OSError):  # Each account holds several files open.
             most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+        # Threads give way at every row and reply, and by default wait 5 ms to get back in.
+        sys.setswitchinterval(0.0005)
 
         self._scheduler.start()
         try:

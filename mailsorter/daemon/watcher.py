@@ -4,7 +4,7 @@ import logging
 import socket
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.base import BaseScheduler
@@ -61,7 +61,7 @@ class Watcher(threading.Thread):
         self.wake()
 
     def run(self) -> None:
-        with self._bell, self._ringer, suppress(_Stopping):
+        with self._bell, self._ringer, closing(self.runner), suppress(_Stopping):
             while True:
                 self._sleep(None)
                 try:

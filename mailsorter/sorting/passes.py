@@ -15,6 +15,7 @@ from mailsorter.sorting.observe import observe
 from mailsorter.sorting.seed import seed
 from mailsorter.sorting.settle import settle
 from mailsorter.sorting.work import Work
+from mailsorter.store.records import Action
 
 PATIENCE = 30 * 86400  # for a folder or a message that has gone to come back
 VANISHED_KEPT = 5000
@@ -44,7 +45,8 @@ class Sorter:
             if self.backlog and not work.unfinished:
                 work.store.messages.queue_backlog()
                 self.backlog, work.unfinished = False, True
-            work.learner.refit()
+            if work.done[Action.LEARNED]:
+                work.learner.refit()
             _tidy(work)
             work.store.facts.last_pass = work.now
 

@@ -3,11 +3,11 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mailsorter.errors import StoreDamaged
+from mailsorter.errors import StoreDamaged, StoreError
 from mailsorter.store import database, locks
 from mailsorter.store.contacts import Contacts
 from mailsorter.store.events import Events
@@ -35,26 +35,59 @@ class Store:
 @contextmanager
 def reading(path: Path) -> Iterator[Store]:
     """Never waits for a pass, and creates no store."""
-    with database.connect(path, create=False) as connection:
+    with database.opened(path) as connection:
         yield Store(path, connection)
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[Store]:
-    """Waits for its turn. It never builds on a store that is damaged, even in an unread part."""
-    with locks.turn(path) as lock:
-        # A whole check is slow, so the lock's date vouches for a file that is as it was left.
-        if os.fstat(lock).st_mtime_ns != _last_changed(path):
-            database.verify(path)
-        damaged = False
-        try:
-            with database.connect(path, create=True) as connection:
-                yield Store(path, connection)
-        except StoreDamaged:
-            damaged = True
-            raise
-        finally:
-            os.utime(lock, ns=(0, 0 if damaged else _last_changed(path)))
+def writing(path: Path) -> AbstractContextManager[Store]:
+    """Waits until nothing else is changing the account."""
+    return Writer(path).turn()
+
+
+class Writer:
+    """Takes turns at one store. It never builds on a damaged one, even in a part it never reads."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connection: sqlite3.Connection | None = None
+        self._as_left = 0
+
+    @contextmanager
+    def turn(self, *, stay_open: bool = False) -> Iterator[Store]:
+        """To close a store is to wait for the disk, so a daemon stays open between passes."""
+        with locks.turn(self.path) as lock, database.explained(self.path):
+            found = self._last_changed()
+            if found != self._as_left:  # It may even be another file by now.
+                self._close()
+            # A whole check is slow, so the lock's date vouches for a file that is as it was left.
+            if found != os.fstat(lock).st_mtime_ns:
+                database.verify(self.path)
+            sound = True
+            try:
+                self._connection = self._connection or database.connect(self.path, create=True)
+                yield Store(self.path, self._connection)
+                self._connection.execute("PRAGMA shrink_memory")
+            except (sqlite3.DatabaseError, StoreDamaged):
+                sound = False
+                raise
+            finally:
+                if not (stay_open and sound):
+                    self._close()
+                self._as_left = self._last_changed()
+                os.utime(lock, ns=(0, self._as_left if sound else 0))
+
+    def close(self) -> None:
+        if self._connection:
+            with suppress(StoreError), self.turn():
+                pass
+
+    def _close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def _last_changed(self) -> int:
+        return self.path.stat().st_ctime_ns if self.path.exists() else 0
 
 
 def set_aside_if_damaged(path: Path) -> Path | None:
@@ -72,7 +105,3 @@ def scratch_copy(path: Path) -> Iterator[Path]:
     with TemporaryDirectory(prefix="mailsorter-") as folder:
         database.copy(path, to=Path(folder) / path.name)
         yield Path(folder) / path.name
-
-
-def _last_changed(path: Path) -> int:
-    return path.stat().st_ctime_ns if os.access(path, os.F_OK) else 0

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from mailsorter import private
@@ -12,20 +12,33 @@ from mailsorter.errors import StoreDamaged, StoreError
 from mailsorter.store.schema import MIGRATIONS
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_SETTINGS = """
+    PRAGMA synchronous = NORMAL;
+    PRAGMA foreign_keys = ON;
+    PRAGMA journal_size_limit = 4000000;
+"""
+
+
+def connect(path: Path, *, create: bool) -> sqlite3.Connection:
+    """Unless `create` is set, a store that does not exist reads as an empty one."""
+    exists = path.exists()
+    if create and not exists:
+        os.close(private.open_file(path))
+    database = sqlite3.connect(
+        path if create or exists else ":memory:", timeout=60, isolation_level=None
+    )
+    with ExitStack() as on_error:
+        on_error.callback(database.close)
+        _migrate(database, path)
+        database.executescript(_SETTINGS)
+        on_error.pop_all()
+    return database
 
 
 @contextmanager
-def connect(path: Path, *, create: bool) -> Iterator[sqlite3.Connection]:
-    """Unless `create` is set, a store that does not exist reads as an empty one."""
-    with _explained(path):
-        exists = path.exists()
-        if create and not exists:
-            os.close(private.open_file(path))
-        location = path if create or exists else ":memory:"
-        with closing(sqlite3.connect(location, timeout=60, isolation_level=None)) as database:
-            _migrate(database, path)
-            database.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
-            yield database
+def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+    with explained(path), closing(connect(path, create=create)) as database:
+        yield database
 
 
 @contextmanager
@@ -38,12 +51,12 @@ def transaction(database: sqlite3.Connection, *, durable: bool) -> Iterator[None
 
 
 def copy(path: Path, to: Path) -> None:
-    with connect(path, create=False) as source, connect(to, create=True) as target:
+    with opened(path) as source, opened(to, create=True) as target:
         source.backup(target)
 
 
 def verify(path: Path) -> None:
-    with connect(path, create=False) as database:
+    with opened(path) as database:
         (finding,) = database.execute("PRAGMA quick_check(1)").fetchone()
     if finding != "ok":
         raise _damaged(path, finding.splitlines()[-1])
@@ -76,7 +89,7 @@ def _migrate(database: sqlite3.Connection, path: Path) -> None:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:

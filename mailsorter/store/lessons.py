@@ -29,8 +29,11 @@ class Lessons:
         return list(self._read("features"))
 
     def for_spam(self) -> Iterator[Lesson]:
-        """A lesson with no weight adds nothing to the counts, so its features are left out."""
-        return self._read("iif(weight, features, x'')")
+        """Lessons with no weight are only counted, so one of each class stands for the rest."""
+        yield from self._read("features", "rowid IN (SELECT rowid FROM lessons WHERE weight > 0)")
+        query = "SELECT min(rowid), count(*) FROM lessons WHERE weight = 0 GROUP BY spam"
+        for row, count in self._sql(query):
+            yield from list(self._read("x''", "rowid = ?", row)) * count
 
     def for_filing(self) -> Iterator[Lesson]:
         return self._read("features", "folder IS NOT NULL")

@@ -16,6 +16,7 @@ MIGRATIONS = [
         subject TEXT NOT NULL,
         features BLOB NOT NULL  -- little-endian uint32; last, so that other columns read quickly
     );
+    CREATE INDEX weighed ON lessons (weight, spam);
     CREATE INDEX dragged_senders ON lessons (sender, spam) WHERE source = 'drag';
 
     -- A folder that is renamed or renumbered gets a new row, and the old one is marked gone.
