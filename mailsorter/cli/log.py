@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Iterable
+from functools import cache, partial
 from heapq import nlargest
 from itertools import islice
 from pathlib import Path
@@ -12,6 +13,7 @@ from mailsorter.cli.search import Search, search_options
 from mailsorter.cli.times import EXAMPLES, Moment, local_time
 from mailsorter.config import matches
 from mailsorter.store import reading
+from mailsorter.store.events import Row
 from mailsorter.store.records import Action, Event
 
 
@@ -59,19 +61,21 @@ def log(
       mailsorter log --since 1d --folder Junk
       mailsorter log --all --sender example.org
     """
-    search = Search("", sender, subject)
+    search, in_folder = Search("", sender, subject), cache(partial(matches, folder))
+
+    def wanted(row: Row) -> bool:
+        return (
+            (row.action in actions if actions else everything or not _is_routine(row))
+            and in_folder(row.folder)
+            and search.finds(row.sender, row.subject)
+        )
+
     accounts = chosen_accounts(config_path, account_name)
     entries: list[tuple[str, Event]] = []
     for account in accounts:
         with reading(account.store_path) as store:
-            wanted = (
-                (account.name, event)
-                for event in store.events.newest_first(since or 0)
-                if (event.action in actions if actions else everything or not _is_routine(event))
-                and search.finds(event.sender, event.subject)
-                and matches(folder, event.folder)
-            )
-            entries += islice(wanted, min(limit, sys.maxsize) or None)
+            found = ((account.name, event) for event in store.events.search(since or 0, wanted))
+            entries += islice(found, min(limit, sys.maxsize) or None)
     entries = nlargest(limit or len(entries), entries, key=lambda entry: entry[1].time)[::-1]
     if as_json:
         say_json([{"account": name, **as_record(event)} for name, event in entries])
@@ -106,9 +110,9 @@ def as_record(event: Event) -> dict[str, object]:
     }
 
 
-def _is_routine(event: Event) -> bool:
+def _is_routine(row: Row) -> bool:
     """Most mail is kept, and then learned from silence. It would bury the moves and the drags."""
-    return event.action is Action.KEPT or event.reason == "left alone"
+    return row.action == Action.KEPT or row.reason == "left alone"
 
 
 def _row(event: Event) -> tuple[object, ...]:

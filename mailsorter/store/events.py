@@ -2,13 +2,37 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 from mailsorter.learning.verdict import Outcome
 from mailsorter.store.records import Action, Event
 
 EVENT_LIMIT = 20_000
+
+
+class Row(NamedTuple):
+    """An event as it is stored, which is several times quicker to look through."""
+
+    id: int
+    time: float
+    action: str
+    key: bytes
+    sender: str
+    subject: str
+    folder: str
+    reason: str
+    outcome: str | None
+    score: float | None
+    folder_odds: str
+    corrected: int
+
+    def as_event(self) -> Event:
+        return Event(
+            self.time, Action(self.action), self.key, self.sender, self.subject, self.folder,
+            self.reason, Outcome(self.outcome) if self.outcome else None, self.score,
+            json.loads(self.folder_odds), bool(self.corrected), self.id,
+        )  # fmt: skip
 
 
 class Events:
@@ -43,6 +67,10 @@ class Events:
     def newest_first(self, since: float = 0) -> Iterator[Event]:
         return self._read("time >= ?", since)
 
+    def search(self, since: float, wanted: Callable[[Row], bool]) -> Iterator[Event]:
+        """Newest first."""
+        return map(Row.as_event, filter(wanted, self._rows("time >= ?", since)))
+
     def verdict_totals(self, since: float) -> list[tuple[Outcome, int, int]]:
         """For each outcome, how many verdicts there were and how many the owner corrected."""
         rows = self._sql(
@@ -56,10 +84,8 @@ class Events:
         self._sql("DELETE FROM events WHERE id <= (SELECT max(id) FROM events) - ?", (EVENT_LIMIT,))
 
     def _read(self, condition: str, *values: Any) -> Iterator[Event]:
-        rows = self._sql(f"SELECT * FROM events WHERE {condition} ORDER BY id DESC", values)
-        for id, time, action, key, sender, subject, folder, reason, *verdict in rows:
-            outcome, score, odds, corrected = verdict
-            yield Event(
-                time, Action(action), key, sender, subject, folder, reason,
-                outcome and Outcome(outcome), score, json.loads(odds), bool(corrected), id,
-            )  # fmt: skip
+        return map(Row.as_event, self._rows(condition, *values))
+
+    def _rows(self, condition: str, *values: Any) -> Iterator[Row]:
+        query = f"SELECT * FROM events WHERE {condition} ORDER BY id DESC"
+        return map(Row._make, self._sql(query, values))
