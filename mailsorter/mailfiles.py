@@ -4,11 +4,11 @@ import codecs
 import os
 import re
 import sys
+import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from mailsorter.errors import UsageError
 
@@ -24,23 +24,28 @@ _SEPARATOR = re.compile(
 _ESCAPED = re.compile(rb"\n>(>*From )")
 
 
-@dataclass(frozen=True, slots=True)
-class StoredMessage:
+class StoredMessage(NamedTuple):
     name: str  # the path, or path:N for the Nth message of an mbox
     raw: bytes  # the start of the message
     size: int  # of the whole message
-    date: float  # from an mbox's From line, else when the file was last changed
+    changed: float  # when the file was last changed
+    stamp: bytes = b""  # the date in an mbox's From line
+
+    @property
+    def date(self) -> float:
+        parts = parsedate_tz(self.stamp.decode("latin-1"))
+        return mktime_tz(parts) if parts and 0 < parts[0] <= 9999 else self.changed
 
 
 def read_messages(path: Path, limit: int) -> Iterator[StoredMessage]:
     """Yield the first `limit` bytes of each message under `path`. `-` is standard input."""
     try:
         if str(path) == "-":
-            yield from _read_stream(sys.stdin.buffer, "-", limit)
+            yield from _read_stream(sys.stdin.buffer, "-", time.time(), limit)
             return
         for file in _files_in(path) if path.is_dir() else [path]:
             with file.open("rb") as stream:
-                yield from _read_stream(stream, str(file), limit)
+                yield from _read_stream(stream, str(file), file.stat().st_mtime, limit)
     except OSError as error:
         raise UsageError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
 
@@ -77,14 +82,17 @@ def _files_in(folder: Path) -> list[Path]:
     return [file for file in files if re.search(r"\.eml$|\bmbox$", file.name, re.I)] or files
 
 
-def _read_stream(stream: BinaryIO, name: str, limit: int) -> Iterator[StoredMessage]:
-    changed = os.fstat(stream.fileno()).st_mtime
+def _read_stream(
+    stream: BinaryIO, name: str, changed: float, limit: int
+) -> Iterator[StoredMessage]:
     block = stream.read(BLOCK_SIZE).removeprefix(codecs.BOM_UTF8).lstrip()
     if _SEPARATOR.match(block):
         for number, (separator, raw, size) in enumerate(_split_mbox(stream, block, limit), 1):
             message = _ESCAPED.sub(rb"\n\1", raw) if b">From " in raw else raw
             size -= len(raw) - len(message)
-            yield StoredMessage(f"{name}:{number}", message, size, _date(separator, changed))
+            yield StoredMessage(
+                f"{name}:{number}", message, size, changed, separator["date"] or b""
+            )
     elif _HEADER.match(block):
         raw = block + stream.read(max(0, limit - len(block)))
         yield StoredMessage(name, raw[:limit], len(raw) + _bytes_left(stream), changed)
@@ -136,8 +144,3 @@ def _next_separator(block: bytes, start: int, stop: int) -> re.Match[bytes] | No
             return separator
         start += 1
     return None
-
-
-def _date(separator: re.Match[bytes], default: float) -> float:
-    parts = parsedate_tz((separator["date"] or b"").decode("latin-1"))
-    return mktime_tz(parts) if parts and 0 < parts[0] <= 9999 else default

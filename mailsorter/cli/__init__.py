@@ -1,8 +1,10 @@
 """The `mailsorter` command. Each command's module loads only when it is called."""
 
+import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -100,4 +102,11 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # Subjects come in scripts that a locale may lack.
         sys.stdout.reconfigure(errors="backslashreplace")
-    cli(prog_name="mailsorter")
+    gc.set_threshold(20_000)  # At 700, it keeps searching modules and batches that are in use.
+    try:
+        cli(prog_name="mailsorter")
+    finally:
+        with suppress(OSError):  # A failed write has been reported. Python would try it again.
+            if sys.stdout:
+                sys.stdout.close()
+        gc.freeze()  # This spares a last search, for memory that is about to be given up anyway.

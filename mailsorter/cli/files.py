@@ -7,7 +7,7 @@ from typing import NamedTuple
 import click
 
 from mailsorter.learning.envelope import Envelope
-from mailsorter.learning.features import READ_LIMIT, Features, extract_many
+from mailsorter.learning.features import BATCH, READ_LIMIT, Features, extract_many
 from mailsorter.mailfiles import StoredMessage, read_messages
 from mailsorter.sequences import batched
 
@@ -22,12 +22,17 @@ paths_argument = click.argument(
 
 class Parsed(NamedTuple):
     stored: StoredMessage
-    envelope: Envelope
     features: Features
+
+    def envelope(self) -> Envelope:
+        return Envelope(self.stored.raw, self.stored.size)
 
 
 def read_batches(paths: Sequence[Path]) -> Iterator[list[Parsed]]:
+    # Until it has seen a large block freed, glibc hands each batch's arrays back to the kernel.
+    # Faulting them in again takes a tenth of the time.
+    bytes(16 << 20)
     messages = (message for path in paths for message in read_messages(path, READ_LIMIT))
-    for batch in batched(messages, 128):
+    for batch in batched(messages, BATCH):
         features = extract_many([message.raw for message in batch])
-        yield [Parsed(m, Envelope(m.raw, m.size), f) for m, f in zip(batch, features, strict=True)]
+        yield list(map(Parsed, batch, features))

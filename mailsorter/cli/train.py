@@ -52,8 +52,8 @@ def train(
 
     with writing(account.store_path) as store, store.transaction():
         learner = Learner(account, store)
-        for old in store.lessons.without_features():
-            if old.source is Source.DRAG and (old.spam, old.folder) == label[:2]:
+        for old in store.lessons.drags():
+            if (old.spam, old.folder) == label[:2]:
                 taught.pop(old.key, None)  # The drag says the same, and says it more strongly.
         if len(taught) > 1:
             learner.weigh_all(list(taught.values()))
@@ -73,8 +73,9 @@ def _read(paths: tuple[Path, ...], label: Label) -> tuple[int, dict[bytes, Taugh
     count, now, taught = 0, time.time(), {}
     with progress_bar() as progress:
         for batch in read_batches(paths):
-            for stored, envelope, features in batch:
-                lesson = Lesson(envelope.fingerprint, *label, min(stored.date, now), features)
+            for parsed in batch:
+                envelope, date = parsed.envelope(), min(parsed.stored.date, now)
+                lesson = Lesson(envelope.fingerprint, *label, date, parsed.features)
                 taught[lesson.key] = lesson, Heading(envelope.sender, envelope.subject)
             if len(taught) > 2 * LESSON_LIMIT:
                 for key in surplus([lesson for lesson, _ in taught.values()]):

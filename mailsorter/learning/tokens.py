@@ -69,10 +69,10 @@ def words(texts: Sequence[str], joiners: str = "", loners: str = "") -> Words:
     codes, bounds = _code_points(texts)
     letters = _alphabet(joiners, loners).take(codes, mode="clip")
     before, after = letters[:-1], letters[1:]
-    joined = before & after & 1
-    apart = joined == 0
-    places = np.flatnonzero(apart & (after != 0)) + 1
-    ends = np.flatnonzero(apart & (before != 0)) + 1
+    in_word, joins = letters != 0, letters.astype(np.uint8) & 1
+    joined = (joins[:-1] & joins[1:]).view(np.bool_)
+    places = np.flatnonzero(in_word[1:] & ~joined) + 1
+    ends = np.flatnonzero(in_word[:-1] & ~joined) + 1
     # Each letter is hashed with the one before it, so that anagrams differ.
     after *= (before >> 7) * joined | 1
     sums = letters.cumsum(dtype=np.uint32)

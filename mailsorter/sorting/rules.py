@@ -26,8 +26,16 @@ class Rules:
             return Verdict(Outcome.SPAM, "the sender is on the block list")
         elif self._is_correspondent(sender, envelope):
             trust = "you have written to the sender"
+        return self.by_odds(odds, trust, self._thread(cites))
+
+    def by_odds(self, odds: Odds, trust: str | None = None, thread: str | None = None) -> Verdict:
         self._thresholds = self._thresholds or self._account.rule(odds.folders)
-        return decide(odds, self._thresholds, trust=trust, thread=self._thread(cites))
+        return decide(odds, self._thresholds, trust=trust, thread=thread)
+
+    def can_outrank_odds(self) -> bool:
+        """If not, `by_odds` gives the same verdicts, and no envelope need be read."""
+        settings = self._allowed, self._blocked, self._account.file_into
+        return any(settings) or not self._contacts.is_empty()
 
     def is_trusted(self, envelope: Envelope) -> bool:
         sender = envelope.sender

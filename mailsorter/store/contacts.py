@@ -27,6 +27,10 @@ class Contacts:
         query = "UPDATE correspondents SET trusted = ? WHERE address = ? AND written < ?"
         self._sql(query, (trusted, address, now))
 
+    def is_empty(self) -> bool:
+        query = "SELECT 1 FROM sent UNION ALL SELECT 1 FROM correspondents LIMIT 1"
+        return not self._sql(query).fetchone()
+
     def was_sent(self, message_id: str) -> bool:
         return self._exists("sent WHERE message_id = ?", id_hash(message_id))
 

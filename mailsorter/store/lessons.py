@@ -41,6 +41,10 @@ class Lessons:
     def without_features(self) -> list[Lesson]:
         return list(self._read("x''"))
 
+    def drags(self) -> Iterator[Lesson]:
+        """Without their features."""
+        return self._read("x''", "rowid IN (SELECT rowid FROM lessons WHERE source = 'drag')")
+
     def get(self, key: bytes) -> Lesson | None:
         return next(self._read("features", "key = ?", key), None)
 

@@ -75,3 +75,26 @@ def test_a_bad_call_or_a_bad_file_teaches_nothing(sorter, make, save):
     sorter.command("train", "--spam", message, "missing.eml", exit_code=2)
     assert "empty.eml" in sorter.command("train", "--spam", message, empty, exit_code=2).stderr
     assert sorter.lessons() == []
+
+
+def test_train_reads_standard_input(sorter, make):
+    sorter.command("train", "--spam", "-", input=make("pills"))
+    assert len(sorter.lessons(source="train", spam=True)) == 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "kind", "verdict"), [("allow", "pills", "good"), ("block", "work", "spam")]
+)
+def test_classify_obeys_the_lists(taught, make, save, rule, kind, verdict):
+    path = save("one.eml", make(kind, sender="kim@listed.example"))
+    assert verdicts(taught.command("classify", path)) != [verdict]
+    taught.configure(**{rule: ["listed.example"]})
+    assert verdicts(taught.command("classify", path)) == [verdict]
+
+
+def test_classify_trusts_those_whom_the_owner_wrote_to(owner, trained, make, save):
+    path = save("one.eml", make("pills", sender="kim@friends.example"))
+    assert verdicts(trained.command("classify", path)) == ["spam"]
+    owner.write_to("kim@friends.example")
+    trained.once()
+    assert verdicts(trained.command("classify", path)) == ["good"]
