@@ -1,74 +1,117 @@
 """`classify` and `train` beside bogofilter, and how soon the quick commands answer."""
 
+import os
 import re
 import shutil
 import sys
 import tempfile
+import time
+from contextlib import chdir
 from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks import rig, todays_mail
+from mailsorter.learning.verdict import Outcome
+from mailsorter.store import writing
+from mailsorter.store.events import EVENT_LIMIT
+from mailsorter.store.records import Action, Event
 
 CONFIG = "state_dir: state\naccounts:\n  pat: {host: localhost, username: pat, password: unused}\n"
-RUNS = 3
+STORE = Path("state/pat.sqlite3")
+QUICK_CALLS = [
+    "--help",
+    "status",
+    "log",
+    "log --sender nobody",
+    "classify one.eml",
+    "explain one.eml",
+    "train --good one.eml",
+    "report",
+]
 
 
-def write_mboxes(mail, folder):
+def ours(*arguments):
+    return rig.cost_of([sys.executable, "-m", "mailsorter", *arguments])
+
+
+def theirs(*arguments):
+    return rig.cost_of(["bogofilter", "-C", "-d", "words", "-M", *arguments])
+
+
+def write_mboxes(mail):
     with (
-        (folder / "all").open("wb") as everything,
-        (folder / "good").open("wb") as good,
-        (folder / "spam").open("wb") as spam,
+        Path("all").open("wb") as everything,
+        Path("good").open("wb") as good,
+        Path("spam").open("wb") as spam,
     ):
-        for is_spam, raw in mail:
+        for number, (is_spam, raw) in enumerate(mail):
+            date = time.asctime(time.gmtime(todays_mail.FIRST_DATE + 60 * number)).encode()
             message = re.sub(rb"\n(>*From )", rb"\n>\1", rig.delivered(raw).replace(b"\r\n", b"\n"))
             for mbox in (everything, spam if is_spam else good):
-                mbox.write(b"From - Thu Jan  1 00:00:00 2026\n" + message + b"\n\n")
+                mbox.write(b"From - %s\n%s\n\n" % (date, message))
 
 
-def compare(title, mail, folder):
-    write_mboxes(mail, folder)
-    (folder / "config.yaml").write_text(CONFIG)
+def learning():
+    for made in ("state", "words"):
+        shutil.rmtree(made, ignore_errors=True)
+    return (
+        ours("train", "--good", "good").cpu + ours("train", "--spam", "spam").cpu,
+        theirs("-n", "-I", "good").cpu + theirs("-s", "-I", "spam").cpu,
+    )
 
-    def ours(name, *arguments):
-        call = [sys.executable, "-m", "mailsorter", name, "--config", "config.yaml", *arguments]
-        return rig.cost_of(call, cwd=folder)
 
-    def theirs(*arguments):
-        return rig.cost_of(["bogofilter", "-C", "-d", "words", "-M", *arguments], cwd=folder)
+def judging():
+    return ours("classify", "all").cpu, theirs("-T", "-I", "all").cpu
 
-    def learning():
-        for made in ("state", "words"):
-            shutil.rmtree(folder / made, ignore_errors=True)
-        return (
-            ours("train", "--good", "good").cpu + ours("train", "--spam", "spam").cpu,
-            theirs("-n", "-I", "good").cpu + theirs("-s", "-I", "spam").cpu,
-        )
 
-    def judging():
-        return ours("classify", "all").cpu, theirs("-T", "-I", "all").cpu
+def add_sent_mail():
+    """From then on, each message is also checked for a reply or a sender who is trusted."""
+    with writing(STORE) as store, store.transaction():
+        for n in range(2000):
+            store.contacts.note_sent(f"<{n}@example.org>", "pat", [f"{n}@example.net"], 0)
 
-    for job, measure in [("train", learning), ("classify", judging)]:
-        own, peer = map(min, zip(*(measure() for _ in range(RUNS)), strict=True))
-        print(
-            f"{job}, {title}: {own:.2f} s of CPU; bogofilter {peer:.2f} s; {peer / own:.1f} times"
-        )
-    print(f"classify, {title}: {ours('classify', 'all').megabytes:.0f} MB", flush=True)
-    return ours
+
+def fill_log():
+    with writing(STORE) as store, store.transaction():
+        for n in range(EVENT_LIMIT):
+            mail = b"%016d" % n, f"{n}@example.com", f"Offer number {n} ends today"
+            store.events.add(Event(time.time(), Action.MOVED, *mail, "Junk", "", Outcome.SPAM, 5))
+
+
+def compare(title, mail, runs):
+    def show(job, measure):
+        own, peer = map(min, zip(*(measure() for _ in range(runs)), strict=True))
+        print(f"{title}, {job}: {own:.2f} s of CPU, {own / peer:.2f} of bogofilter's {peer:.2f} s")
+
+    write_mboxes(mail)
+    show("train", learning)
+    show("classify", judging)
+    add_sent_mail()
+    show("classify with sent mail", judging)
+    print(f"{title}, classify: {ours('classify', 'all').megabytes:.0f} MB", flush=True)
+
+
+def time_quick_calls():
+    for call in QUICK_CALLS:
+        print(f"{call}: {min(ours(*call.split()).seconds for _ in range(5)) * 1000:.0f} ms")
 
 
 def main():
-    asked = rig.arguments(__doc__, messages=10_000)
+    asked = rig.arguments(__doc__, messages=10_000, runs=3)
     corpus = rig.corpus_mail(asked.corpus)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        compare("corpus", islice(cycle(corpus), asked.messages), folder)
-        ours = compare("today's mail", todays_mail.generate(asked.messages), folder)
-        (folder / "one.eml").write_bytes(corpus[0][1])
-        calls = [("status", "--help"), ("status",), ("log",), ("classify", "one.eml")]
-        for call in [*calls, ("explain", "one.eml"), ("train", "--good", "one.eml"), ("report",)]:
-            print(f"{' '.join(call)}: {min(ours(*call).seconds for _ in range(5)) * 1000:.0f} ms")
-        call = [sys.executable, "-m", "mailsorter", "--help"]
-        print(f"--help: {min(rig.cost_of(call).seconds for _ in range(5)) * 1000:.0f} ms")
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        Path("config.yaml").write_text(CONFIG)
+        Path("one.eml").write_bytes(corpus[0][1])
+        os.environ["MAILSORTER_CONFIG"] = f"{folder}/config.yaml"
+        # An installed package is compiled once, and not on every call.
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/compiled"
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        ours("classify", "one.eml")
+
+        compare("corpus", islice(cycle(corpus), asked.messages), asked.runs)
+        fill_log()
+        time_quick_calls()
+        compare("today's mail", todays_mail.generate(asked.messages), asked.runs)
 
 
 if __name__ == "__main__":
