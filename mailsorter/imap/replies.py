@@ -18,6 +18,10 @@ Reply = tuple[Any, ...]
 
 SET_LENGTH = 700  # Yahoo takes commands of up to 1,000 bytes.
 
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_LIST = re.compile(
+    rf"\((?P<marks>[^)]*)\) +(?:NIL|(?P<separator>{_STRING})) +(?P<name>{_STRING}|\S+)", re.I | re.S
+)
 _FLAGS = re.compile(rb"\bFLAGS \(([^)]*)\)", re.IGNORECASE)
 _UID = re.compile(rb"[( ]UID (\d+)", re.IGNORECASE)
 _SIZE = re.compile(rb"RFC822.SIZE (\d+)", re.IGNORECASE)
@@ -30,6 +34,7 @@ class Listing(NamedTuple):
     parts: tuple[str, ...]  # as a person reads it, from the top down, less the personal prefix
     marks: frozenset[str]  # in lower case, such as \junk
     shared: bool = False
+    separator: str = "/"
 
     @property
     def path(self) -> str:
@@ -47,7 +52,7 @@ class Fetched(NamedTuple):
 def quoted(text: str) -> bytes:
     if re.search("[\r\n\0]", text):
         raise ValueError("IMAP cannot quote a line break")
-    return b'"%s"' % re.sub(r'(["\\])', r"\\\1", text).encode("latin-1")
+    return _quoted(text.encode("latin-1"))
 
 
 def uid_sets(uids: Iterable[int], most: int) -> Iterator[str]:
@@ -79,19 +84,10 @@ def split_replies(pieces: Iterable[Any]) -> Iterator[Reply]:
             reply = []
 
 
-def parse(reply: Reply) -> tuple[Any, ...]:
-    return tuple(parse_response([piece for piece in reply if piece]))
-
-
-def as_text(atom: bytes | int | None) -> str:
-    """A folder called 2024 is parsed as a number."""
-    return atom.decode("latin-1") if isinstance(atom, bytes) else "" if atom is None else str(atom)
-
-
 def readable(name: str) -> str:
     with suppress(UnicodeError):
         if name.isascii() and not re.search("&(?![A-Za-z0-9+,]*-)", name):
-            return str(imap_utf7.decode(name.encode()))
+            return str(imap_utf7.decode(name.encode()).encode().decode())  # not half a pair
     return name.encode("latin-1").decode(errors="replace")
 
 
@@ -101,40 +97,78 @@ def spelt_for_server(text: str) -> str:
 
 # Every pass lists every folder, and nearly every line is the same as last time.
 @lru_cache(maxsize=4096)
-def read_listing(reply: Reply, prefix: str, shared: tuple[str, ...]) -> Listing:
-    marks, separator, atom = parse(reply)[:3]
-    name = "INBOX" if as_text(atom).upper() == "INBOX" else as_text(atom)
+def read_listing(reply: Reply, prefix: str, shared: tuple[str, ...]) -> Listing | None:
+    """By a pattern, since imapclient's parser raises on a name such as `Bills[2024`."""
+    if not (line := _LIST.match(_inlined(reply))):
+        return None
+    separator, name = _unquoted(line["separator"] or ""), _unquoted(line["name"])
+    if re.search("[\r\n\0]", name):  # No command could name it.
+        return None
+    name = "INBOX" if name.upper() == "INBOX" else name
     own = name.removeprefix(prefix) or name
-    parts = own.split(as_text(separator)) if separator else [own]
-    is_shared = (name + as_text(separator)).startswith(shared)
-    lowered = frozenset(as_text(mark).lower() for mark in marks)
-    return Listing(name, tuple(map(readable, parts)), lowered, is_shared)
+    parts = tuple(map(readable, own.split(separator) if separator else [own]))
+    marks = frozenset(line["marks"].lower().split())
+    return Listing(name, parts, marks, (name + separator).startswith(shared), separator)
 
 
 @lru_cache(maxsize=4096)
 def read_status(reply: Reply) -> tuple[str, Status]:
-    name, items = parse(reply)[:2]
-    counters = dict(zip((key.upper() for key in items[::2]), items[1::2], strict=False))
-    keys = (b"UIDVALIDITY", b"UIDNEXT", b"MESSAGES", b"HIGHESTMODSEQ")
-    return as_text(name), Status(*(counters.get(key, 0) for key in keys))
+    name, _, items = _inlined(reply).rpartition("(")
+    counters = dict(re.findall(r"(\w+) (\d+)", items.upper()))
+    keys = ("UIDVALIDITY", "UIDNEXT", "MESSAGES", "HIGHESTMODSEQ")
+    return _unquoted(name.strip()), Status(*(int(counters.get(key, 0)) for key in keys))
 
 
-def read_fetch(reply: Reply) -> Fetched | None:
-    """None for news that was not asked for, which has no UID.
+def read_namespaces(reply: Reply) -> tuple[str, tuple[str, ...]]:
+    """The prefix of the owner's folders, and those of other people's."""
+    personal, others, public = (kind or () for kind in parse_response(reply))
+    prefix = personal[0][0] if personal else b""
+    return prefix.decode("latin-1"), tuple(p.decode("latin-1") for p, *_ in others + public if p)
+
+
+def read_fetches(replies: Iterable[Reply]) -> list[Fetched]:
+    """News that was not asked for has no UID, and is left out.
 
     imapclient's parser would file that under a wrong UID, and it is ten times slower.
     """
-    content = reply[0][1] if len(reply) > 1 else None
-    text = b"".join([piece[0] for piece in reply[:-1]]) + reply[-1]
-    flags = _FLAGS.search(text)
-    if not flags or not (uid := _UID.search(text.replace(flags[0], b""))):
-        return None
-    if content is None and _EMPTY_SECTION.search(text):
-        content = b""
-    size, date = _SIZE.search(text), _DATE.search(text)
+    texts: dict[int, bytes] = {}
+    contents: dict[int, bytes] = {}
+    for reply in replies:
+        text = b"".join([piece[0] for piece in reply[:-1]]) + reply[-1]
+        if found := _UID.search(_FLAGS.sub(b"", text)):
+            uid = int(found[1])
+            texts[uid] = text + texts.get(uid, b"")  # One message may come in several replies.
+            if len(reply) > 1 or _EMPTY_SECTION.search(text):
+                contents[uid] = reply[0][1] if len(reply) > 1 else b""
+    return [
+        Fetched(uid, _flags(flags[1]), _arrival(text), _size(text), contents.get(uid))
+        for uid, text in texts.items()
+        if (flags := _FLAGS.search(text))
+    ]
+
+
+def _arrival(text: bytes) -> float | None:
+    date = _DATE.search(text)
     moment = parsedate_tz(date[1].decode("latin-1")) if date else None
-    arrived = mktime_tz(moment) if moment and 0 < moment[0] <= 9999 else None
-    return Fetched(int(uid[1]), _flags(flags[1]), arrived, int(size[1]) if size else 0, content)
+    return mktime_tz(moment) if moment and 0 < moment[0] <= 9999 else None
+
+
+def _size(text: bytes) -> int:
+    return int(size[1]) if (size := _SIZE.search(text)) else 0
+
+
+def _inlined(reply: Reply) -> str:
+    """The reply as one line, with each literal in quotes."""
+    pieces = [text[: text.rindex(b"{")] + _quoted(literal) for text, literal in reply[:-1]]
+    return b"".join([*pieces, reply[-1]]).decode("latin-1")
+
+
+def _quoted(text: bytes) -> bytes:
+    return b'"%s"' % re.sub(rb'(["\\])', rb"\\\1", text)
+
+
+def _unquoted(text: str) -> str:
+    return re.sub(r"\\(.)", r"\1", text[1:-1]) if text.startswith('"') else text
 
 
 @lru_cache(maxsize=256)

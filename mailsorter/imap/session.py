@@ -4,19 +4,20 @@ import re
 import socket
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
 from mailsorter.config import Account
-from mailsorter.errors import FolderError, MailsorterError
+from mailsorter.errors import ConnectionLost, FolderError, MailsorterError
 from mailsorter.imap import replies
-from mailsorter.imap.connection import TIMEOUT, Client, classified
+from mailsorter.imap.connection import TIMEOUT, HangUps, Transport, classified
 from mailsorter.imap.replies import Fetched, Listing, Reply, quoted, uid_sets
 from mailsorter.imap.signin import sign_in
 from mailsorter.mailbox import Flag, Status
 
 PAGE = 5000  # messages in one command, unless the server allows fewer
 BYTES_AT_ONCE = 16 << 20
+MOST_REFUSED = 20  # messages in a row, before it is the folder that is taken to be unreadable
 IDLE_TIMEOUT = 15  # seconds. Ending IDLE is no work, so silence means that the link is dead.
 
 _NEWS = re.compile(rb"\* \d+ (EXISTS|EXPUNGE|FETCH)|\* VANISHED", re.IGNORECASE)
@@ -24,30 +25,35 @@ _NEWS = re.compile(rb"\* \d+ (EXISTS|EXPUNGE|FETCH)|\* VANISHED", re.IGNORECASE)
 
 @contextmanager
 def connect(account: Account, *, read_only: bool = False) -> Iterator["Session"]:
-    client = sign_in(account)
-    try:
-        session = Session(client, read_only)
+    with closing(Session(account, read_only)) as session:
         yield session
         with suppress(MailsorterError):  # Never CLOSE, which would expunge.
             session._command("LOGOUT")
-    finally:
-        client.hang_up()
 
 
 class Session:
-    def __init__(self, client: Client, read_only: bool) -> None:
-        self._client, self._transport = client, client.transport
-        self.read_only = read_only
+    def __init__(self, account: Account, read_only: bool) -> None:
+        self._account, self.read_only = account, read_only
         self._opened: tuple[str, Status, bool] | None = None  # and whether it is writable
-        # Microsoft shows some capabilities only after the login.
-        lines = self._command("CAPABILITY").get("CAPABILITY", [b""])
-        self._capabilities = set(replies.as_text(lines[-1]).upper().split())
-        limits = [c.partition("=")[2] for c in self._capabilities if c.startswith("MESSAGELIMIT=")]
-        self.page = min([PAGE, *(int(limit) for limit in limits if limit.isdigit())])
-        self._prefix, self._separator = "", "/"
-        self._shared: tuple[str, ...] = ()
-        if self.has("NAMESPACE"):
-            self._read_namespaces()
+        self._hang_ups = HangUps()
+        self._client = sign_in(account)
+        with ExitStack() as on_error:
+            on_error.callback(self.close)
+            # Microsoft shows some capabilities only after the login.
+            line = self._command("CAPABILITY").get("CAPABILITY", [b""])[-1].decode("latin-1")
+            self._capabilities = set(line.upper().split())
+            self.page = min([PAGE, *map(int, re.findall(r"MESSAGELIMIT=(\d+)", line))])
+            answers = self._replies("NAMESPACE", "NAMESPACE") if self.has("NAMESPACE") else ()
+            self._prefix, self._shared = next(map(replies.read_namespaces, answers), ("", ()))
+            self._separator = "/"
+            on_error.pop_all()
+
+    def close(self) -> None:
+        self._client.hang_up()
+
+    @property
+    def _transport(self) -> Transport:
+        return self._client.transport
 
     def has(self, capability: str) -> bool:
         return capability in self._capabilities
@@ -67,12 +73,12 @@ class Session:
             marks = "SPECIAL-USE " if self.has("SPECIAL-USE") else ""
             command += f" RETURN ({marks}STATUS {self._counters})"
         answer = self._command(command)
-        lines = list(replies.split_replies(answer.get("LIST", [])))
-        listings = [replies.read_listing(line, self._prefix, self._shared) for line in lines]
-        if lines:
-            self._separator = replies.as_text(replies.parse(lines[0])[1]) or "/"
-        statuses = dict(map(replies.read_status, replies.split_replies(answer.get("STATUS", []))))
-        return [one for one in listings if not re.search("[\r\n\0]", one.name)], statuses
+        lines = replies.split_replies(answer.get("LIST", []))
+        read = (replies.read_listing(line, self._prefix, self._shared) for line in lines)
+        listings = [listing for listing in read if listing]
+        self._separator = next((one.separator for one in listings if one.separator), "/")
+        statuses = map(replies.read_status, replies.split_replies(answer.get("STATUS", [])))
+        return listings, dict(statuses)
 
     def status(self, name: str) -> Status:
         for reply in self._replies("STATUS", "STATUS", quoted(name), self._counters):
@@ -171,7 +177,7 @@ class Session:
         Returns the UIDs that the server names as taken. It is a hint: only looking is proof.
         """
         command = "UID MOVE" if self.has("MOVE") else "UID COPY"
-        taken: set[int] = set()
+        taken: set[int] = set() if self.has("UIDPLUS") else set(uids)
         for uid_set in uid_sets(uids, min(self.page, 500)):
             answer = self._write(command, uid_set, quoted(target))
             for code in answer.get("COPYUID", []):
@@ -185,6 +191,10 @@ class Session:
         for uid_set in uid_sets(uids, self.page):
             self._write("UID STORE", uid_set, r"+FLAGS.SILENT (\Deleted)")
             self._write("UID EXPUNGE", uid_set)
+
+    def add_flags(self, uid: int, flags: Flag) -> None:
+        names = " ".join(f"\\{str(flag.name).title()}" for flag in flags)
+        self._write("UID STORE", str(uid), f"+FLAGS.SILENT ({names})")
 
     def append_to_inbox(self, message: bytes) -> None:
         self._transport.literal = message  # type: ignore[assignment]
@@ -200,29 +210,47 @@ class Session:
     def _counters(self) -> str:
         return f"(UIDVALIDITY UIDNEXT MESSAGES{' HIGHESTMODSEQ' * self.has('CONDSTORE')})"
 
-    def _read_namespaces(self) -> None:
-        for reply in self._replies("NAMESPACE", "NAMESPACE"):
-            personal, others, public = (kind or () for kind in replies.parse(reply))
-            self._prefix = replies.as_text(personal[0][0]) if personal else ""
-            self._shared = tuple(replies.as_text(one[0]) for one in others + public if one[0])
-
     def _contents(self, uids: Iterable[int], item: str, limit: int, most: int) -> Iterator[Fetched]:
-        wanted = set(uids)
-        for uid_set in uid_sets(wanted, min(most, self.page)):
+        """One unreadable message fails a whole command, so it is singled out and passed over."""
+        assert self._opened
+        folder, status, _ = self._opened
+        wanted = set(uids) - self._hang_ups.culprits(folder)
+        most, refused_in_a_row = min(most, self.page), 0
+        to_ask = list(uid_sets(wanted, most))[::-1]
+        while to_ask:
+            uid_set = to_ask.pop()
             try:
                 found = self._fetch(uid_set, f"{item}<0.{limit}>")
+                refused_in_a_row = 0
             except FolderError:
-                if uid_set.isdigit():
-                    continue
-                # One unreadable message fails the whole command, so halve until it stands alone.
-                failed = replies.among(wanted, uid_set.encode())
-                yield from self._contents(failed, item, limit, (len(failed) + 1) // 2)
-            else:
-                yield from (one for one in found if one.content is not None and one.uid in wanted)
+                found, failed = [], replies.among(wanted, uid_set.encode())
+                if len(failed) > 1:
+                    to_ask += list(uid_sets(failed, (len(failed) + 1) // 2))[::-1]
+                elif (refused_in_a_row := refused_in_a_row + 1) > MOST_REFUSED:
+                    raise
+            except ConnectionLost as error:  # That is Dovecot's answer to a damaged message.
+                found = self._received_so_far()
+                failed = replies.among(wanted, uid_set.encode()) - {one.uid for one in found}
+                if error.retry_after or not failed or not self._hang_ups.note(folder, min(failed)):
+                    raise
+                self._reconnect(folder, status)
+                suspect = {min(failed)}
+                to_ask += list(uid_sets(failed - suspect, most))[::-1]
+                to_ask += uid_sets(suspect - self._hang_ups.culprits(folder), most)
+            yield from (one for one in found if one.content is not None and one.uid in wanted)
+
+    def _received_so_far(self) -> list[Fetched]:
+        received = replies.split_replies(self._transport.untagged_responses.get("FETCH", []))
+        return [one for one in replies.read_fetches(received) if one.content is not None]
+
+    def _reconnect(self, folder: str, status: Status) -> None:
+        self.close()
+        self._client, self._opened = sign_in(self._account), None
+        self.use(folder, status.uidvalidity)
 
     def _fetch(self, uid_set: str, items: str, *modifiers: str) -> list[Fetched]:
         found = self._replies("FETCH", "UID FETCH", uid_set, f"(UID FLAGS{items})", *modifiers)
-        return [one for one in map(replies.read_fetch, found) if one]
+        return replies.read_fetches(found)
 
     def _search(self, criteria: str) -> list[int]:
         lines = self._command("UID SEARCH", criteria).get("SEARCH", [])

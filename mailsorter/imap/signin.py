@@ -1,6 +1,7 @@
 """Connecting and logging in, with a password or an OAuth2 token."""
 
 import re
+from contextlib import ExitStack
 
 from mailsorter.config import Account, read_password
 from mailsorter.config.places import command_line
@@ -9,7 +10,10 @@ from mailsorter.imap.connection import Client, classified
 from mailsorter.imap.replies import quoted
 
 # A refusal for one of these reasons says nothing against the password.
-_BUSY = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT|SERVERBUG)\]|too many|temporar|maximum", re.I)
+_BUSY = re.compile(
+    r"\[(UNAVAILABLE|INUSE|LIMIT|SERVERBUG)\]|(too many|maximum).*connections|temporary", re.I
+)
+_WRONG = re.compile(r"AUTHENTICATIONFAILED|invalid (login|credentials|password)|locked", re.I)
 
 
 def sign_in(account: Account) -> Client:
@@ -30,24 +34,35 @@ def sign_in(account: Account) -> Client:
 
 
 def _sign_in(account: Account, secret: str, advice: str) -> Client:
-    client = None
-    try:
-        with classified(account.host, "connect to"):
-            client = Client(account)
-            if account.security == "starttls":
-                client.encrypt(account.ca_file)
-            _authenticate(client, account, secret)
-    except BaseException as error:
-        if client:
-            client.hang_up()
-        if not isinstance(error, FolderError):
-            raise
-        reply = str(error).replace(secret, "***").rstrip(".")  # Some servers echo the command.
-        if client is None or _BUSY.search(reply):
-            raise ConnectionLost(f"{account.host} cannot take a login now: {reply}.") from None
-        refusal = f"{account.host} refused the login of {account.username}: {reply}."
-        raise LoginRefused(f"{refusal} {advice}") from None
+    with ExitStack() as on_error:
+        try:
+            with classified(account.host, "connect to"):
+                client = Client(account)
+                on_error.callback(client.hang_up)
+                if account.security == "starttls":
+                    client.encrypt(account.ca_file)
+        except FolderError as error:
+            raise ConnectionLost(f"{account.host} cannot take a login now: {error}") from None
+        try:
+            with classified(account.host, "log in to"):
+                _authenticate(client, account, secret)
+        except (FolderError, ConnectionLost) as error:
+            raise _refusal(error, account, secret, advice) from None
+        on_error.pop_all()
     return client
+
+
+def _refusal(error: Exception, account: Account, secret: str, advice: str) -> Exception:
+    # Some servers echo the command, in which the password follows the quoted name.
+    reply = str(error).partition(f'"{account.username}"')[0].replace(secret, "***").rstrip(". ")
+    wrong = _WRONG.search(reply) and "connections" not in reply
+    if isinstance(error, ConnectionLost) and not wrong:
+        return ConnectionLost(f"{reply}.", error.retry_after)
+    if _BUSY.search(reply) and not wrong:
+        return ConnectionLost(f"{account.host} cannot take a login now: {reply}.")
+    return LoginRefused(
+        f"{account.host} refused the login of {account.username}: {reply}. {advice}"
+    )
 
 
 def _authenticate(client: Client, account: Account, secret: str) -> None:

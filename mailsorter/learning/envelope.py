@@ -38,6 +38,8 @@ class Envelope:
         fields = _FIELD.findall(raw, 0, body_start)
         self._topmost = {name.lower(): value for name, value in reversed(fields)}
         self._size = size
+        if size and not self._bytes("received"):  # A server counts each line end as two bytes.
+            self._size += raw.count(b"\n", 0, HEADER_LIMIT) - raw.count(b"\r\n", 0, HEADER_LIMIT)
         is_bounce = len(raw) > body_start and any(_BOUNCE.search(self._text(n)) for n in _REPORT)
         self._bounced = _QUOTED_ID.findall(raw, body_start) if is_bounce else []
 
@@ -45,8 +47,8 @@ class Envelope:
     def fingerprint(self) -> bytes:
         """The same for every copy of one delivery, in whatever folder."""
         parts = [self._bytes(name) for name in IDENTITY]
-        if not (self._bytes("received") or self._bytes("message-id")):
-            parts.append(b"%d" % self._size)  # A last resort: Microsoft only estimates sizes.
+        if not self._bytes("received"):  # Only then, because Microsoft only estimates sizes.
+            parts.append(b"%d" % self._size)
         return blake2b(b"\n".join(parts), digest_size=16).digest()
 
     @property
@@ -76,6 +78,11 @@ class Envelope:
         ids = _ID.findall(self._text("in-reply-to")) + _ID.findall(self._text("references"))[::-1]
         ids += [found.decode(errors="replace") for found in self._bounced]
         return list(dict.fromkeys(ids))[:CITATION_LIMIT]
+
+    @property
+    def was_delivered(self) -> bool:
+        """Whether it was sent to the owner. Sent mail can have a Received header too."""
+        return bool(self._bytes("delivered-to"))
 
     @property
     def is_automatic(self) -> bool:

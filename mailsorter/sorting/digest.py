@@ -57,6 +57,7 @@ def compose(unknown: Sequence[Reading], doubtful: Sequence[Reading], now: float)
     ]
 
     digest = EmailMessage(SMTP)
+    digest["Received"] = "by mailsorter"  # It keeps the size out of the fingerprint.
     digest["From"] = f"mailsorter <{DIGEST_SENDER}>"
     digest["Subject"] = (
         f"mailsorter digest: {plural(len(unknown) + len(doubtful), 'message')} to look at"

@@ -12,7 +12,7 @@ from mailsorter.imap.replies import Listing, readable
 from mailsorter.imap.session import Session
 from mailsorter.learning.lesson import INBOX
 from mailsorter.learning.verdict import Outcome
-from mailsorter.mailbox import Role
+from mailsorter.mailbox import Role, Status
 from mailsorter.sorting.folder_names import MARKS, USUAL_NAMES
 
 NEW_SPAM_FOLDER = "Junk"
@@ -46,7 +46,12 @@ class Layout:
 
 
 def survey(session: Session, account: Account) -> Layout:
-    return lay_out(tuple(session.list_folders()[0]), account, session.has("X-GM-EXT-1"))
+    return survey_with_statuses(session, account)[0]
+
+
+def survey_with_statuses(session: Session, account: Account) -> tuple[Layout, dict[str, Status]]:
+    listings, statuses = session.list_folders()
+    return lay_out(tuple(listings), account, session.has("X-GM-EXT-1")), statuses
 
 
 @lru_cache(maxsize=2048)

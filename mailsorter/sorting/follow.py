@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from mailsorter.errors import FolderError
 from mailsorter.learning.lesson import INBOX, Source
 from mailsorter.learning.verdict import Outcome
-from mailsorter.sorting.plan import Step, plan
+from mailsorter.mailbox import Flag
+from mailsorter.sorting.plan import Leftover, Step, plan
 from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import Action, Copy, Event, Folder, Label, Message
+from mailsorter.store.records import Action, Event, Folder, Label, Message
 
 BATCH = 2000
 LESSONS_AT_ONCE = 2000  # Of a bigger drag only the newest are learned; the model holds few more.
@@ -19,7 +20,7 @@ def follow_changes(work: Work) -> bool:
     """Returns whether it changed anything on the server, which must then be observed again."""
     below, room, expunged = sys.maxsize, LESSONS_AT_ONCE, False
     while messages := work.store.messages.changed(BATCH, below):
-        if _recheck_sources(work, messages):
+        if _recheck(work, messages):
             messages = work.store.messages.with_keys(message.key for message in messages)
         below = messages[0].id if len(messages) == BATCH else 0
         steps = [plan(message, work.now) for message in messages]
@@ -34,21 +35,33 @@ def follow_changes(work: Work) -> bool:
 
 
 def _is_sure(work: Work, message: Message, step: Step) -> bool:
-    """That a move did not happen can be known only by looking at where it was going."""
-    target = message.move and message.move.target
-    return not (target and target.path in work.unreadable) or bool(step.landed or step.leftover)
+    """What came of a move is known only from a full view of where it was going."""
+    if not (message.move and (attempt := message.move.attempt)):
+        return True
+    if step.leftover:
+        return step.leftover.copy.folder.path not in work.unreadable
+    unread = work.store.folders.unidentified(attempt.target, history=False, most=1)
+    hidden = attempt.target.path in work.unreadable or max(unread, default=0) >= attempt.uidnext
+    return bool(step.landed) or not hidden
 
 
-def _recheck_sources(work: Work, messages: Sequence[Message]) -> bool:
-    """Ask after each message that seems half-way through a drag, and return whether any did.
+def _recheck(work: Work, messages: Sequence[Message]) -> bool:
+    """Ask after each message that seems to be in two places, and return whether any did.
 
     A folder's counters can hide that one has left it: an old flag, or a folder shown in part.
     """
     doubtful: dict[Folder, set[int]] = defaultdict(set)
     for message in messages:
-        arrivals = (other for other in message.copies if other.is_arrival)
-        if (copy := message.copy) and not message.move and any(a is not copy for a in arrivals):
-            doubtful[copy.folder].add(copy.uid)
+        if not message.place:
+            continue
+        here = [
+            c for c in message.copies if c.folder.name == message.place.name and not c.folder.gone
+        ]
+        arrivals = [copy for copy in message.copies if copy.is_arrival]
+        if here and arrivals and len({*here, *arrivals}) > 1:
+            # A copy must be there for certain before its source is expunged.
+            for copy in [*arrivals, *here] if message.move else filter(None, [message.copy]):
+                doubtful[copy.folder].add(copy.uid)
     for folder, uids in doubtful.items():
         with work.bearing_with(folder.path):
             work.session.use(folder.name, folder.status.uidvalidity)
@@ -62,6 +75,7 @@ def _recheck_sources(work: Work, messages: Sequence[Message]) -> bool:
 def _apply(work: Work, steps: Sequence[Step]) -> None:
     store = work.store
     labels = {step.message.id: step.lesson for step in steps if step.lesson}
+    rescued = {step.message.id for step in steps if step.rescued}
     readings = work.read([step.message for step in steps if step.lesson], "Learning")
     # A message that could not be read stays marked as changed, and is planned for again.
     unread = labels.keys() - {reading.message.id for reading in readings}
@@ -71,7 +85,7 @@ def _apply(work: Work, steps: Sequence[Step]) -> None:
         store.facts.acts = acts + sum(step.acted for step in steps)
         store.messages.save([_with_acts(step, acts, work.now) for step in steps], work.now)
         events = [_concluded(work, step) for step in steps]
-        events += [_noted(work, reading, labels[reading.message.id]) for reading in readings]
+        events += [_noted(work, r, labels[r.message.id], r.message.id in rescued) for r in readings]
         work.learner.teach([r.taught_as(labels[r.message.id], work.now) for r in readings])
     for event in filter(None, events):
         work.announce(event)
@@ -94,7 +108,7 @@ def _concluded(work: Work, step: Step) -> Event | None:
     return work.store.events.conclude(step.ends.event, Action.KEPT, place.path if place else INBOX)
 
 
-def _noted(work: Work, reading: Reading, label: Label) -> Event:
+def _noted(work: Work, reading: Reading, label: Label, rescued: bool) -> Event:
     """What a lesson means beyond the model: for trust, for the verdict's record and the log."""
     store, (message, envelope, _) = work.store, reading
     if not label.spam:
@@ -102,7 +116,7 @@ def _noted(work: Work, reading: Reading, label: Label) -> Event:
     reason = "answered or flagged"
     if label.source is Source.DRAG and message.place:
         reason = f"dragged to {message.place.path}"
-        if not envelope.may_be_forged:
+        if (label.spam or rescued) and not envelope.may_be_forged:
             store.contacts.set_trust(envelope.sender, not label.spam, work.now)
         if verdict := store.events.verdict_on(message.key):
             store.events.mark_corrected(verdict.id, _overrules(label, verdict))
@@ -117,12 +131,17 @@ def _overrules(label: Label, verdict: Event) -> bool:
     return verdict.outcome is not Outcome.GOOD or label.folder not in (None, verdict.folder)
 
 
-def _expunge(work: Work, leftovers: Sequence[Copy]) -> bool:
-    expunged = False
-    for folder in {copy.folder for copy in leftovers}:
+def _expunge(work: Work, leftovers: Sequence[Leftover]) -> bool:
+    session, expunged = work.session, False
+    for folder in {source.folder for source, _ in leftovers}:
+        its_own = [leftover for leftover in leftovers if leftover.source.folder is folder]
         try:
-            work.session.use(folder.name, folder.status.uidvalidity, writable=True)
-            work.session.expunge(copy.uid for copy in leftovers if copy.folder is folder)
+            for source, copy in its_own:  # The owner may have read or flagged the source since.
+                if gained := source.flags & Flag.HANDLED & ~copy.flags:
+                    session.use(copy.folder.name, copy.folder.status.uidvalidity, writable=True)
+                    session.add_flags(copy.uid, gained)
+            session.use(folder.name, folder.status.uidvalidity, writable=True)
+            session.expunge(source.uid for source, _ in its_own)
             expunged = True
         except FolderError as error:
             work.failure = f"Mail was copied, but cannot be taken out of {folder.path}: {error}"

@@ -4,9 +4,8 @@ from mailsorter.config import Account
 from mailsorter.learning.envelope import Envelope
 from mailsorter.learning.lesson import INBOX
 from mailsorter.learning.replay import JUNK
-from mailsorter.mailbox import Role
 from mailsorter.sorting.passes import Sorter
-from mailsorter.sorting.seed import history
+from mailsorter.sorting.seed import SEEDED_LATE, history
 from mailsorter.sorting.work import working
 
 
@@ -14,7 +13,7 @@ def read_mailbox(account: Account) -> list[tuple[str, bytes]]:
     """The mail that a first run would learn from, oldest first, each with its category."""
     with working(account, dry_run=True) as work:
         Sorter().catch_up(work)
-        chosen = history(work, work.store.folders.present(Role.FILED), everything=True)
+        chosen = history(work, work.store.folders.present(*SEEDED_LATE), everything=True)
         # Imported mail can all bear one date, and must not be replayed folder by folder.
         chosen.sort(key=lambda pair: (pair[0].arrived, pair[0].key))
         raw = {message.id: content for message, content in work.download(m for m, _ in chosen)}

@@ -6,6 +6,7 @@ from mailsorter.imap.replies import Fetched
 from mailsorter.learning.envelope import HEADER_LIMIT, SUMMARY_FIELDS, Envelope
 from mailsorter.mailbox import Role
 from mailsorter.sequences import batched
+from mailsorter.sorting.seed import SEEDED_LATE
 from mailsorter.sorting.work import Work
 from mailsorter.store.messages import Sighting
 from mailsorter.store.records import Folder
@@ -25,11 +26,11 @@ def identify_arrivals(work: Work, folder: Folder) -> None:
     """Everything that a plan or a verdict cannot do without."""
     unidentified = work.store.folders.unidentified
     uids = unidentified(folder, history=False, most=EVERYTHING)
-    if uids and _identify(work, folder, uids) < len(uids):
-        work.unreadable.add(folder.path)  # One of the rest could be mailsorter's own copy.
+    if _identify(work, folder, uids) < len(uids):
+        work.note_stuck(folder, unidentified(folder, history=False, most=EVERYTHING))
     if folder.role is Role.SENT:
         _identify(work, folder, unidentified(folder, history=True, most=EVERYTHING))
-    elif not work.store.facts.seeded and folder.role is not Role.TRASH:
+    elif not work.store.facts.seeded or (folder.role in SEEDED_LATE and not folder.seeded):
         newest = set(work.store.folders.newest_uids(folder, NEWEST))
         _identify(
             work, folder, newest.intersection(unidentified(folder, history=True, most=NEWEST))
@@ -76,7 +77,12 @@ def _sighting(fetched: Fetched, envelope: Envelope, now: float, late_before: flo
 
 
 def _note_sent(work: Work, envelopes: Sequence[Envelope]) -> None:
+    known = work.store.messages.with_keys(envelope.fingerprint for envelope in envelopes)
+    received = {m.key for m in known if m.place and m.place.role is not Role.ALL_MAIL}
     for envelope in envelopes:
+        dragged_here = envelope.was_delivered or envelope.fingerprint in received
+        if dragged_here and not work.rules.is_own(envelope.sender):
+            continue
         by_hand = not envelope.is_automatic
         message_id = envelope.message_id or envelope.fingerprint.hex()
         recipients = envelope.recipients if by_hand else []

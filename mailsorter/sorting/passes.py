@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from mailsorter.errors import FolderError, UsageError
+from mailsorter.errors import ConnectionLost, FolderError, UsageError
 from mailsorter.learning.lesson import INBOX
-from mailsorter.mailbox import Role, Status
+from mailsorter.mailbox import Role
 from mailsorter.sorting.digest import send_digest_if_due
-from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout, lay_out
+from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout, survey_with_statuses
 from mailsorter.sorting.follow import follow_changes
 from mailsorter.sorting.identify import identify_history
 from mailsorter.sorting.judge import judge
@@ -56,6 +56,8 @@ class Sorter:
         if mail_left:  # It may have gone to a folder that had just been looked at.
             layout, _ = self._observe(work)
         if not work.store.facts.last_pass:
+            if INBOX in work.unreadable:  # What it holds now must never be taken for new mail.
+                raise ConnectionLost(work.warnings[-1])
             work.store.facts.last_pass = work.now
         if follow_changes(work):
             layout, _ = self._observe(work)
@@ -69,9 +71,9 @@ class Sorter:
         return layout
 
     def _observe(self, work: Work) -> tuple[Layout, bool]:
-        layout, statuses = _survey(work)
+        layout, statuses = survey_with_statuses(work.session, work.account)
         if _create_missing(work, layout):
-            layout, statuses = _survey(work)
+            layout, statuses = survey_with_statuses(work.session, work.account)
         work.warnings += layout.mistakes.get("file_into", [])
         return layout, observe(work, layout, statuses, self._flags_due(work, layout))
 
@@ -85,11 +87,6 @@ class Sorter:
             due.update(sorted(stale, key=checked.__getitem__)[:FLAG_CHECKS])
         checked.update(dict.fromkeys(due, work.now))
         return due
-
-
-def _survey(work: Work) -> tuple[Layout, dict[str, Status]]:
-    listings, statuses = work.session.list_folders()
-    return lay_out(tuple(listings), work.account, work.session.has("X-GM-EXT-1")), statuses
 
 
 def _create_missing(work: Work, layout: Layout) -> bool:

@@ -7,20 +7,28 @@ from typing import NamedTuple
 
 from mailsorter.learning.lesson import INBOX, Source
 from mailsorter.mailbox import Flag, Role
-from mailsorter.store.records import Copy, Folder, Label, Message, Move, Placer
+from mailsorter.store.records import Attempt, Copy, Folder, Label, Message, Move, Placer
 
 # Where a message counts as being when it is in several folders at once, best first.
 PLACES = (Role.FILED, Role.INBOX, Role.KEPT, Role.UNKNOWN, Role.SPAM, Role.ALL_MAIL)
 DOUBTED = (Role.SPAM, Role.UNKNOWN)
 
 
+class Leftover(NamedTuple):
+    """A move that has got as far as a confirmed copy. Its source is still to be expunged."""
+
+    source: Copy
+    copy: Copy
+
+
 class Step(NamedTuple):
     message: Message  # as it is to be remembered
     lesson: Label | None = None
     acted: bool = False  # whether the owner did something to it
+    rescued: bool = False  # from a spam or the unknown folder
     ends: Move | None = None  # mailsorter's own move, if that is now over
     landed: Folder | None = None  # where that move put it, unless it was called off
-    leftover: Copy | None = None  # the source of a confirmed copy, which is to be expunged
+    leftover: Leftover | None = None
 
 
 def plan(message: Message, now: float) -> Step:
@@ -28,8 +36,8 @@ def plan(message: Message, now: float) -> Step:
         return Step(message)
     if message.place is None:
         return _first_seen(message, now)
-    if (move := message.move) and move.target:
-        step = _after_attempt(message, move, move.target, now)
+    if (move := message.move) and move.attempt:
+        step = _after_attempt(message, message.place, move, move.attempt, now)
     else:
         step = _follow(message, message.place, now)
     return step if step.message.move else step._replace(ends=move)
@@ -42,54 +50,64 @@ def label_of(folder: Folder, source: Source) -> Label:
 
 def _first_seen(message: Message, now: float) -> Step:
     candidates = _candidates(message)
-    if not candidates:
-        return Step(message)
+    if not candidates:  # If it ever leaves Trash, a person has taken it out.
+        trashed = any(copy.folder.role is Role.TRASH for copy in message.copies)
+        return Step(message._replace(placed_by=Placer.OWNER) if trashed else message)
     copy = min(candidates, key=lambda copy: PLACES.index(copy.folder.role))
     role = copy.folder.role
     if not copy.appeared or (message.late and _was_found(copy)):  # there all along
         return Step(_put(message, copy, Placer.HISTORY, None))
-    if message.late:  # a rescue, import or restore
+    if message.late or message.placed_by is Placer.OWNER:  # a rescue, import or restore
         lesson = label_of(copy.folder, Source.DRAG) if role in (Role.SPAM, Role.FILED) else None
         return Step(_put(message, copy, Placer.OWNER, None), _if_new(lesson, message), acted=True)
     # a delivery, which the owner may have got to first
     elsewhere = any(c.is_live and c.folder.role in (*DOUBTED, Role.TRASH) for c in message.copies)
-    delivered = _put(message, copy, Placer.DELIVERY, now)
+    delivered = _accounted(_put(message, copy, Placer.DELIVERY, now), Role.KEPT)
     waiting = role is Role.INBOX and not elsewhere
     return _stays(delivered._replace(flags=Flag.NONE, waiting=waiting), copy, now)
 
 
-def _after_attempt(message: Message, move: Move, target: Folder, now: float) -> Step:
-    source = _source(message, move)
+def _after_attempt(
+    message: Message, place: Folder, move: Move, attempt: Attempt, now: float
+) -> Step:
+    target, source = attempt.target, _source(message, place, move)
     arrivals = [copy for copy in message.copies if copy.is_arrival and copy is not source]
     landed = next((copy for copy in arrivals if _is_in(target, copy)), None)
-    if landed and source:  # copied, or moved only half-way
-        return Step(message, leftover=source)
-    if source and source.is_live and move.accepted and not target.gone:  # slow to show
-        return Step(message)
-    if source and source.is_live:  # it did not happen, so it is safe to try again
-        if source.folder is not message.place:
+    if source:
+        # The owner may have seen two, and dragged the new one straight back.
+        back = [c for c in arrivals if c.folder is source.folder and attempt.may_have_worked]
+        if copy := landed or next(iter(back), None):  # copied, or moved only half-way
+            return Step(message, leftover=Leftover(source, copy))
+    if source and source.is_live:
+        if attempt.accepted and not target.gone and (attempt.target_grew or not attempt.missed):
+            return Step(message)  # The copy is slow to show.
+        # It did not happen, so it is safe to try again.
+        if source.folder is not place:
             message = _put(message, source, message.placed_by, None)
-        retry = message._replace(move=Move(source.uid, move.outcome, move.path, move.event))
-        return _stays(retry, source, now)
-    placer = Placer.OWNER if target.role is Role.INBOX else Placer.SORTER
+        again = move._replace(uid=source.uid, failures=move.failures + attempt.missed, attempt=None)
+        return _stays(message._replace(move=again), source, now)
+
+    placer = Placer.OWNER if move.is_undo else Placer.SORTER
     if landed:
-        moved = _put(message, landed, placer, now)._replace(move=None)
-        if message.copy and not message.copy.appeared and placer is Placer.SORTER:
-            # an exact twin is still in the inbox, and takes the next turn
-            moved = moved._replace(place=message.place, waiting=True, resting_since=None)
+        moved = _put(message, landed, placer, now)
+        if message.copy and not message.copy.appeared and not move.is_undo:
+            # An exact twin is still in the inbox, and takes the next turn.
+            moved = moved._replace(place=place, waiting=True, resting_since=None)
         return Step(moved, landed=target)
-    if arrivals and move.missed and message.place:  # the owner got there first
-        return _follow(message._replace(move=None), message.place, now)
-    if arrivals:  # it happened, and the owner has already taken it on from there
+    if arrivals and not attempt.may_have_worked:  # The owner got there first.
+        return _follow(message._replace(move=None), place, now)
+    if arrivals:  # It happened, and the owner has already taken it on from there.
         moved = message._replace(place=target, placed_by=placer, move=None)
         return _follow(moved, target, now)._replace(landed=target)
-    return Step(message)  # in neither folder, for now
+    return Step(message)  # It is in neither folder, for now.
 
 
 def _follow(message: Message, place: Folder, now: float) -> Step:
-    if (copy := message.copy) and not copy.appeared:
-        return _stays(message, copy, now)
     candidates = _candidates(message)
+    # Gmail's archive is left by gaining a label, since nothing ever leaves All Mail.
+    labelled = place.role is Role.ALL_MAIL and any(other.is_arrival for other in candidates)
+    if (copy := message.copy) and not copy.appeared and not labelled:
+        return _stays(message, copy, now)
     if not candidates:  # deleted, or half-way through a drag
         trashed = any(c.appeared and c.folder.role is Role.TRASH for c in message.copies)
         gone = message._replace(waiting=False, resting_since=None, move=None)
@@ -107,15 +125,13 @@ def _follow(message: Message, place: Folder, now: float) -> Step:
     if not copy.appeared and role is not Role.ALL_MAIL:  # one of two old copies was deleted
         return Step(_put(message, copy, Placer.OWNER, None))
     # a drag
-    teaches = (
-        role in (Role.SPAM, Role.FILED)
-        or (role.is_kept and place.role in DOUBTED)
-        or (role is Role.INBOX and place.role is Role.FILED)
-    )
+    rescued = role.is_kept and place.role in DOUBTED
+    unfiled = role is Role.INBOX and place.role is Role.FILED
+    teaches = rescued or unfiled or role in (Role.SPAM, Role.FILED)
     dragged = _put(message, copy, Placer.OWNER, None if teaches else now)
     if teaches:
         lesson = _if_new(label_of(copy.folder, Source.DRAG), message)
-        return Step(dragged._replace(forgotten=False), lesson, acted=True)
+        return Step(dragged._replace(forgotten=False), lesson, acted=True, rescued=rescued)
     return _stays(dragged._replace(flags=message.flags), copy, now)._replace(acted=True)
 
 
@@ -123,7 +139,8 @@ def _stays(message: Message, copy: Copy, now: float) -> Step:
     """It has not left its place, but the owner may have read, answered or flagged it."""
     gained = copy.flags & Flag.HANDLED & ~message.flags
     message = message._replace(flags=copy.flags)
-    in_hand = any(c.is_arrival and c.folder.role is not Role.KEPT for c in message.copies)
+    copied_to = {c.folder.role for c in message.copies if c.is_arrival}
+    in_hand = copied_to - {Role.KEPT, copy.folder.role}  # The owner is half-way through a drag.
     if (copy.flags & Flag.HANDLED or in_hand) and not (message.move and message.move.is_undo):
         message = message._replace(waiting=False, move=None)
     if not (gained and copy.folder.role.is_kept) or message.forgotten:
@@ -142,6 +159,13 @@ def _put(message: Message, copy: Copy, placer: Placer, now: float | None) -> Mes
     """Make this copy's folder the message's place. Given `now`, silence starts to count."""
     role = copy.folder.role
     rests = role is Role.SPAM or (role.is_kept and Flag.SEEN in copy.flags)
+    # Copies that were made earlier cannot be where a later drag ends.
+    copies = (
+        other._replace(appeared=0)
+        if other.folder is copy.folder or other.appeared < copy.appeared
+        else other
+        for other in message.copies
+    )
     return message._replace(
         place=copy.folder,
         placed_by=placer,
@@ -149,7 +173,7 @@ def _put(message: Message, copy: Copy, placer: Placer, now: float | None) -> Mes
         waiting=False,
         resting_since=now if rests and not message.forgotten else None,
         move=None,
-        copies=tuple(c._replace(appeared=0) if c is copy else c for c in message.copies),
+        copies=tuple(copies),
     )
 
 
@@ -177,7 +201,7 @@ def _was_found(copy: Copy) -> bool:
 
 def _was_carried(place: Folder, copy: Copy) -> bool:
     # When every folder is renumbered at once, mail that has changed folder was still dragged.
-    renamed = _was_found(copy) and not (place.has_namesake and copy.folder.has_namesake)
+    renamed = _was_found(copy) and not copy.folder.renumbered
     return place.gone and (copy.folder.name == place.name or renamed)
 
 
@@ -185,10 +209,8 @@ def _is_in(folder: Folder, copy: Copy) -> bool:
     return copy.folder is folder or (_was_carried(folder, copy) and copy.folder.role is folder.role)
 
 
-def _source(message: Message, move: Move) -> Copy | None:
+def _source(message: Message, place: Folder, move: Move) -> Copy | None:
     """The copy that the move was to take, even if it is flagged as deleted or was renumbered."""
-    place = message.place
-    assert place is not None
     for copy in message.copies:
         is_same = copy.uid == move.uid if copy.folder is place else _was_found(copy)
         if is_same and copy.folder.name == place.name and not copy.folder.gone:

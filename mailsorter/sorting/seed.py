@@ -5,21 +5,24 @@ from mailsorter.mailbox import Role
 from mailsorter.sequences import batched
 from mailsorter.sorting.plan import label_of
 from mailsorter.sorting.work import Work
-from mailsorter.store.records import Action, Event, Folder, Label, Message
+from mailsorter.store.records import Action, Event, Folder, Label, Message, Placer
 
 EACH_CLASS = 2000  # the newest spam, and the newest good mail
 FOR_FILING = 2000  # shared among the `file_into` folders, so that quiet ones are learned too
 EACH_FOLDER = range(20, 500)
 THIN_INBOX = 20
+# The roles whose history is still learned if a folder is first read after the first run.
+SEEDED_LATE = (Role.FILED, Role.SPAM, Role.INBOX)
 
 
 def seed(work: Work) -> None:
     store, first_run = work.store, not work.store.facts.seeded
-    filed = [folder for folder in store.folders.present(Role.FILED) if not folder.seeded]
-    if not first_run and not filed:
+    folders = store.folders.present(*SEEDED_LATE)
+    due = [one for one in folders if not one.seeded and one.path not in work.unreadable]
+    if not first_run and not due:
         return
     # Lessons are committed as they come, so that a first run resumes if it is interrupted.
-    wanted = [(m, label) for m, label in history(work, filed, first_run) if not m.label]
+    wanted = [(m, label) for m, label in history(work, due, first_run) if _is_news(label, m.label)]
     rules, spam, good = work.rules, 0, 0
     for batch in batched(wanted, 250):
         labels = {message.id: label for message, label in batch}
@@ -36,11 +39,12 @@ def seed(work: Work) -> None:
         work.progress("Learning", spam + good, len(wanted))
 
     with store.transaction():
-        for folder in filed:
-            store.lessons.refile(folder)
-        store.folders.mark_seeded(folder for folder in filed if folder.path not in work.unreadable)
+        for folder in due:
+            if folder.role is Role.FILED:
+                store.lessons.refile(folder)
+        store.folders.mark_seeded(folder for folder in due if folder.path not in work.unreadable)
         store.facts.seeded = True
-        if first_run or good:
+        if first_run or good or spam:
             work.learner.weigh_all()
             reason = f"{good:,} good and {spam:,} spam messages that were already there"
             event = Event(work.now, Action.LEARNED, b"", "", "", "history", reason)
@@ -50,19 +54,25 @@ def seed(work: Work) -> None:
             work.learner.rebuild()
 
 
-def history(work: Work, filed: list[Folder], everything: bool) -> list[tuple[Message, Label]]:
+def _is_news(label: Label, old: Label | None) -> bool:
+    """A folder that turns out to be for spam may have been learned as good."""
+    return not old or (old.source is Source.HISTORY and old.spam != label.spam)
+
+
+def history(work: Work, due: list[Folder], everything: bool) -> list[tuple[Message, Label]]:
     """The mail to learn from, oldest first."""
     folders, newest = work.store.folders, work.store.messages.history
     share = FOR_FILING // max(len(folders.present(Role.FILED)), 1)
     share = min(max(share, EACH_FOLDER.start), EACH_FOLDER.stop)
-    chosen = [message for folder in filed for message in newest([folder], share)]
+    spam = [folder for folder in due if folder.role is Role.SPAM]
+    chosen = [m for folder in due if folder not in spam for m in newest([folder], share)]
+    # After the first run, what was delivered to a spam folder has its `settle_time` like the rest.
+    chosen += [m for m in newest(spam, EACH_CLASS) if everything or m.placed_by is Placer.HISTORY]
     archive_is_inbox = False
     if everything:
-        inbox = newest(folders.present(Role.INBOX), share)
-        chosen += inbox + newest(folders.present(Role.SPAM), EACH_CLASS)
         chosen += newest([f for f in folders.present() if f.role.is_kept], EACH_CLASS)
         # An owner who archives everything has nothing else to show what is not to be filed.
-        archive_is_inbox = len(inbox) < THIN_INBOX
+        archive_is_inbox = len(newest(folders.present(Role.INBOX), THIN_INBOX)) < THIN_INBOX
 
     def label(place: Folder) -> Label:
         plain = label_of(place, Source.HISTORY)

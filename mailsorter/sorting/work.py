@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from mailsorter.sorting.rules import Rules
 from mailsorter.store import Store, scratch_copy, writing
 from mailsorter.store.lessons import Heading
 from mailsorter.store.records import Action, Event, Folder, Label, Message
+from mailsorter.text import plural
 
 Progress = Callable[[str, int, int], None]  # the task, if it is worth showing; done; in all
 
@@ -57,8 +58,8 @@ class Work:
 
     warnings: list[str] = field(default_factory=list)
     failure: str | None = None  # why mail that should have moved has not
-    unreadable: set[str] = field(default_factory=set)  # folders whose contents are not known
-    refusals: dict[str, str] = field(default_factory=dict)  # folders that would take no mail
+    unreadable: set[str] = field(default_factory=set)  # the paths of folders that it could not read
+    refusals: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # of moves
     passed_over: set[int] = field(default_factory=set)  # messages that could not be read
     inbox: Status | None = None  # as last observed
     saw_change: bool = False
@@ -102,8 +103,13 @@ class Work:
                 for fetched in self.session.bodies(wanted, READ_LIMIT):
                     if fetched.uid in wanted:
                         yield wanted.pop(fetched.uid), fetched.content or b""
-                if stuck := wanted and self.session.flags(wanted):
-                    self.warnings.append(f"{folder.path} will not give up UID {min(stuck)}.")
+                self.note_stuck(folder, wanted)
+
+    def note_stuck(self, folder: Folder, unread: Collection[int]) -> None:
+        """Warn of those that could not be read although they are still there."""
+        if unread and (stuck := self.session.flags(unread)):
+            what = f"{plural(len(stuck), 'message')} in {folder.path} (UID {min(stuck)})"
+            self.warnings.append(f"The server cannot read {what}, so it is left where it is.")
 
     def read(self, messages: Sequence[Message], task: str = "") -> list[Reading]:
         readings: list[Reading] = []

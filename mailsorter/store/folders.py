@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
 from mailsorter.mailbox import Flag, Role, Status
@@ -24,14 +23,13 @@ class Folders:
     def by_id(self) -> dict[int, Folder]:
         """All that were ever seen, gone or not."""
         if self._loaded is None:
-            rows = self._sql("SELECT * FROM folders").fetchall()
-            names = Counter(row[1] for row in rows)
+            rows = self._sql("SELECT * FROM folders")
             self._loaded = {
                 id: Folder(
-                    id, name, path, Role(role), Status(*status), first, bool(gone), bool(seeded),
-                    has_namesake=names[name] > 1,
+                    id, name, path, Role(role), Status(*status), first,
+                    gone=bool(gone), seeded=bool(seeded), renumbered=bool(renumbered),
                 )
-                for id, name, path, role, *status, first, gone, seeded in rows
+                for id, name, path, role, *status, first, gone, renumbered, seeded in rows
             }  # fmt: skip
         return self._loaded
 
@@ -52,17 +50,11 @@ class Folders:
                 self._update(folder, gone=None, first_uidnext=status.uidnext)
                 self._mark_changed("folder = ?", folder.id)
                 return self.by_id()[folder.id]
+        renumbered, seeded = any(not f.gone for f in namesakes), any(f.seeded for f in namesakes)
         added = self._sql(
-            "INSERT INTO folders (name, path, role, uidvalidity, first_uidnext, seeded)"
-            " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
-            (
-                name,
-                path,
-                role,
-                status.uidvalidity,
-                status.uidnext,
-                any(f.seeded for f in namesakes),
-            ),
+            "INSERT INTO folders (name, path, role, uidvalidity, first_uidnext, renumbered, seeded)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            (name, path, role, status.uidvalidity, status.uidnext, renumbered, seeded),
         ).fetchall()
         self._loaded = None
         return self.by_id()[added[0][0]]

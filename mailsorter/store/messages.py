@@ -4,13 +4,13 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mailsorter.learning.lesson import Source
 from mailsorter.learning.verdict import Outcome
 from mailsorter.mailbox import Flag, Role
 from mailsorter.store.folders import Folders
-from mailsorter.store.records import Copy, Folder, Label, Message, Move, Placer, id_hash
+from mailsorter.store.records import Attempt, Copy, Folder, Label, Message, Move, Placer, id_hash
 
 _LISTED = "(SELECT value FROM json_each(?))"
 _RESTED = f"resting_since <= ? AND acts < ? AND place IN {_LISTED} AND NOT changed"
@@ -115,13 +115,9 @@ class Messages:
         )  # fmt: skip
         self._sql(f"DELETE FROM moves WHERE message IN {_LISTED}", (_ids(messages),))
         self._many(
-            "INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                (m.id, move.uid, move.outcome, move.path, move.event,
-                 move.target and move.target.id, move.accepted, move.missed)
-                for m in messages if (move := m.move)
-            ),
-        )  # fmt: skip
+            "INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            ((message.id, *_row(message.move)) for message in messages if message.move),
+        )
         self._many(
             "UPDATE copies SET appeared = 0 WHERE folder = ? AND uid = ? AND appeared",
             ((c.folder.id, c.uid) for m in messages for c in m.copies if not c.appeared),
@@ -166,10 +162,8 @@ class Messages:
         ):
             copies[id].append(Copy(folders[folder], uid, Flag(flags), appeared))
         moves = {
-            id: Move(uid, Outcome(outcome), path, event, folders.get(target), *map(bool, answer))
-            for id, uid, outcome, path, event, target, *answer in self._sql(
-                f"SELECT * FROM moves WHERE message IN {_LISTED}", ids
-            )
+            id: _move(folders, *row)
+            for id, *row in self._sql(f"SELECT * FROM moves WHERE message IN {_LISTED}", ids)
         }
         rows = self._sql(
             "SELECT id, key, arrived, late, place, placed_by, flags, waiting, resting_since, acts,"
@@ -186,6 +180,17 @@ class Messages:
             for id, key, arrived, late, place, by, flags, waiting, since, acts, forgotten,
                 spam, folder, source in rows
         ]  # fmt: skip
+
+
+def _row(move: Move) -> tuple[object, ...]:
+    attempt = (move.attempt.target.id, *move.attempt[1:]) if move.attempt else (None,) * 4
+    return *move[:-1], *attempt
+
+
+def _move(folders: dict[int, Folder], *row: Any) -> Move:
+    uid, outcome, path, event, failures, target, uidnext, accepted, missed = row
+    attempt = Attempt(folders[target], uidnext, bool(accepted), bool(missed)) if target else None
+    return Move(uid, Outcome(outcome), path, event, failures, attempt)
 
 
 def _ids(records: Iterable[Folder | Message]) -> str:

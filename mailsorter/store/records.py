@@ -13,7 +13,7 @@ from mailsorter.mailbox import Flag, Role, Status
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Folder:
-    """A folder under one name and one UIDVALIDITY."""
+    """A folder under one name and one UIDVALIDITY. Messages that are read together share these."""
 
     id: int
     name: str
@@ -22,8 +22,8 @@ class Folder:
     status: Status  # as last observed; `messages` counts the copies that are remembered
     first_uidnext: int  # lower UIDs were there when the folder was first seen
     gone: bool = False
-    seeded: bool = False  # whether its history has been learned for filing
-    has_namesake: bool = False  # whether another folder has, or had, the same name
+    seeded: bool = False  # whether its history has been learned
+    renumbered: bool = False  # whether it took the place of a folder of the same name
 
 
 class Copy(NamedTuple):
@@ -52,6 +52,23 @@ class Placer(StrEnum):
     DIGEST = "digest"  # mailsorter wrote the message, so it is never judged or learned
 
 
+class Attempt(NamedTuple):
+    """The server may have been asked for a move. Only looking shows what came of it."""
+
+    target: Folder
+    uidnext: int  # the target's, just before
+    accepted: bool = False  # whether the server has said that the command is done
+    missed: bool = False  # whether it has answered without naming this message as taken
+
+    @property
+    def target_grew(self) -> bool:
+        return self.target.gone or self.target.status.uidnext > self.uidnext
+
+    @property
+    def may_have_worked(self) -> bool:
+        return not self.missed and (self.accepted or self.target_grew)
+
+
 class Move(NamedTuple):
     """An intent. It is committed before the server is asked, and kept until it is confirmed."""
 
@@ -59,9 +76,8 @@ class Move(NamedTuple):
     outcome: Outcome
     path: str  # where good mail goes
     event: int
-    target: Folder | None = None  # set once the server may have been asked
-    accepted: bool = False  # whether the server has said that the command is done
-    missed: bool = False  # whether it has answered without naming this message as taken
+    failures: int = 0
+    attempt: Attempt | None = None
 
     @property
     def is_undo(self) -> bool:

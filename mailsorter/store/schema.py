@@ -31,6 +31,7 @@ MIGRATIONS = [
         modseq INTEGER NOT NULL DEFAULT 0,
         first_uidnext INTEGER NOT NULL,
         gone REAL,
+        renumbered INTEGER NOT NULL,
         seeded INTEGER NOT NULL DEFAULT 0
     );
 
@@ -73,9 +74,11 @@ MIGRATIONS = [
         outcome TEXT NOT NULL,
         path TEXT NOT NULL,
         event INTEGER NOT NULL,
-        target INTEGER,
-        accepted INTEGER NOT NULL,
-        missed INTEGER NOT NULL
+        failures INTEGER NOT NULL,
+        target INTEGER,  -- this and the rest are NULL until it is attempted
+        uidnext INTEGER,
+        accepted INTEGER,
+        missed INTEGER
     );
 
     CREATE TABLE sent (message_id INTEGER PRIMARY KEY);

@@ -167,3 +167,17 @@ def test_on_proton_folders_are_places_and_labels_are_views(owner, trained, provi
     other = trained.puts_in(provider.junk, make("pills"))
     owner.drag(other, "Folders/Taxes")
     assert trained.learns() == ["good by drag"]
+
+
+@on(Gmail)
+def test_labelling_archived_mail_is_a_drag(owner, sorter, provider):
+    owner.create("Receipts")
+    sorter.configure(file_into=["Receipts"])
+    sorter.once()
+    receipt = owner.receive("receipt")
+    sorter.once()
+    owner._expunge(owner._find(receipt, "INBOX"))
+    sorter.once()
+    assert provider.where(receipt) == provider.all_mail
+    owner.copy(receipt, "Receipts")
+    assert sorter.learns() == ["Receipts by drag"]
