@@ -46,8 +46,11 @@ def test_a_refused_login_leaves_the_lessons_as_they_were(trained):
 
 
 def test_cut_short_it_is_finished_by_the_next_pass(trained, proxy, make):
-    proxy.cut_before("UID FETCH")
+    proxy.on_command = lambda c: (
+        c.name == "UID FETCH" and b"NO Suggested Backoff Time: 9 milliseconds"
+    )
     trained.command("retrain", exit_code=1)
+    proxy.on_command = lambda c: None
     assert trained.sorts(make("pills")) == "Junk"
     assert sources(trained) == {"history": 72}
 

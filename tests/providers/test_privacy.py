@@ -48,7 +48,7 @@ def test_a_server_that_echoes_the_login_does_not_put_it_in_the_log(owner, sorter
 
     proxy.on_reply = refuse_and_echo
     result = sorter.process("run", "--once", "--verbose")
-    assert result.returncode == 1
+    assert b"cannot read 1 message" in result.stderr
     assert leaks(owner, result.stdout + result.stderr) == []
 
 
@@ -57,7 +57,7 @@ def test_a_garbled_reply_does_not_put_a_body_in_the_log(owner, trained, proxy, m
     garbled = b"* 1 FETCH (BODY[] {2}\r\nxx\r\n" + SENTENCE + b"\r\n"
     proxy.on_reply = lambda _, reply: garbled if SENTENCE in reply else reply
     result = trained.process("run", "--once", "--verbose")
-    assert result.returncode == 1
+    assert b"cannot read 1 message" in result.stderr
     assert leaks(owner, result.stdout + result.stderr) == []
 
 
