@@ -48,7 +48,7 @@ def test_a_server_that_echoes_the_login_does_not_put_it_in_the_log(owner, sorter
 
     proxy.on_reply = refuse_and_echo
     result = sorter.process("run", "--once", "--verbose")
-    assert b"cannot read 1 message" in result.stderr
+    assert result.returncode == 1
     assert leaks(owner, result.stdout + result.stderr) == []
 
 
