@@ -1,7 +1,7 @@
 """How the 500 messages after a first run are sorted on Dovecot, with four kinds of history."""
 
 from collections import Counter
-from contextlib import closing
+from contextlib import chdir, closing
 from datetime import timedelta
 from itertools import chain
 
@@ -22,7 +22,8 @@ def try_out(server, folder, history, new, kind):
     with closing(Owner(server)) as owner:
         sorter, start = Sorter(folder / kind, owner), ago(days=10)
         if kind == "by train":
-            write_mboxes(history, sorter.folder)
+            with chdir(sorter.folder):
+                write_mboxes(history)
             for label in ("good", "spam"):
                 sorter.command("train", f"--{label}", sorter.folder / label)
         else:
