@@ -14,9 +14,9 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def odds_in_words(score: float) -> str:
-    """From the log odds of spam."""
-    side = "spam" if score > 0 else "good"
+def odds_in_words(score: float, sides: tuple[str, str] = ("good", "spam")) -> str:
+    """From the log odds of the second side against the first."""
+    side = sides[score > 0]
     if abs(score) > math.log(1e6):
         return f"over a million to 1 {side}"
     odds = math.exp(abs(score))

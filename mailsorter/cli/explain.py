@@ -1,4 +1,3 @@
-import math
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -55,7 +54,7 @@ class Explanation:
     spam_score: float | None = None
     spam_score_now: float | None = None
     thresholds: dict[str, float] = field(default_factory=dict)
-    folders: dict[str, float] = field(default_factory=dict)  # probabilities, if it is good
+    folders: dict[str, float] = field(default_factory=dict)  # log odds against the runner-up
     spam_clues: dict[str, float] = field(default_factory=dict)
     good_clues: dict[str, float] = field(default_factory=dict)
     similar: list[dict[str, object]] = field(default_factory=list)
@@ -198,7 +197,7 @@ def _thresholds(account: Account, store: Store, explanation: Explanation) -> dic
 
 def _likeliest(log_odds: Mapping[str, float]) -> dict[str, float]:
     best = nlargest(FOLDERS, log_odds, key=log_odds.__getitem__)
-    return {folder: math.exp(log_odds[folder]) for folder in best}
+    return {folder: log_odds[folder] - log_odds[best[:2][-1]] for folder in best}
 
 
 def _show(it: Explanation) -> None:
@@ -217,7 +216,10 @@ def _show(it: Explanation) -> None:
         now = then if it.spam_score_now is None else odds_in_words(it.spam_score_now)
         line("Odds", then if now == then else f"{then} at the time, and {now} now")
     line("Thresholds", ", ".join(f"{name} needs {n:g} to 1" for name, n in it.thresholds.items()))
-    line("Folders", ", ".join(f"{name} {share:.0%}" for name, share in it.folders.items()))
+    if len(it.folders) > 1:
+        best, runner_up, *others = it.folders
+        lead = odds_in_words(it.folders[best], (runner_up, best))
+        line("Folders", "; then ".join([f"{lead}, against {runner_up}", *others]))
     for label, clues in ("Spam clues", it.spam_clues), ("Good clues", it.good_clues):
         line(label, ", ".join(f"{word} ({weight:+.2g})" for word, weight in clues.items()))
     if it.similar:

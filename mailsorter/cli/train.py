@@ -9,8 +9,8 @@ from mailsorter.cli.output import progress_bar, say
 from mailsorter.config import Account, matches
 from mailsorter.config.kinds import suggestion
 from mailsorter.errors import UsageError
+from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.lesson import INBOX, Lesson, Source
-from mailsorter.learning.spam import LESSON_LIMIT, surplus
 from mailsorter.sorting.learner import Learner, Taught
 from mailsorter.store import writing
 from mailsorter.store.lessons import Heading

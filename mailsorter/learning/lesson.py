@@ -32,3 +32,12 @@ class Lesson:
     features: Features
     weight: int = 0  # what each feature's count gained; whole, so that taking it back is exact
     score: float = 0.0  # what the spam model made of the message just before it learned it
+
+    @property
+    def side(self) -> int:
+        """The sign of a score that agrees with it."""
+        return 1 if self.spam else -1
+
+    @property
+    def is_owners_word(self) -> bool:
+        return self.source in (Source.DRAG, Source.FLAG)

@@ -8,13 +8,14 @@ import numpy as np
 
 from mailsorter.learning.baselines import BASELINES
 from mailsorter.learning.baselines.textbook import Baseline
+from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.envelope import Envelope
 from mailsorter.learning.features import Features, extract, fields_of
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.filing.model import HOUR
 from mailsorter.learning.lesson import INBOX, Lesson, Source
 from mailsorter.learning.message import read
-from mailsorter.learning.spam import LESSON_LIMIT, SpamModel, surplus
+from mailsorter.learning.spam import SpamModel
 from mailsorter.learning.verdict import Odds, Outcome, Thresholds, decide
 
 JUNK = "Junk"  # the folder of a corpus that holds its spam

@@ -4,7 +4,6 @@ The tuned constants were measured on the four spam corpora together; docs/model.
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -12,11 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailsorter.learning.features import BATCH, Features
-from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.learning.lesson import Lesson
 from mailsorter.learning.shares import Floats, shared_sums, shares_of
 from mailsorter.text import plural
 
-LESSON_LIMIT = 6000
 WARM_UP = 10  # of each class; 1-ROCA was 12% with 5, 4.5% with 10 and 2.9% with 20
 
 SLOTS = 1 << 19  # 4 MB of counts; half as many were less accurate, and twice as many tied
@@ -34,14 +32,7 @@ DRIFT_TO_GOOD = 0.55
 MOST_DRIFT_TO_GOOD = 0.75  # With more, mail that is like nothing learned would be junked.
 SURE = math.log(20)  # Silence does not teach against these odds.
 
-# A lesson of a batch is doubted when all the others together score it this far on the wrong side.
-DOUBT = 1.0
-DOUBTED_SHARE = 0.025  # of a class; well-sorted mail had up to 2%, all of it worth learning
-FEWEST_TO_DOUBT = 200  # In a smaller class, the odd ones out are what there is to learn from.
 LOOK_AHEAD = 32  # lessons scored at once
-CAUTION = 0.3  # the handicap of good history, which is never quite like the good mail to come
-
-_OWNERS_OWN = (Source.DRAG, Source.FLAG)
 
 
 class SpamModel:
@@ -73,10 +64,10 @@ class SpamModel:
         counts, shares = self._smoothed(lesson.features), shares_of(lesson.features)
         own, other = counts[:, int(lesson.spam)], counts[:, 1 - lesson.spam]
         margin = float(shares @ np.log(own / other))
-        score = self._calibrated(_side(lesson) * margin)
+        score = self._calibrated(lesson.side * margin)
         steps = STEPS
-        if lesson.source in _OWNERS_OWN:
-            steps, handicap = OWNER_STEPS, handicap + max(_side(lesson) * self._drift(), 0)
+        if lesson.is_owners_word:
+            steps, handicap = OWNER_STEPS, handicap + max(lesson.side * self._drift(), 0)
         weight = 0
         for _ in range(steps):
             if not (step := _surprise(margin - handicap)):
@@ -92,7 +83,7 @@ class SpamModel:
             batch = lessons[start : start + LOOK_AHEAD]
             margins = self._margins([lesson.features for lesson in batch])
             for lesson, margin in zip(batch, margins, strict=True):
-                if _surprise(_side(lesson) * margin):
+                if _surprise(lesson.side * margin):
                     learned.append(self.learn(lesson))
                 else:
                     score = self._calibrated(margin)
@@ -109,7 +100,7 @@ class SpamModel:
         return " and ".join(plural(WARM_UP - n, what) for what, n in missing if n < WARM_UP) or None
 
     def is_sure_otherwise(self, lesson: Lesson) -> bool:
-        return not self.waiting_for() and _side(lesson) * self.score(lesson.features) < -SURE
+        return not self.waiting_for() and lesson.side * self.score(lesson.features) < -SURE
 
     def _count(self, lesson: Lesson, sign: int) -> Lesson:
         self._taught[lesson.spam] += sign
@@ -148,73 +139,10 @@ class SpamModel:
         return max(ratio * (DRIFT_TO_SPAM if ratio > 0 else DRIFT_TO_GOOD), -MOST_DRIFT_TO_GOOD)
 
 
-def interleave(lessons: Iterable[Lesson]) -> list[Lesson]:
-    """Spread each class evenly among the other, oldest first. A long run of one skews the model."""
-    dated = sorted(lessons, key=lambda lesson: lesson.date)
-    classes = [[lesson for lesson in dated if lesson.spam == spam] for spam in (False, True)]
-    placed = [((i + 0.5) / len(kind), one) for kind in classes for i, one in enumerate(kind)]
-    return [lesson for _, lesson in sorted(placed, key=lambda pair: pair[0])]
-
-
-def weigh_together(lessons: Iterable[Lesson]) -> list[Lesson]:
-    """Weigh lessons afresh, whatever their order and their old weights."""
-    model, weighed = _weighed_twice(interleave(lessons))
-    doubted = [one for one in weighed if _side(one) * one.score < -DOUBT]
-    overruling = [one for one in doubted if one.source in _OWNERS_OWN]
-    mislabelled = _mislabelled([one for one in doubted if one.source not in _OWNERS_OWN], weighed)
-    if aside := {*overruling, *mislabelled}:
-        model, weighed = _weighed_twice([one for one in weighed if one not in aside])
-    # The owner has the last word. Learned any earlier, it is worn away by the history after it.
-    weighed += map(model.learn, sorted(overruling, key=lambda lesson: lesson.date))
-    return weighed + [replace(lesson, weight=0) for lesson in mislabelled]
-
-
-def surplus(lessons: Sequence[Lesson]) -> list[bytes]:
-    """The keys of the lessons to forget, so that a tenth of `LESSON_LIMIT` is free again."""
-    room = LESSON_LIMIT * 9 // 10
-    oldest_first = sorted(lessons, key=lambda lesson: lesson.date)
-    left = Counter((lesson.spam, lesson.folder) for lesson in lessons)
-    reserved = room // (2 * len(left) or 1)  # Half the room is shared out evenly among folders.
-
-    def worth(aged: tuple[int, Lesson]) -> tuple[bool, int]:
-        rank, lesson = aged  # A lesson with weight outlasts weightless ones that are much newer.
-        return lesson.source is Source.DRAG, rank + (room // 2 if lesson.weight else 0)
-
-    keys: list[bytes] = []
-    for _, lesson in sorted(enumerate(oldest_first), key=worth):
-        if len(lessons) - len(keys) > room and left[lesson.spam, lesson.folder] > reserved:
-            left[lesson.spam, lesson.folder] -= 1
-            keys.append(lesson.key)
-    return keys
-
-
-def _weighed_twice(lessons: Sequence[Lesson]) -> tuple[SpamModel, list[Lesson]]:
-    """The second time, a lesson is scored by all the others. Less good mail is then junked."""
-    model = SpamModel()
-    weighed = model.learn_many(lessons)
-    for number, lesson in enumerate(weighed):
-        if lesson.weight or lesson.source is Source.DRAG:
-            model.forget(lesson)
-            weighed[number] = model.learn(lesson, 0 if lesson.spam else CAUTION)
-    return model, weighed
-
-
-def _mislabelled(doubted: Sequence[Lesson], lessons: Sequence[Lesson]) -> list[Lesson]:
-    """A few doubted lessons are just hard cases. Many mean that the folders were badly sorted."""
-    sizes = Counter(lesson.spam for lesson in lessons)
-    suspects = [lesson for lesson in doubted if sizes[lesson.spam] >= FEWEST_TO_DOUBT]
-    numbers = Counter(lesson.spam for lesson in suspects)
-    return suspects if any(n > DOUBTED_SHARE * sizes[spam] for spam, n in numbers.items()) else []
-
-
 def _surprise(margin: float) -> int:
     """The chance that the model gave to the wrong class, in units of weight."""
     step = int(UNIT / (1 + math.exp(min(margin, 20))))
     return step if step >= LEAST_STEP else 0
-
-
-def _side(lesson: Lesson) -> int:
-    return 1 if lesson.spam else -1
 
 
 def _slots(features: Features) -> NDArray[np.intp]:

@@ -8,11 +8,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from mailsorter.config import Account, matches
+from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.lesson import INBOX, Lesson
-from mailsorter.learning.spam import LESSON_LIMIT, SpamModel, interleave, surplus, weigh_together
+from mailsorter.learning.spam import SpamModel
 from mailsorter.learning.verdict import Odds
+from mailsorter.learning.weighing import interleave, weigh_together
 from mailsorter.mailbox import Role
 from mailsorter.store import Store
 from mailsorter.store.lessons import Heading
@@ -23,7 +25,9 @@ BULK = 20  # lessons at once; from here on they can tilt a small model unless al
 Taught = tuple[Lesson, Heading]
 
 # Weighing holds every feature of an account in memory, and threads would not make it faster.
-_one_at_a_time = threading.Lock()
+_weighing = threading.Lock()
+# Threads that count side by side only pass the GIL to and fro, and all finish late.
+_counting = threading.Lock()
 
 
 @dataclass
@@ -49,7 +53,8 @@ class Learner:
     def spam(self) -> SpamModel:
         models = self._models()
         if models.spam is None:
-            models.spam = SpamModel(self._store.lessons.for_spam())
+            with _counting:
+                models.spam = SpamModel(self._store.lessons.for_spam())
         return models.spam
 
     @property
@@ -102,15 +107,15 @@ class Learner:
                 self._store.lessons.remove([key])
         self._note_readiness()
 
-    def put_by(self, taught: Iterable[Taught]) -> None:
-        """Store lessons that have no weight until `weigh_all`."""
+    def store_unweighed(self, taught: Iterable[Taught]) -> None:
+        """They count for nothing until `weigh_all`."""
         self._store.lessons.put(taught)
         self._new_revision()
 
     def weigh_all(self, taught: Sequence[Taught] = ()) -> None:
         """Weigh these lessons and the stored ones together, as if all had come at once."""
         stored, headings = self._store.lessons, {lesson.key: heading for lesson, heading in taught}
-        with _one_at_a_time:
+        with _weighing:
             lessons = {one.key: one for one in [*stored.all(), *(new for new, _ in taught)]}
             if len(lessons) > LESSON_LIMIT:
                 dropped = surplus(list(lessons.values()))

@@ -33,7 +33,7 @@ def seed(work: Work) -> None:
             or not rules.is_own(reading.envelope.sender)
         ]
         with store.transaction():
-            work.learner.put_by(taught)
+            work.learner.store_unweighed(taught)
         spam += sum(lesson.spam for lesson, _ in taught)
         good += sum(not lesson.spam for lesson, _ in taught)
         work.progress("Learning", spam + good, len(wanted))

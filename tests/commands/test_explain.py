@@ -44,6 +44,7 @@ def test_filing_shows_the_folders_and_the_threshold_of_the_likeliest(owner, sort
     it = ask("explain", "not filed")
     assert list(it["folders"]) == ["Shops/Receipts", "INBOX"]
     assert it["thresholds"]["Shops/Receipts"] == 1e100
+    assert " to 1 Shops/Receipts, against INBOX" in sorter.command("explain", "not filed").output
 
 
 def test_a_search_picks_the_latest_and_shows_what_a_drag_changed(owner, trained, make, ask):

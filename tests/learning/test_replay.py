@@ -5,8 +5,8 @@ import math
 import pytest
 
 from mailsorter.demo.samples import Samples
+from mailsorter.learning import bound
 from mailsorter.learning import replay as replaying
-from mailsorter.learning import spam
 from mailsorter.learning.measures import Band, Sorting, measure, roca_percent
 from mailsorter.learning.replay import MODELS, Judged, replay
 from mailsorter.learning.verdict import Odds, Thresholds
@@ -59,7 +59,7 @@ def test_a_reply_follows_its_thread_but_not_into_junk():
 
 def test_the_bound_on_lessons_holds_in_a_replay(monkeypatch):
     unbounded = list(replay(mailbox(30), Thresholds()))
-    for module in (spam, replaying):
+    for module in (bound, replaying):
         monkeypatch.setattr(module, "LESSON_LIMIT", 60)
     bounded = list(replay(mailbox(30), Thresholds()))
     assert bounded[:61] == unbounded[:61]

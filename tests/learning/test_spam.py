@@ -6,17 +6,12 @@ from itertools import accumulate, count
 import numpy as np
 import pytest
 
+from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.features import extract, extract_many
 from mailsorter.learning.lesson import Lesson, Source
-from mailsorter.learning.spam import (
-    LESSON_LIMIT,
-    WARM_UP,
-    SpamModel,
-    interleave,
-    surplus,
-    weigh_together,
-)
+from mailsorter.learning.spam import WARM_UP, SpamModel
 from mailsorter.learning.verdict import SPAM_THRESHOLD
+from mailsorter.learning.weighing import interleave, weigh_together
 
 JUNKED = math.log(SPAM_THRESHOLD)
 ALPHABETS = {

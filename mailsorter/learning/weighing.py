@@ -1,0 +1,54 @@
+"""Weighing many lessons at once, as on a first run, when some of them may be mislabelled."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.learning.spam import SpamModel
+
+# A lesson of a batch is doubted when all the others together score it this far on the wrong side.
+DOUBT = 1.0
+DOUBTED_SHARE = 0.025  # of a class; well-sorted mail had up to 2%, all of it worth learning
+FEWEST_TO_DOUBT = 200  # In a smaller class, the odd ones out are what there is to learn from.
+CAUTION = 0.3  # the handicap of good history, which is never quite like the good mail to come
+
+
+def interleave(lessons: Iterable[Lesson]) -> list[Lesson]:
+    """Spread each class evenly among the other, oldest first. A long run of one skews the model."""
+    dated = sorted(lessons, key=lambda lesson: lesson.date)
+    classes = [[lesson for lesson in dated if lesson.spam == spam] for spam in (False, True)]
+    placed = [((i + 0.5) / len(kind), one) for kind in classes for i, one in enumerate(kind)]
+    return [lesson for _, lesson in sorted(placed, key=lambda pair: pair[0])]
+
+
+def weigh_together(lessons: Iterable[Lesson]) -> list[Lesson]:
+    """Weigh lessons afresh, whatever their order and their old weights."""
+    model, weighed = _weighed_twice(interleave(lessons))
+    doubted = [one for one in weighed if one.side * one.score < -DOUBT]
+    overruling = [one for one in doubted if one.is_owners_word]
+    mislabelled = _mislabelled([one for one in doubted if not one.is_owners_word], weighed)
+    if aside := {*overruling, *mislabelled}:
+        model, weighed = _weighed_twice([one for one in weighed if one not in aside])
+    # The owner has the last word. Learned any earlier, it is worn away by the history after it.
+    weighed += map(model.learn, sorted(overruling, key=lambda lesson: lesson.date))
+    return weighed + [replace(lesson, weight=0) for lesson in mislabelled]
+
+
+def _weighed_twice(lessons: Sequence[Lesson]) -> tuple[SpamModel, list[Lesson]]:
+    """The second time, a lesson is scored by all the others. Less good mail is then junked."""
+    model = SpamModel()
+    weighed = model.learn_many(lessons)
+    for number, lesson in enumerate(weighed):
+        if lesson.weight or lesson.source is Source.DRAG:
+            model.forget(lesson)
+            weighed[number] = model.learn(lesson, 0 if lesson.spam else CAUTION)
+    return model, weighed
+
+
+def _mislabelled(doubted: Sequence[Lesson], lessons: Sequence[Lesson]) -> list[Lesson]:
+    """A few doubted lessons are just hard cases. Many mean that the folders were badly sorted."""
+    sizes = Counter(lesson.spam for lesson in lessons)
+    suspects = [lesson for lesson in doubted if sizes[lesson.spam] >= FEWEST_TO_DOUBT]
+    numbers = Counter(lesson.spam for lesson in suspects)
+    return suspects if any(n > DOUBTED_SHARE * sizes[spam] for spam, n in numbers.items()) else []
