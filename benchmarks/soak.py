@@ -1,6 +1,8 @@
 """Real mail, an owner who keeps dragging, a daemon that is killed and a server that restarts."""
 
 import imaplib
+import json
+import logging
 import random
 import signal
 import sys
@@ -64,8 +66,9 @@ def census(owner):
 
 
 def main():
+    logging.getLogger("asyncio").setLevel(logging.ERROR)  # The proxy writes to killed daemons.
     asked = rig.arguments(__doc__, messages=5000, kills=200, restarts=20, hide="")
-    choose, mail, sent, moves = random.Random(1), rig.corpus_mail(asked.corpus), [], 0
+    choose, mail = random.Random(1), rig.corpus_mail(asked.corpus)
     with (
         rig.dovecot(hide=asked.hide) as (server, folder),
         closing(Owner(server)) as owner,
@@ -90,14 +93,15 @@ def main():
                     owner.connect()
                 time.sleep(choose.random() * 0.004)
                 daemon.stop(signal.SIGKILL)
-            moves += daemon.log().count(" moved to ")
             assert "A fault in mailsorter" not in daemon.log(), daemon.log()
         dragger.stopping = True
         dragger.join()
         sorter.process("run", "--once").check_returncode()
         found = census(owner)
+        log = json.loads(sorter.process("log", "--all", "-n0", "--json").stdout)
+    print("In the log:", dict(Counter(entry["action"] for entry in log)))
     lost, doubled = (expected - found).total(), (found - expected).total()
-    print(f"{expected.total():,} messages, {moves:,} moves, {dragger.drags:,} drags")
+    print(f"{expected.total():,} messages, {dragger.drags:,} drags")
     print(f"{lost} lost, {doubled} doubled")
     sys.exit(bool(lost or doubled))
 

@@ -74,9 +74,8 @@ def _after_attempt(
     arrivals = [copy for copy in message.copies if copy.is_arrival and copy is not source]
     landed = next((copy for copy in arrivals if _is_in(target, copy)), None)
     if source:
-        # The owner may have seen two, and dragged the new one straight back.
-        back = [c for c in arrivals if c.folder is source.folder and attempt.may_have_worked]
-        if copy := landed or next(iter(back), None):  # copied, or moved only half-way
+        taken_on = (copy for copy in arrivals if _was_taken_on(copy, source, attempt))
+        if copy := landed or next(taken_on, None):  # copied, or moved only half-way
             return Step(message, leftover=Leftover(source, copy))
     if source and source.is_live:
         if attempt.accepted and not target.gone and (attempt.target_grew or not attempt.missed):
@@ -207,6 +206,14 @@ def _was_carried(place: Folder, copy: Copy) -> bool:
 
 def _is_in(folder: Folder, copy: Copy) -> bool:
     return copy.folder is folder or (_was_carried(folder, copy) and copy.folder.role is folder.role)
+
+
+def _was_taken_on(copy: Copy, source: Copy, attempt: Attempt) -> bool:
+    """Whether this is the copy that the attempt made, which the owner has since dragged."""
+    if copy.folder is source.folder:
+        return attempt.may_have_worked
+    # One in Trash was thrown away as a double, by an owner who means to keep the other.
+    return attempt.accepted and not attempt.missed and copy.folder.role in PLACES[:-1]
 
 
 def _source(message: Message, place: Folder, move: Move) -> Copy | None:

@@ -64,3 +64,19 @@ def test_a_rescue_of_the_copy_leaves_one_message(owner, trained, proxy):
     owner.drag(spam, "INBOX", source="Junk")
     assert trained.learns() == ["good by drag"]
     assert owner.where(spam) == "INBOX"
+
+
+@without_move
+def test_a_drag_of_the_copy_to_a_third_folder_leaves_one_message(owner, trained, proxy):
+    spam = cut_short(owner, trained, proxy.cut_before, "UID STORE")
+    owner.drag(spam, "Archive", source="Junk")
+    assert trained.learns() == ["good by drag"]
+    assert owner.where(spam) == "Archive"
+
+
+@without_move
+def test_the_source_stays_if_the_copy_was_thrown_away(owner, trained, proxy):
+    spam = cut_short(owner, trained, proxy.cut_before, "UID STORE")
+    owner.drag(spam, "Trash", source="Junk")
+    assert trained.learns() == []
+    assert owner._find(spam, "INBOX")
