@@ -27,7 +27,7 @@ def trained_store(server, folder, mail, lessons):
 
 
 def deliver(owners, spam, asked, daemon):
-    """Returns the seconds from each delivery to the daemon's log line of its move."""
+    """Returns the seconds from each delivery to the daemon's log line of where it ended up."""
     sent, delays, choose = {}, [], random.Random(1)
 
     def follow_the_log():
@@ -35,7 +35,7 @@ def deliver(owners, spam, asked, daemon):
             while sent is not None:
                 if not (line := log.readline()):
                     time.sleep(0.005)
-                elif " moved to " in line:
+                elif " moved to " in line or " left in " in line:
                     delays.append(time.perf_counter() - sent[line.split()[2].rstrip(":")])
 
     threading.Thread(target=follow_the_log, daemon=True).start()
@@ -66,7 +66,7 @@ def main():
         for name in accounts:
             shutil.copy(store, sorter.state_dir / f"{name}.sqlite3")
         os.sync()  # or the daemon would wait for the copies to reach the disk
-        with sorter.daemon() as daemon:
+        with sorter.daemon("--verbose") as daemon:
             took = rig.wait_for(lambda: daemon.log().count("created the folder") == len(owners))
             print(f"all logged in after {took:.0f} s", flush=True)
             time.sleep(5)
@@ -74,7 +74,7 @@ def main():
             rate, sent, delays = deliver(owners, rig.endless(mail, spam=True), asked, sorter)
             cpu = (rig.cpu_of(daemon.process) - before) / sent
             middle, high = (rig.percentile(delays, share) for share in (0.5, 0.95))
-            print(f"{sent} spams at {rate:.1f} a second, {len(delays)} moved")
+            print(f"{sent} spams at {rate:.1f} a second, {len(delays)} sorted")
             print(f"{cpu * 1000:.0f} ms of CPU for each, polls included")
             print(f"median {middle:.2f} s, 95th percentile {high:.2f} s")
             print(f"at most {rig.megabytes_of(daemon.process, 'VmHWM'):.0f} MB")

@@ -35,15 +35,12 @@ def classify(
         learner, rules = Learner(account, store), Rules(account, store)
         if missing := learner.spam.waiting_for():
             say(f"Still learning: spam sorting waits for {missing}.", to_stderr=True)
-        by_rules = rules.can_outrank_odds()
         for batch in read_batches(paths):
             lines = []
             for parsed, odds in zip(batch, learner.odds([p.features for p in batch]), strict=True):
-                name = parsed.stored.name
-                if by_rules:
+                name, verdict = parsed.stored.name, rules.by_odds(odds)
+                if rules.can_overturn(verdict):
                     verdict = rules.verdict_on(parsed.envelope(), odds)
-                else:
-                    verdict = rules.by_odds(odds)
                 if as_json:
                     record = {
                         "message": name,

@@ -1,5 +1,7 @@
 """What outranks the odds: replies to the owner, the allow and block lists, and trust."""
 
+from functools import cached_property
+
 from mailsorter.config import Account
 from mailsorter.learning.envelope import Envelope
 from mailsorter.learning.verdict import Odds, Outcome, Thresholds, Verdict, decide
@@ -32,10 +34,11 @@ class Rules:
         self._thresholds = self._thresholds or self._account.rule(odds.folders)
         return decide(odds, self._thresholds, trust=trust, thread=thread)
 
-    def can_outrank_odds(self) -> bool:
-        """If not, `by_odds` gives the same verdicts, and no envelope need be read."""
-        settings = self._allowed, self._blocked, self._account.file_into
-        return any(settings) or not self._contacts.is_empty()
+    def can_overturn(self, verdict: Verdict) -> bool:
+        """If not, a verdict `by_odds` stands, and no envelope need be read."""
+        if self._blocked or self._account.file_into:
+            return True
+        return verdict.outcome is not Outcome.GOOD and self._trusts_anyone
 
     def is_trusted(self, envelope: Envelope) -> bool:
         sender = envelope.sender
@@ -44,6 +47,10 @@ class Rules:
     def is_own(self, address: str) -> bool:
         login = self._account.username.lower().partition("*")[0]  # a master login is user*master
         return address in (login, DIGEST_SENDER) or self._contacts.is_own(address)
+
+    @cached_property
+    def _trusts_anyone(self) -> bool:
+        return bool(self._allowed) or not self._contacts.is_empty()
 
     def _is_correspondent(self, sender: str, envelope: Envelope) -> bool:
         written_to = self._contacts.is_trusted(sender)
