@@ -6,6 +6,7 @@ The tuned constants were measured on the four spam corpora together; docs/model.
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +16,13 @@ from mailsorter.learning.lesson import Lesson
 from mailsorter.learning.shares import Floats, shared_sums, shares_of
 from mailsorter.text import plural
 
+Counts = NDArray[np.int32]  # a row for each slot: good, then spam
+
 WARM_UP = 10  # of each class; 1-ROCA was 12% with 5, 4.5% with 10 and 2.9% with 20
 
-SLOTS = 1 << 19  # 4 MB of counts; half as many were less accurate, and twice as many tied
+# 4 MB of counts; half as many were less accurate, and twice as many tied. A change needs a
+# migration that empties the saved counts.
+SLOTS = 1 << 19
 UNIT = 100  # the weight of a complete surprise
 PRIOR = 70  # the count that both classes start from; 50 and 100 were a little less accurate
 LEAST_STEP = 4  # A smaller surprise teaches nothing, so three lessons in four have no weight.
@@ -39,11 +44,18 @@ class SpamModel:
     """All that it knows is a sum over its lessons, so any of them can be taken back exactly."""
 
     def __init__(self, lessons: Iterable[Lesson] = ()) -> None:
-        self.counts = np.zeros((SLOTS, 2), np.int32)  # good, then spam
+        self.counts: Counts = np.zeros((SLOTS, 2), np.int32)
         self._taught = [0, 0]
         self._weighted = [0, 0]
         for lesson in lessons:
             self._count(lesson, 1)
+
+    @classmethod
+    def of_sums(cls, counts: Counts, taught: list[int], weighted: list[int]) -> Self:
+        """The model of lessons that have been added up already."""
+        model = cls()
+        model.counts, model._taught, model._weighted = counts, taught, weighted
+        return model
 
     def score(self, features: Features) -> float:
         """The log odds of spam against good."""

@@ -20,14 +20,13 @@ from mailsorter.store import Store
 from mailsorter.store.lessons import Heading
 
 MODELS_IN_MEMORY = 32
+WORTH_SAVING = 100  # lessons with weight; fewer are added up as fast as the counts are read
 BULK = 20  # lessons at once; from here on they can tilt a small model unless all is weighed again
 
 Taught = tuple[Lesson, Heading]
 
 # Weighing holds every feature of an account in memory, and threads would not make it faster.
 _weighing = threading.Lock()
-# Threads that count side by side only pass the GIL to and fro, and all finish late.
-_counting = threading.Lock()
 
 
 @dataclass
@@ -53,8 +52,11 @@ class Learner:
     def spam(self) -> SpamModel:
         models = self._models()
         if models.spam is None:
-            with _counting:
-                models.spam = SpamModel(self._store.lessons.for_spam())
+            lessons = self._store.lessons
+            if (counts := self._store.counts.get()) is None:
+                counts = SpamModel(lessons.weighted()).counts
+            sizes = lessons.per_class(), lessons.per_class(least_weight=1)
+            models.spam = SpamModel.of_sums(counts, *sizes)
         return models.spam
 
     @property
@@ -132,6 +134,12 @@ class Learner:
         self._new_revision()
         self.refit(always=True)
         self._note_readiness()
+
+    def save_counts(self) -> None:
+        """A daemon with more accounts than models in memory reads these for each message."""
+        saved, lessons = self._store.counts, self._store.lessons
+        if not saved and sum(lessons.per_class(least_weight=1)) >= WORTH_SAVING:
+            saved.put(self.spam.counts)
 
     def refit(self, *, always: bool = False) -> None:
         filing = self.filing if always else self._models().filing

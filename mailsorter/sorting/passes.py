@@ -47,6 +47,7 @@ class Sorter:
                 self.backlog, work.unfinished = False, True
             if work.done[Action.LEARNED]:
                 work.learner.refit()
+            work.learner.save_counts()
             _tidy(work)
             work.store.facts.last_pass = work.now
 

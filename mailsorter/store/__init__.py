@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from mailsorter.errors import StoreDamaged, StoreError
 from mailsorter.store import database, locks
 from mailsorter.store.contacts import Contacts
+from mailsorter.store.counts import SavedCounts
 from mailsorter.store.events import Events
 from mailsorter.store.facts import Facts
 from mailsorter.store.folders import Folders
@@ -25,6 +26,7 @@ class Store:
         self.folders = Folders(connection)
         self.messages = Messages(connection, self.folders)
         self.lessons = Lessons(connection)
+        self.counts = SavedCounts(connection)
         self.contacts = Contacts(connection)
         self.events = Events(connection)
 

@@ -15,6 +15,7 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SETTINGS = """
     PRAGMA synchronous = NORMAL;
     PRAGMA foreign_keys = ON;
+    PRAGMA recursive_triggers = ON;  -- or REPLACE would delete a row with no trigger
     PRAGMA journal_size_limit = 4000000;
 """
 

@@ -28,12 +28,13 @@ class Lessons:
     def all(self) -> list[Lesson]:
         return list(self._read("features"))
 
-    def for_spam(self) -> Iterator[Lesson]:
-        """Lessons with no weight are only counted, so one of each class stands for the rest."""
-        yield from self._read("features", "rowid IN (SELECT rowid FROM lessons WHERE weight > 0)")
-        query = "SELECT min(rowid), count(*) FROM lessons WHERE weight = 0 GROUP BY spam"
-        for row, count in self._sql(query):
-            yield from list(self._read("x''", "rowid = ?", row)) * count
+    def weighted(self) -> Iterator[Lesson]:
+        return self._read("features", "rowid IN (SELECT rowid FROM lessons WHERE weight > 0)")
+
+    def per_class(self, *, least_weight: int = 0) -> list[int]:
+        """How many are good, and how many spam."""
+        query = "SELECT total(NOT spam), total(spam) FROM lessons WHERE weight >= ?"
+        return list(map(int, self._sql(query, (least_weight,)).fetchone()))
 
     def for_filing(self) -> Iterator[Lesson]:
         return self._read("features", "folder IS NOT NULL")

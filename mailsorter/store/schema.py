@@ -19,6 +19,13 @@ MIGRATIONS = [
     CREATE INDEX weighed ON lessons (weight, spam);
     CREATE INDEX dragged_senders ON lessons (sender, spam) WHERE source = 'drag';
 
+    -- What the lessons with weight add up to. Only a cache, which any change to them empties.
+    CREATE TABLE counts (type TEXT NOT NULL, counts BLOB NOT NULL);
+    CREATE TRIGGER added AFTER INSERT ON lessons WHEN new.weight BEGIN DELETE FROM counts; END;
+    CREATE TRIGGER removed AFTER DELETE ON lessons WHEN old.weight BEGIN DELETE FROM counts; END;
+    CREATE TRIGGER reweighed AFTER UPDATE OF spam, weight, features ON lessons
+        BEGIN DELETE FROM counts; END;
+
     -- A folder that is renamed or renumbered gets a new row, and the old one is marked gone.
     CREATE TABLE folders (
         id INTEGER PRIMARY KEY,
