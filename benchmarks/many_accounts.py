@@ -52,7 +52,7 @@ def deliver(owners, spam, asked, daemon):
 
 
 def main():
-    asked = rig.arguments(__doc__, accounts=1000, lessons=1000, rate=20, deliveries=1000)
+    asked = rig.arguments(__doc__, accounts=1000, lessons=4000, rate=20, deliveries=1000)
     mail = rig.corpus_mail(asked.corpus)
     with rig.dovecot(connections=asked.accounts + 100) as (server, folder):
         store, owners = trained_store(server, folder, mail, asked.lessons), []

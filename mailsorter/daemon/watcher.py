@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.base import BaseScheduler
 
+from mailsorter.daemon.gate import Gate
 from mailsorter.daemon.runner import Runner, describe
 from mailsorter.errors import ConnectionLost, FolderError, LoginRefused
 from mailsorter.imap.session import Session
@@ -21,6 +22,9 @@ FALSE_ALARMS = 3  # in a row, before a server that always has "news" is made to 
 
 # The first and the longest pause after an error. Repeated bad logins lock an account.
 BACK_OFF = {ConnectionLost: (1, 300), LoginRefused: (900, 6 * 3600), Exception: (10, 900)}
+
+# A first pass may learn a whole mailbox, so accounts that are at work do not queue behind those.
+_first_passes, _later_passes = Gate(patience=10), Gate(patience=0.5)
 
 
 class _Stopping(BaseException):
@@ -87,9 +91,10 @@ class Watcher(threading.Thread):
                 self._errors = 0  # Only now: a server that drops every IDLE is backed off from too.
 
     def _run_pass(self, session: Session) -> Work:
-        self._sleep(0)
         try:
-            work = self.runner.run_pass(session, self._note_progress)
+            with (_later_passes if self.runner.last_pass else _first_passes).passing():
+                self._sleep(0)
+                work = self.runner.run_pass(session, self._note_progress)
         finally:
             self._last_progress = None
         self._passes += 1
