@@ -1,6 +1,7 @@
 """What the benchmarks share: mail, a real Dovecot, and ways to measure a process."""
 
 import argparse
+import logging
 import re
 import subprocess
 import tempfile
@@ -16,6 +17,7 @@ from tests.owner import ago
 from tests.servers import Dovecot
 
 _serial = count()
+logging.getLogger("asyncio").setLevel(logging.ERROR)  # The proxy writes to killed daemons.
 
 
 def arguments(description, **defaults):

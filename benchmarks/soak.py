@@ -2,7 +2,6 @@
 
 import imaplib
 import json
-import logging
 import random
 import signal
 import sys
@@ -66,7 +65,6 @@ def census(owner):
 
 
 def main():
-    logging.getLogger("asyncio").setLevel(logging.ERROR)  # The proxy writes to killed daemons.
     asked = rig.arguments(__doc__, messages=5000, kills=200, restarts=20, hide="")
     choose, mail = random.Random(1), rig.corpus_mail(asked.corpus)
     with (
