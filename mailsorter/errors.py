@@ -2,11 +2,15 @@
 
 
 class MailsorterError(Exception):
-    """Something failed for a reason that the text explains. A command exits with 1."""
+    """Something failed for a reason that the text explains."""
+
+    exit_code = 1
 
 
 class UsageError(MailsorterError):
-    """A mistake in the call or the config. A command exits with 2."""
+    """A mistake in the call or the config."""
+
+    exit_code = 2
 
 
 class FolderError(MailsorterError):

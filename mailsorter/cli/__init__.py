@@ -11,7 +11,7 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from mailsorter.errors import MailsorterError, UsageError
+from mailsorter.errors import MailsorterError
 from mailsorter.text import printable
 
 # The summaries are here so that `--help` need not load NumPy to show them.
@@ -74,7 +74,7 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except MailsorterError as error:
             click.echo("Error: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
-            ctx.exit(2 if isinstance(error, UsageError) else 1)
+            ctx.exit(error.exit_code)
         except BrokenPipeError:
             raise  # The reader has seen enough, and click ends quietly.
         except OSError as error:

@@ -37,7 +37,7 @@ def check(config_path: Path | None, account_name: str | None, as_json: bool) -> 
     code, results = 0, {}
     for account in chosen_accounts(config_path, account_name):
         layout, problems = _examine(account)
-        code = max([code, *(2 if isinstance(one, UsageError) else 1 for one in problems)])
+        code = max([code, *(one.exit_code for one in problems)])
         results[account.name] = {
             "folders": {one.path: one.role for one in layout.folders} if layout else {},
             "spam_folder": layout and layout.spam and layout.spam.path,
@@ -75,14 +75,18 @@ def _examine(account: Account) -> tuple[Layout | None, list[MailsorterError]]:
             problems = [] if session.can_move else [MailsorterError(CANNOT_MOVE)]
     except MailsorterError as error:
         return None, [error]
-    problems += [UsageError(text) for texts in layout.mistakes.values() for text in texts]
+    # `ignore` may be shared by accounts that do not all have the folder.
+    fatal = (texts for key, texts in layout.mistakes.items() if key != "ignore")
+    problems += [UsageError(text) for texts in fatal for text in texts]
     return layout, problems
 
 
 def _show(account: Account, layout: Layout) -> None:
     say(f"{account.name}: logged in to {account.host} as {account.username}.")
     show_folders(layout)
-    if not (layout.spam or account.spam_folder):
+    for text in layout.mistakes.get("ignore", []):
+        say(f"Warning: {text}")
+    if not (layout.spam or account.spam_folder or "unknown_folder" in layout.mistakes):
         say(f"There is no spam folder yet. The first run creates {NEW_SPAM_FOLDER}.")
     if not layout.unknown:
         say(f"The first run creates {account.unknown_folder}, for mail that it is unsure of.")

@@ -39,7 +39,7 @@ def classify(
             lines = []
             for parsed, odds in zip(batch, learner.odds([p.features for p in batch]), strict=True):
                 name, verdict = parsed.stored.name, rules.by_odds(odds)
-                if rules.can_overturn(verdict):
+                if as_json or rules.can_overturn(verdict):  # JSON also gives the reason.
                     verdict = rules.verdict_on(parsed.envelope(), odds)
                 if as_json:
                     record = {

@@ -53,7 +53,7 @@ def evaluate(
 
     From an empty model, each message is judged and then learned, oldest first. DIR holds a
     <Folder>.mbox for each folder: Junk is spam, INBOX is good mail that stays, and the others are
-    good mail to be filed.
+    good mail to be filed. With no DIR, it replays the mailbox of the account in the config.
 
     \b
     Examples:
@@ -84,17 +84,17 @@ def evaluate(
 def _mail(
     corpus: Path | None, config_path: Path | None, account_name: str | None
 ) -> tuple[list[tuple[str, bytes]], Thresholds]:
-    if bool(corpus) == bool(config_path or account_name):
+    if corpus and (config_path or account_name):
         raise UsageError("Give either DIR, a folder of mbox files, or --account NAME.")
     if corpus:
         return read_corpus(corpus, READ_LIMIT), Thresholds()
 
-    from mailsorter.sorting.history import read_mailbox  # A corpus needs no IMAP.
+    from mailsorter.sorting.corpus import read_mailbox  # A corpus needs no IMAP.
 
     account = chosen_account(config_path, account_name)
     if not (mail := read_mailbox(account)):
         raise UsageError(f"{account.name} has no read mail and no spam to replay.")
-    return mail, account.rule({folder for folder, _ in mail})
+    return mail, account.thresholds_for({folder for folder, _ in mail})
 
 
 def _write_scores(path: Path, judged: Sequence[Judged], thresholds: Thresholds) -> None:
@@ -117,7 +117,9 @@ def _as_text(cell: str) -> str:
 
 def _say_summary(results: dict[str, Measures]) -> None:
     first = next(iter(results.values()))
-    good = f"{plural(first.good, 'good message')} in {plural(first.folders, 'folder')}"
+    good = plural(first.good, "good message") + f" in {first.folders:,} folders" * (
+        first.folders > 1
+    )
     say(f"Replayed {good}, and {first.spam:,} spam{'' if first.spam else ' (no Junk folder)'}.")
     if first.spam and first.warming_up:
         say(f"The first {first.warming_up:,} came before it had learned enough to junk any.")
@@ -157,6 +159,8 @@ def say_details(measures: Measures) -> None:
         if rows:
             say()
             say_table(headings, rows)
+    say()
+    say("If the odds are true, as many guesses are right as were promised.")
 
 
 def _band_rows(bands: Sequence[Band]) -> list[list[object]]:

@@ -17,7 +17,7 @@ from mailsorter.imap.session import connect
 from mailsorter.learning.clues import strongest_clues
 from mailsorter.learning.envelope import Envelope
 from mailsorter.learning.features import READ_LIMIT, Features, extract
-from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.learning.lesson import Source
 from mailsorter.learning.neighbours import most_similar
 from mailsorter.learning.verdict import Outcome
 from mailsorter.mailfiles import read_messages
@@ -25,7 +25,6 @@ from mailsorter.sorting.learner import Learner
 from mailsorter.sorting.rules import Rules
 from mailsorter.sorting.work import Work
 from mailsorter.store import Store, reading
-from mailsorter.store.records import Label
 from mailsorter.text import odds_in_words
 
 CLUES = 8
@@ -145,7 +144,7 @@ def _of_known(account: Account, store: Store, key: bytes, explanation: Explanati
 def _recall(explanation: Explanation, store: Store, key: bytes) -> None:
     explanation.history = [f"{local_time(e.time)}  {e.deed}" for e in store.events.about(key)]
     if lesson := store.lessons.get(key):
-        explanation.lesson = f"{_category(lesson)}, because {SOURCES[lesson.source]}"
+        explanation.lesson = f"{lesson.category}, because {SOURCES[lesson.source]}"
 
 
 def _download(account: Account, store: Store, key: bytes) -> bytes:
@@ -180,18 +179,14 @@ def _look_into(
 def _similar(store: Store, key: bytes, features: Features) -> list[dict[str, object]]:
     others = [lesson for lesson in store.lessons.all() if lesson.key != key]
     return [
-        {"cosine": cosine, "learned_as": _category(one), **store.lessons.heading(one.key)._asdict()}
+        {"cosine": cosine, "learned_as": one.category, **store.lessons.heading(one.key)._asdict()}
         for one, cosine in most_similar(features, others, SIMILAR)
     ]
 
 
-def _category(lesson: Lesson) -> str:
-    return Label(lesson.spam, lesson.folder, lesson.source).category
-
-
 def _thresholds(account: Account, store: Store, explanation: Explanation) -> dict[str, float]:
     likeliest = list(explanation.folders)[:1]
-    rule = account.rule(likeliest)
+    rule = account.thresholds_for(likeliest)
     return {"spam": rule.spam, "good": rule.good} | {name: rule.folder(name) for name in likeliest}
 
 

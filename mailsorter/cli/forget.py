@@ -12,7 +12,7 @@ from mailsorter.learning.envelope import HEADER_LIMIT, Envelope
 from mailsorter.mailfiles import read_messages
 from mailsorter.sorting.learner import Learner
 from mailsorter.store import Store, writing
-from mailsorter.store.records import Action, Event, Label
+from mailsorter.store.records import Action, Event
 from mailsorter.text import plural
 
 SHOWN = 20
@@ -54,7 +54,7 @@ def forget(
                 Action.FORGOT,
                 lesson.key,
                 *store.lessons.heading(lesson.key),
-                Label(lesson.spam, lesson.folder, lesson.source).category,
+                lesson.category,
                 "you asked",
             )
             for lesson in lessons

@@ -60,9 +60,11 @@ class Interview:
     def certificate(self) -> str | None:
         """The file of a private certificate, if the owner has one."""
         question = "The file with the server's certificate or its CA's (Enter if you have none)"
-        if typed := click.prompt(question, default="", show_default=False).strip():
-            self.options["ca_file"] = absolute(typed, Path())
-            return str(self.options["ca_file"])
+        while typed := click.prompt(question, default="", show_default=False).strip():
+            if (file := absolute(typed, Path())).is_file():
+                self.options["ca_file"] = file
+                return str(file)
+            say(f"There is no file {file}.")
         return None
 
     def folders_to_file_into(self, own: Sequence[str]) -> list[str]:

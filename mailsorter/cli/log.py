@@ -14,7 +14,7 @@ from mailsorter.cli.times import EXAMPLES, Moment, local_time
 from mailsorter.config import matches
 from mailsorter.store import reading
 from mailsorter.store.events import Row
-from mailsorter.store.records import Action, Event
+from mailsorter.store.records import LEFT_ALONE, Action, Event
 
 
 @click.command()
@@ -86,6 +86,8 @@ def log(
         say_table(("account", *HEADINGS), ((name, *_row(event)) for name, event in entries))
     else:
         show_events(event for _, event in entries)
+    if entries and not as_json and sys.stdout.isatty():
+        say("A score is the log odds of spam: 0 is even, and +2.3 is 10 to 1.")
 
 
 HEADINGS = ("number", "time", "action", "folder", "score", "sender", "subject")
@@ -112,7 +114,7 @@ def as_record(event: Event) -> dict[str, object]:
 
 def _is_routine(row: Row) -> bool:
     """Most mail is kept, and then learned from silence. It would bury the moves and the drags."""
-    return row.action == Action.KEPT or row.reason == "left alone"
+    return row.action == Action.KEPT or row.reason == LEFT_ALONE
 
 
 def _row(event: Event) -> tuple[object, ...]:

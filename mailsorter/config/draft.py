@@ -12,7 +12,7 @@ from mailsorter.config.places import system_unit
 from mailsorter.config.settings import Account
 
 HEADING = """\
-# mailsorter's config. After a change, run `mailsorter check`, then reload the service.
+# mailsorter's config. After a change, run `mailsorter check`, then reload or restart it.
 # Relative paths start at this file. `mailsorter schema` lists every setting.
 accounts:
 """

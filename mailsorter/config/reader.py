@@ -85,6 +85,8 @@ class Reader:
             items = [self._scalar(kind.item, each, keys) for each in nodes]
             return BROKEN if BROKEN in items else tuple(items)
         if not isinstance(node, MappingNode):
+            if kind is ACCOUNT and keys[-1] in ACCOUNT.settings:
+                return self.complain(keys, "is a setting. Indent it under its account.")
             return self.complain(keys, "expected indented `key: value` lines, with no dashes.")
         return self._mapping(kind, node, keys)
 

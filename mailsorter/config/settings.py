@@ -110,11 +110,12 @@ class Account:
     def store_path(self) -> Path:
         return self.state_dir / f"{self.name}.sqlite3"
 
-    def rule(self, folders: Collection[str] = ()) -> Thresholds:
-        """A folder's threshold is named as in `file_into`: in any case, or by a wildcard."""
+    def thresholds_for(self, folders: Collection[str] = ()) -> Thresholds:
+        """A folder's is set by its name in any case, or failing that by a wildcard."""
+        patterns = [key for key in self.thresholds if key not in ("spam", "good")]
         by_pattern = {
-            folder: threshold
-            for pattern, threshold in self.thresholds.items()
+            folder: self.thresholds[pattern]
+            for pattern in sorted(patterns, key=lambda key: "*" not in key)
             for folder in folders
             if matches(pattern, folder)
         }

@@ -10,32 +10,31 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 PLACES = 4
-GLANCE = 0.01  # seconds between looks at whether the process is busy
+GLANCE = 0.005  # seconds between looks at whether the process is busy
+BUSY = 0.7  # of a core
 
 
 class Gate:
-    def __init__(self, patience: float) -> None:
-        """However long the passes take, one more starts every `patience` seconds."""
-        self._patience = patience
-        self._head, self._places = threading.Lock(), threading.Semaphore(PLACES)
+    def __init__(self, lease: float) -> None:
+        """A pass holds its place for `lease` seconds at most."""
+        self._lease = lease
+        self._head, self._one_ended = threading.Lock(), threading.Event()
+        self._deadlines: list[float] = []
 
     @contextmanager
     def passing(self) -> Iterator[None]:
         with self._head:
-            has_place = self._wait()
+            self._wait()
+            self._deadlines.append(deadline := time.monotonic() + self._lease)
         try:
             yield
         finally:
-            if has_place:
-                self._places.release()
+            self._deadlines.remove(deadline)
+            self._one_ended.set()
 
-    def _wait(self) -> bool:
-        """Returns whether it got a place. It needs none while the others wait for servers."""
-        deadline = time.monotonic() + self._patience
-        while time.monotonic() < deadline:
+    def _wait(self) -> None:
+        while sum(deadline > time.monotonic() for deadline in self._deadlines[-PLACES:]) == PLACES:
             used = time.process_time()
-            if self._places.acquire(timeout=GLANCE):
-                return True
-            if time.process_time() - used < GLANCE / 4:
-                break
-        return False
+            if not self._one_ended.wait(GLANCE) and time.process_time() - used < GLANCE * BUSY:
+                return  # The others are only waiting for their servers.
+            self._one_ended.clear()

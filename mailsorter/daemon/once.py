@@ -8,8 +8,10 @@ from queue import Empty, SimpleQueue
 
 from mailsorter.config import Account
 from mailsorter.daemon.runner import Runner, claim
-from mailsorter.errors import MailsorterError, UsageError
+from mailsorter.errors import MailsorterError
 from mailsorter.sorting.work import Progress, log
+from mailsorter.store.records import Action
+from mailsorter.text import plural
 
 AT_ONCE = 8
 
@@ -50,7 +52,13 @@ def _run(account: Account, progress: Progress, dry_run: bool, backlog: bool) -> 
                         pass
             except Exception as error:
                 runner.failed(error)
-                return 2 if isinstance(error, UsageError) else 1
+                return error.exit_code if isinstance(error, MailsorterError) else 1
+            if dry_run:
+                stays, moves = runner.done[Action.KEPT], runner.done[Action.MOVING]
+                log(
+                    account,
+                    f"would move {plural(moves, 'message')}, and leave {stays:,} that it judged",
+                )
             return 1 if runner.failure else 0
     except MailsorterError as error:  # The store belongs to another daemon, or cannot be had.
         log(account, str(error), logging.ERROR)

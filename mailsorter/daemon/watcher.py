@@ -23,8 +23,8 @@ FALSE_ALARMS = 3  # in a row, before a server that always has "news" is made to 
 # The first and the longest pause after an error. Repeated bad logins lock an account.
 BACK_OFF = {ConnectionLost: (1, 300), LoginRefused: (900, 6 * 3600), Exception: (10, 900)}
 
-# A first pass may learn a whole mailbox, so accounts that are at work do not queue behind those.
-_first_passes, _later_passes = Gate(patience=10), Gate(patience=0.5)
+# A first run learns a whole mailbox, so accounts that are at work do not queue behind those.
+_FIRST_RUNS, _OTHER_PASSES = Gate(lease=30), Gate(lease=1)
 
 
 class _Stopping(BaseException):
@@ -39,6 +39,7 @@ class Watcher(threading.Thread):
         self._bell, self._ringer = socket.socketpair()
         self._ringer.setblocking(False)
         self._stopping = False
+        self._gate = _OTHER_PASSES if self._account.store_path.exists() else _FIRST_RUNS
         self._errors = self._false_alarms = 0
         self._passes = 0  # on this connection
         self._last_progress: float | None = None
@@ -92,12 +93,12 @@ class Watcher(threading.Thread):
 
     def _run_pass(self, session: Session) -> Work:
         try:
-            with (_later_passes if self.runner.last_pass else _first_passes).passing():
+            with self._gate.passing():
                 self._sleep(0)
                 work = self.runner.run_pass(session, self._note_progress)
         finally:
             self._last_progress = None
-        self._passes += 1
+        self._passes, self._gate = self._passes + 1, _OTHER_PASSES
         return work
 
     def _idle(self, session: Session, work: Work) -> bool:

@@ -54,7 +54,8 @@ def _sign_in(account: Account, secret: str, advice: str) -> Client:
 
 def _refusal(error: Exception, account: Account, secret: str, advice: str) -> Exception:
     # Some servers echo the command, in which the password follows the quoted name.
-    reply = str(error).partition(f'"{account.username}"')[0].replace(secret, "***").rstrip(". ")
+    unescaped = re.sub(r'\\([\\"])', r"\1", str(error).replace(secret, "***"))
+    reply = unescaped.partition(f'"{account.username}"')[0].replace(secret, "***").rstrip(". ")
     wrong = _WRONG.search(reply) and "connections" not in reply
     if isinstance(error, ConnectionLost) and not wrong:
         return ConnectionLost(f"{reply}.", error.retry_after)

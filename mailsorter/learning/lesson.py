@@ -22,6 +22,12 @@ class Source(StrEnum):
     SILENCE = "silence"  # the owner left it where it was
 
 
+def category_of(spam: bool, folder: str | None) -> str:
+    if spam:
+        return "spam"
+    return folder if folder and folder != INBOX else "good"
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Lesson:
     key: bytes  # the message's fingerprint: a message has one lesson at most
@@ -31,7 +37,11 @@ class Lesson:
     date: float  # when the message arrived, or for a drag when it was dragged
     features: Features
     weight: int = 0  # what each feature's count gained; whole, so that taking it back is exact
-    score: float = 0.0  # what the spam model made of the message just before it learned it
+    score: float = 0.0  # what the model made of it just before it learned it; not stored
+
+    @property
+    def category(self) -> str:
+        return category_of(self.spam, self.folder)
 
     @property
     def side(self) -> int:

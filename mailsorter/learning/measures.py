@@ -11,7 +11,7 @@ from mailsorter.learning.lesson import INBOX
 from mailsorter.learning.replay import JUNK, Judged
 from mailsorter.learning.verdict import Thresholds
 
-OTHER_THRESHOLDS = (1, 3, 9, 30, 100, 1000)
+OTHER_THRESHOLDS = (1, 3, 9, 12, 30, 100, 1000)
 # Bands of odds. One is centred on 9 to 1.
 BANDS = (1, 2, 4.5, 18, 100, 1000, math.inf)
 

@@ -71,7 +71,7 @@ def _replay(
         # The owner drags what is out of place, and leaves the rest.
         in_place = judged.destination(thresholds) == folder
         pupil.learn(reading, folder, Source.SILENCE if in_place else Source.DRAG)
-        places[envelope.message_id] = folder
+        places.setdefault(envelope.message_id, folder)
         has_met_spam |= folder == JUNK
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from mailsorter.learning.features import HASH_BITS, Family, Features
 
-Floats = NDArray[np.float32]
+Singles = NDArray[np.float32]
 Sizes = NDArray[np.intp]
 
 SMALL_FAMILY = 10  # added to each size, so that two features cannot speak for a whole family
@@ -20,18 +20,18 @@ SMALL_FAMILY = 10  # added to each size, so that two features cannot speak for a
 _FAMILY_EDGES = np.arange(max(Family) + 2, dtype=np.uint32) << HASH_BITS
 
 
-def shares_of(features: Features) -> Floats:
+def shares_of(features: Features) -> Singles:
     sizes = _family_sizes([features])
     return _family_shares(sizes).repeat(sizes[0])
 
 
-def shared_sums(messages: Sequence[Features], values: Floats) -> Floats:
+def shared_sums(messages: Sequence[Features], values: Singles) -> Singles:
     """For each message, the sum of share times value. `values` runs through all their features."""
     sizes = _family_sizes(messages)
     present = sizes > 0
     sums = np.zeros(sizes.shape, np.float32)
     sums[present] = np.add.reduceat(values, sizes[present].cumsum() - sizes[present])
-    totals: Floats = (sums * _family_shares(sizes)).sum(axis=1)
+    totals: Singles = (sums * _family_shares(sizes)).sum(axis=1)
     return totals
 
 
@@ -42,8 +42,8 @@ def _family_sizes(messages: Sequence[Features]) -> Sizes:
     return edges[:, 1:] - edges[:, :-1]
 
 
-def _family_shares(sizes: Sizes) -> Floats:
+def _family_shares(sizes: Sizes) -> Singles:
     squares = 1 / (sizes + SMALL_FAMILY)
     families = (squares * sizes).sum(axis=1, keepdims=True)
-    shares: Floats = np.sqrt(squares / np.maximum(families, 1), dtype=np.float32)
+    shares: Singles = np.sqrt(squares / np.maximum(families, 1), dtype=np.float32)
     return shares

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from mailsorter.learning.features import BATCH, Features
 from mailsorter.learning.lesson import Lesson
-from mailsorter.learning.shares import Floats, shared_sums, shares_of
+from mailsorter.learning.shares import Singles, shared_sums, shares_of
 from mailsorter.text import plural
 
 Counts = NDArray[np.int32]  # a row for each slot: good, then spam
@@ -64,7 +64,7 @@ class SpamModel:
     def score_many(self, messages: Sequence[Features]) -> list[float]:
         return list(map(self._calibrated, self._margins(messages)))
 
-    def evidence(self, features: Features) -> Floats:
+    def evidence(self, features: Features) -> Singles:
         """What each feature adds to the score."""
         return self._scale() * shares_of(features) * self._log_ratios(features)
 
@@ -121,14 +121,14 @@ class SpamModel:
             self.counts[:, int(lesson.spam)][_slots(lesson.features)] += sign * lesson.weight
         return lesson
 
-    def _smoothed(self, features: Features) -> Floats:
-        counts: Floats = self.counts.take(_slots(features), axis=0).astype(np.float32)
+    def _smoothed(self, features: Features) -> Singles:
+        counts: Singles = self.counts.take(_slots(features), axis=0).astype(np.float32)
         counts += PRIOR
         return counts
 
-    def _log_ratios(self, features: Features) -> Floats:
+    def _log_ratios(self, features: Features) -> Singles:
         good, spam = self._smoothed(features).T
-        ratios: Floats = np.log(spam / good)
+        ratios: Singles = np.log(spam / good)
         return ratios
 
     def _margins(self, messages: Sequence[Features]) -> list[float]:

@@ -68,9 +68,9 @@ def decide(
         return Verdict(Outcome.GOOD, "still learning")
     if odds.spam_ready and not trust:
         if odds.spam >= math.log(thresholds.spam):
-            return Verdict(Outcome.SPAM, f"spam passed its threshold of {thresholds.spam:g}")
+            return Verdict(Outcome.SPAM, f"spam passed its threshold of {thresholds.spam:g} to 1")
         if -odds.spam < math.log(thresholds.good):
-            bars = f"spam ({thresholds.spam:g}) nor good ({thresholds.good:g})"
+            bars = f"spam ({thresholds.spam:g} to 1) nor good ({thresholds.good:g} to 1)"
             return Verdict(Outcome.UNKNOWN, f"neither {bars} passed its threshold")
     if thread:
         return Verdict(Outcome.GOOD, "it follows its thread", thread)
@@ -78,10 +78,11 @@ def decide(
         best, runner_up = sorted(odds.folders, key=odds.folders.__getitem__, reverse=True)[:2]
         bar = thresholds.folder(best)
         if odds.folders[best] - odds.folders[runner_up] >= math.log(bar):
-            passed = f"{best} passed its threshold of {bar:g}"
+            passed = f"{best} passed its threshold of {bar:g} to 1"
             return Verdict(Outcome.GOOD, f"{trust}, and {passed}" if trust else passed, best)
         if thresholds.unfiled_is_unknown and not trust:
             return Verdict(Outcome.UNKNOWN, "good, but no folder passed its threshold")
     if not odds.spam_ready:
         return Verdict(Outcome.GOOD, trust or "still learning what spam is")
-    return Verdict(Outcome.GOOD, trust or f"good passed its threshold of {thresholds.good:g}")
+    passed = f"good passed its threshold of {thresholds.good:g} to 1"
+    return Verdict(Outcome.GOOD, trust or passed)

@@ -55,7 +55,7 @@ def gather(account: Account, store: Store, first_day: date, last_day: date) -> F
         days={day.isoformat(): _tally(days[day]) for day in every_day},
         scores={n * BIN: _tally(bins[n], apart=True) for n in range(-reach, reach)},
         folders=dict(Counter(event.folder for event in verdicts).most_common(FOLDERS)),
-        thresholds={"spam": account.rule().spam, "good": account.rule().good},
+        thresholds={"spam": account.thresholds_for().spam, "good": account.thresholds_for().good},
         spam_clues={word: weight for word, weight in clues[:CLUES] if weight > 0},
         good_clues={word: -weight for word, weight in clues[::-1][:CLUES] if weight < 0},
         least_sure=_least_sure(events),

@@ -80,11 +80,12 @@ def lay_out(listings: tuple[Listing, ...], account: Account, gmail: bool) -> Lay
     if not account.spam_folder:
         candidates = [listing for listing in real if known[listing].role is Role.SPAM]
         spam = min(candidates, key=_fitness_for_spam, default=None)
+    clash = bool(unknown and not spam and _role(unknown, {}, account, gmail) is Role.SPAM)
     return Layout(
         tuple(known.values()),
         known[spam] if spam else None,
         known[unknown] if unknown else None,
-        _mistakes(account, known, spam),
+        _mistakes(account, known, spam, clash),
     )
 
 
@@ -136,7 +137,7 @@ def _named(path: str, listings: Sequence[Listing]) -> Listing | None:
 
 
 def _mistakes(
-    account: Account, known: dict[Listing, Known], spam: Listing | None
+    account: Account, known: dict[Listing, Known], spam: Listing | None, unknown_is_spam: bool
 ) -> dict[str, list[str]]:
     paths = [folder.path for folder in known.values()]
     mistakes: dict[str, list[str]] = {}
@@ -146,11 +147,19 @@ def _mistakes(
         mistakes.setdefault(key, []).append(f"{where}: {text}")
 
     def absent(name: str) -> str:
+        if any(matches(f"{name}/*", path) for path in paths):
+            return f'{name} holds only other folders. Did you mean "{name}/*"?'
         advice = suggestion(name, paths) or " Create it in your mail client."
         return f"the server has no folder {name}.{advice}"
 
     if account.spam_folder and not spam:
         note("spam_folder", absent(account.spam_folder))
+    elif unknown_is_spam:
+        advice = "To send unsure mail there too, use `thresholds: {spam: 1}` instead."
+        note("unknown_folder", f"{account.unknown_folder} is the spam folder. {advice}")
+    for pattern in account.ignore:
+        if not any(_is_listed(listing, [pattern]) for listing in known):
+            note("ignore", f"no folder matches {pattern}.{suggestion(pattern, paths)}")
     for pattern in account.file_into:
         found = [folder for listing, folder in known.items() if _is_listed(listing, [pattern])]
         if not found:

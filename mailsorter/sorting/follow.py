@@ -1,16 +1,14 @@
 """Apply the plan to each message that has changed: learn from drags, and finish own moves."""
 
 import sys
-from collections import defaultdict
 from collections.abc import Sequence
 
-from mailsorter.errors import FolderError
 from mailsorter.learning.lesson import INBOX, Source
 from mailsorter.learning.verdict import Outcome
-from mailsorter.mailbox import Flag
-from mailsorter.sorting.plan import Leftover, Step, plan
+from mailsorter.sorting.confirm import expunge, is_sure, recheck
+from mailsorter.sorting.plan import Step, plan
 from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import Action, Event, Folder, Label, Message
+from mailsorter.store.records import Action, Event, Label, Message
 
 BATCH = 2000
 LESSONS_AT_ONCE = 2000  # Of a bigger drag only the newest are learned; the model holds few more.
@@ -20,56 +18,18 @@ def follow_changes(work: Work) -> bool:
     """Returns whether it changed anything on the server, which must then be observed again."""
     below, room, expunged = sys.maxsize, LESSONS_AT_ONCE, False
     while messages := work.store.messages.changed(BATCH, below):
-        if _recheck(work, messages):
+        if recheck(work, messages):
             messages = work.store.messages.with_keys(message.key for message in messages)
         below = messages[0].id if len(messages) == BATCH else 0
         steps = [plan(message, work.now) for message in messages]
-        steps = [s for m, s in zip(messages, steps, strict=True) if _is_sure(work, m, s)]
+        steps = [s for m, s in zip(messages, steps, strict=True) if is_sure(work, m, s)]
         if room <= 0:
             steps = [s if s.message.label else s._replace(lesson=None) for s in steps]
         room -= sum(1 for step in steps if step.lesson)
+        if not work.session.read_only:  # First, since learning gives the owner time to purge.
+            expunged |= expunge(work, [step.leftover for step in steps if step.leftover])
         _apply(work, [step for step in steps if not step.leftover])
-        if not work.session.read_only:
-            expunged |= _expunge(work, [step.leftover for step in steps if step.leftover])
     return expunged
-
-
-def _is_sure(work: Work, message: Message, step: Step) -> bool:
-    """What came of a move is known only from a full view of where it was going."""
-    if not (message.move and (attempt := message.move.attempt)):
-        return True
-    if step.leftover:
-        return step.leftover.copy.folder.path not in work.unreadable
-    unread = work.store.folders.unidentified(attempt.target, history=False, most=1)
-    hidden = attempt.target.path in work.unreadable or max(unread, default=0) >= attempt.uidnext
-    return bool(step.landed) or not hidden
-
-
-def _recheck(work: Work, messages: Sequence[Message]) -> bool:
-    """Ask after each message that seems to be in two places, and return whether any did.
-
-    A folder's counters can hide that one has left it: an old flag, or a folder shown in part.
-    """
-    doubtful: dict[Folder, set[int]] = defaultdict(set)
-    for message in messages:
-        if not message.place:
-            continue
-        here = [
-            c for c in message.copies if c.folder.name == message.place.name and not c.folder.gone
-        ]
-        arrivals = [copy for copy in message.copies if copy.is_arrival]
-        if here and arrivals and len({*here, *arrivals}) > 1:
-            # A copy must be there for certain before its source is expunged.
-            for copy in [*arrivals, *here] if message.move else filter(None, [message.copy]):
-                doubtful[copy.folder].add(copy.uid)
-    for folder, uids in doubtful.items():
-        with work.bearing_with(folder.path):
-            work.session.use(folder.name, folder.status.uidvalidity)
-            flags = work.session.flags(uids)
-            with work.store.transaction():
-                work.store.folders.set_flags(folder, flags)
-                work.store.folders.remove_copies(folder, uids - flags.keys())
-    return bool(doubtful)
 
 
 def _apply(work: Work, steps: Sequence[Step]) -> None:
@@ -129,20 +89,3 @@ def _overrules(label: Label, verdict: Event) -> bool:
     if label.spam:
         return verdict.outcome is not Outcome.SPAM
     return verdict.outcome is not Outcome.GOOD or label.folder not in (None, verdict.folder)
-
-
-def _expunge(work: Work, leftovers: Sequence[Leftover]) -> bool:
-    session, expunged = work.session, False
-    for folder in {source.folder for source, _ in leftovers}:
-        its_own = [leftover for leftover in leftovers if leftover.source.folder is folder]
-        try:
-            for source, copy in its_own:  # The owner may have read or flagged the source since.
-                if gained := source.flags & Flag.HANDLED & ~copy.flags:
-                    session.use(copy.folder.name, copy.folder.status.uidvalidity, writable=True)
-                    session.add_flags(copy.uid, gained)
-            session.use(folder.name, folder.status.uidvalidity, writable=True)
-            session.expunge(source.uid for source, _ in its_own)
-            expunged = True
-        except FolderError as error:
-            work.failure = f"Mail was copied, but cannot be taken out of {folder.path}: {error}"
-    return expunged

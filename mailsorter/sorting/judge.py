@@ -31,6 +31,7 @@ def judge(work: Work, layout: Layout) -> bool:
             if event.action is Action.KEPT:
                 work.announce(event)
             elif work.session.read_only:
+                work.done[event.action] += 1
                 work.log(event.describe().replace("to be moved", "would move", 1))
     return bool(waiting)
 

@@ -3,7 +3,7 @@
 import secrets
 import threading
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -66,9 +66,12 @@ class Learner:
         models = self._models()
         filed = {folder.path for folder in self._store.folders.present(Role.FILED)}
         if models.filing is None or models.filing_scope != (self._account.file_into, filed):
-            lessons = self._store.lessons.for_filing()
             categories = self._categories(filed)
-            usable = (lesson for lesson in lessons if lesson.folder in categories)
+            usable = (
+                lesson if category == lesson.folder else replace(lesson, folder=category)
+                for lesson in self._store.lessons.for_filing()
+                if (category := categories.get(lesson.folder))
+            )
             models.filing = FilingModel(usable, self._store.facts.filing_mix)
             models.filing_scope = self._account.file_into, filed
         return models.filing
@@ -99,8 +102,8 @@ class Learner:
             self._note_readiness()
 
     def forget(self, keys: Iterable[bytes]) -> None:
-        spam, filing = self.spam, self.filing
-        self._models().revision = self._new_revision()
+        models, spam, filing = self._models(), self.spam, self.filing
+        models.revision = self._new_revision()  # They are kept in step, and need no rebuilding.
         for key in keys:
             if lesson := self._store.lessons.get(key):
                 spam.forget(lesson)
@@ -147,12 +150,14 @@ class Learner:
             filing.refit()
             self._store.facts.filing_mix = list(filing.mix)
 
-    def _categories(self, filed: set[str]) -> set[str]:
-        # `train` can teach a folder before any pass has seen it.
+    def _categories(self, filed: set[str]) -> dict[str | None, str]:
+        """What each lesson's folder counts as. `train` can name one in any case, or unseen."""
         seen = {folder.path for folder in self._store.folders.by_id().values()}
         unseen = {folder for _, folder, _, _ in self._store.lessons.totals() if folder} - seen
-        patterns = self._account.file_into
-        return {INBOX, *filed, *(one for one in unseen if any(matches(p, one) for p in patterns))}
+        wanted = [one for one in unseen if any(matches(p, one) for p in self._account.file_into)]
+        spelling = {path.casefold(): path for path in filed}
+        respelt = {one: spelling.get(one.casefold(), one) for one in wanted}
+        return dict([*respelt.items(), *((path, path) for path in (INBOX, *filed))])
 
     def _models(self) -> _Models:
         models, revision = _models_of(self._store.path), self._store.facts.revision

@@ -50,8 +50,11 @@ def _routes(work: Work, layout: Layout) -> dict[tuple[Folder, Folder], list[_Int
         known = layout.destination(move.outcome, move.path)
         target = present.get(known.name) if known else None
         if target is None or target.path in work.unreadable:
-            if move.outcome is not Outcome.GOOD:
-                work.failure = f"Mail is waiting in the inbox for the folder {move.path}."
+            trouble = f"Mail is waiting in the inbox for the folder {move.path}."
+            if move.outcome is Outcome.GOOD:
+                work.warnings.append(trouble)
+            else:
+                work.failure = trouble
         elif target is not message.place:
             routes[message.place, target].append(_Intent(message, move))
     return routes

@@ -75,7 +75,7 @@ class Sorter:
         layout, statuses = survey_with_statuses(work.session, work.account)
         if _create_missing(work, layout):
             layout, statuses = survey_with_statuses(work.session, work.account)
-        work.warnings += layout.mistakes.get("file_into", [])
+        work.warnings += layout.mistakes.get("file_into", []) + layout.mistakes.get("ignore", [])
         return layout, observe(work, layout, statuses, self._flags_due(work, layout))
 
     def _flags_due(self, work: Work, layout: Layout) -> set[str]:
@@ -93,6 +93,8 @@ class Sorter:
 def _create_missing(work: Work, layout: Layout) -> bool:
     """Returns whether it made a folder. A spam folder that has gone is waited for, not replaced."""
     account, session = work.account, work.session
+    if clash := layout.mistakes.get("unknown_folder"):
+        raise UsageError(clash[0])
     missing = [] if layout.unknown else [account.unknown_folder]
     if not layout.spam:
         known = work.store.folders.by_id().values()

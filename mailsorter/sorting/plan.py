@@ -10,7 +10,8 @@ from mailsorter.mailbox import Flag, Role
 from mailsorter.store.records import Attempt, Copy, Folder, Label, Message, Move, Placer
 
 # Where a message counts as being when it is in several folders at once, best first.
-PLACES = (Role.FILED, Role.INBOX, Role.KEPT, Role.UNKNOWN, Role.SPAM, Role.ALL_MAIL)
+TRUE_PLACES = (Role.FILED, Role.INBOX, Role.KEPT, Role.UNKNOWN, Role.SPAM)
+PLACES = (*TRUE_PLACES, Role.ALL_MAIL)
 DOUBTED = (Role.SPAM, Role.UNKNOWN)
 
 
@@ -78,12 +79,17 @@ def _after_attempt(
         if copy := landed or next(taken_on, None):  # copied, or moved only half-way
             return Step(message, leftover=Leftover(source, copy))
     if source and source.is_live:
-        if attempt.accepted and not target.gone and (attempt.target_grew or not attempt.missed):
-            return Step(message)  # The copy is slow to show.
-        # It did not happen, so it is safe to try again.
         if source.folder is not place:
             message = _put(message, source, message.placed_by, None)
-        again = move._replace(uid=source.uid, failures=move.failures + attempt.missed, attempt=None)
+        move = move._replace(uid=source.uid)
+        if arrivals and attempt.may_have_worked:
+            return _stays(message._replace(move=None), source, now)  # The owner has it in hand.
+        if attempt.accepted and not target.gone and (attempt.target_grew or not attempt.missed):
+            # The copy is slow to show, or it has been purged already.
+            waits = message._replace(move=move._replace(attempt=attempt._replace(overdue=True)))
+            return _stays(waits, source, now) if attempt.overdue else Step(waits)
+        # It did not happen, so it is safe to try again.
+        again = move._replace(failures=move.failures + attempt.missed, attempt=None)
         return _stays(message._replace(move=again), source, now)
 
     placer = Placer.OWNER if move.is_undo else Placer.SORTER
@@ -185,7 +191,7 @@ def _candidates(message: Message) -> list[Copy]:
     """The copies that could be its place. All Mail goes on showing what is sent or thrown away."""
     live = [copy for copy in message.copies if copy.is_live]
     hidden = any(copy.folder.role in (Role.TRASH, Role.SENT) for copy in live)
-    roles = PLACES[:-1] if hidden else PLACES
+    roles = TRUE_PLACES if hidden else PLACES
     return [copy for copy in live if copy.folder.role in roles]
 
 
@@ -213,7 +219,8 @@ def _was_taken_on(copy: Copy, source: Copy, attempt: Attempt) -> bool:
     if copy.folder is source.folder:
         return attempt.may_have_worked
     # One in Trash was thrown away as a double, by an owner who means to keep the other.
-    return attempt.accepted and not attempt.missed and copy.folder.role in PLACES[:-1]
+    is_fresh = attempt.accepted and not (attempt.missed or attempt.overdue)
+    return is_fresh and copy.folder.role in TRUE_PLACES
 
 
 def _source(message: Message, place: Folder, move: Move) -> Copy | None:

@@ -31,11 +31,11 @@ class Rules:
         return self.by_odds(odds, trust, self._thread(cites))
 
     def by_odds(self, odds: Odds, trust: str | None = None, thread: str | None = None) -> Verdict:
-        self._thresholds = self._thresholds or self._account.rule(odds.folders)
+        self._thresholds = self._thresholds or self._account.thresholds_for(odds.folders)
         return decide(odds, self._thresholds, trust=trust, thread=thread)
 
     def can_overturn(self, verdict: Verdict) -> bool:
-        """If not, a verdict `by_odds` stands, and no envelope need be read."""
+        """If not, the mail goes where `by_odds` says, and no envelope need be read."""
         if self._blocked or self._account.file_into:
             return True
         return verdict.outcome is not Outcome.GOOD and self._trusts_anyone

@@ -4,7 +4,7 @@ from mailsorter.learning.lesson import Source
 from mailsorter.mailbox import Flag, Role
 from mailsorter.sorting.plan import label_of
 from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import Action, Folder, Label, Message
+from mailsorter.store.records import LEFT_ALONE, Action, Folder, Label, Message
 
 AT_ONCE = 1000  # "Mark all as read" must not make it download a whole archive.
 
@@ -27,9 +27,7 @@ def _settle(work: Work, places: list[Folder], since: float) -> None:
     agreed = [
         (r, labels[r.message.id]) for r in readings if _may_teach(work, r, labels[r.message.id])
     ]
-    events = [
-        r.event(work.now, Action.LEARNED, label.category, "left alone") for r, label in agreed
-    ]
+    events = [r.event(work.now, Action.LEARNED, label.category, LEFT_ALONE) for r, label in agreed]
     with store.transaction():
         store.messages.end_rest(places, since, acts)
         store.messages.mark_agreed(reading.message for reading, _ in agreed)

@@ -42,7 +42,7 @@ class Facts:
 
     # For `status`
     spam_waits_for = Fact[str | None]("its first run")
-    filing_waits_for = Fact[str | None]("its first run")
+    filing_waits_for = Fact[str | None]("a pass that finds a file_into folder")
     failure = Fact[str | None](None)
     failing_since = Fact[float | None](None)
     alerted = Fact(False)  # whether `on_failure` has run for this failure

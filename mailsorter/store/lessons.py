@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.store.records import Folder
 
-_COLUMNS = "key, spam, folder, source, date, weight, score"
+_COLUMNS = "key, spam, folder, source, date, weight"
 
 
 class Heading(NamedTuple):
@@ -68,9 +68,9 @@ class Lessons:
     def put(self, lessons: Iterable[tuple[Lesson, Heading]]) -> None:
         self._many(
             f"REPLACE INTO lessons ({_COLUMNS}, sender, subject, features)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
-                (one.key, one.spam, one.folder, one.source, one.date, one.weight, one.score,
+                (one.key, one.spam, one.folder, one.source, one.date, one.weight,
                  *heading, one.features.astype("<u4", copy=False).tobytes())
                 for one, heading in lessons
             ),
@@ -78,8 +78,8 @@ class Lessons:
 
     def set_weights(self, lessons: Iterable[Lesson]) -> None:
         self._many(
-            "UPDATE lessons SET weight = ?, score = ? WHERE key = ?",
-            ((lesson.weight, lesson.score, lesson.key) for lesson in lessons),
+            "UPDATE lessons SET weight = ? WHERE key = ?",
+            ((lesson.weight, lesson.key) for lesson in lessons),
         )
 
     def refile(self, folder: Folder) -> None:
@@ -97,6 +97,6 @@ class Lessons:
         import numpy as np  # Here, because `status` and `log` would take twice as long with it.
 
         query = f"SELECT {_COLUMNS}, {features} FROM lessons WHERE {condition} ORDER BY rowid"
-        for key, spam, folder, source, date, weight, score, blob in self._sql(query, values):
+        for key, spam, folder, source, date, weight, blob in self._sql(query, values):
             array = np.frombuffer(blob, "<u4")
-            yield Lesson(key, bool(spam), folder, Source(source), date, array, weight, score)
+            yield Lesson(key, bool(spam), folder, Source(source), date, array, weight)

@@ -115,7 +115,7 @@ class Messages:
         )  # fmt: skip
         self._sql(f"DELETE FROM moves WHERE message IN {_LISTED}", (_ids(messages),))
         self._many(
-            "INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((message.id, *_row(message.move)) for message in messages if message.move),
         )
         self._many(
@@ -183,13 +183,13 @@ class Messages:
 
 
 def _row(move: Move) -> tuple[object, ...]:
-    attempt = (move.attempt.target.id, *move.attempt[1:]) if move.attempt else (None,) * 4
+    attempt = (move.attempt.target.id, *move.attempt[1:]) if move.attempt else (None,) * 5
     return *move[:-1], *attempt
 
 
 def _move(folders: dict[int, Folder], *row: Any) -> Move:
-    uid, outcome, path, event, failures, target, uidnext, accepted, missed = row
-    attempt = Attempt(folders[target], uidnext, bool(accepted), bool(missed)) if target else None
+    uid, outcome, path, event, failures, target, uidnext, *findings = row
+    attempt = Attempt(folders[target], uidnext, *map(bool, findings)) if target else None
     return Move(uid, Outcome(outcome), path, event, failures, attempt)
 
 

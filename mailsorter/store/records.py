@@ -6,7 +6,7 @@ from enum import StrEnum
 from hashlib import blake2b
 from typing import NamedTuple
 
-from mailsorter.learning.lesson import INBOX, Source
+from mailsorter.learning.lesson import INBOX, Source, category_of
 from mailsorter.learning.verdict import Outcome
 from mailsorter.mailbox import Flag, Role, Status
 
@@ -59,6 +59,7 @@ class Attempt(NamedTuple):
     uidnext: int  # the target's, just before
     accepted: bool = False  # whether the server has said that the command is done
     missed: bool = False  # whether it has answered without naming this message as taken
+    overdue: bool = False  # whether it was accepted, and a look has since found no copy
 
     @property
     def target_grew(self) -> bool:
@@ -93,9 +94,7 @@ class Label(NamedTuple):
 
     @property
     def category(self) -> str:
-        if self.spam:
-            return "spam"
-        return self.folder if self.folder and self.folder != INBOX else "good"
+        return category_of(self.spam, self.folder)
 
 
 class Message(NamedTuple):
@@ -119,6 +118,9 @@ class Message(NamedTuple):
         """The copy in its place."""
         live = (copy for copy in self.copies if copy.is_live and copy.folder is self.place)
         return min(live, key=lambda copy: copy.appeared, default=None)
+
+
+LEFT_ALONE = "left alone"  # the reason of a lesson from silence
 
 
 class Action(StrEnum):

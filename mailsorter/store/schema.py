@@ -11,7 +11,6 @@ MIGRATIONS = [
         source TEXT NOT NULL,
         date REAL NOT NULL,
         weight INTEGER NOT NULL,
-        score REAL NOT NULL,
         sender TEXT NOT NULL,
         subject TEXT NOT NULL,
         features BLOB NOT NULL  -- little-endian uint32; last, so that other columns read quickly
@@ -85,7 +84,8 @@ MIGRATIONS = [
         target INTEGER,  -- this and the rest are NULL until it is attempted
         uidnext INTEGER,
         accepted INTEGER,
-        missed INTEGER
+        missed INTEGER,
+        overdue INTEGER
     );
 
     CREATE TABLE sent (message_id INTEGER PRIMARY KEY);

@@ -38,3 +38,25 @@ def test_a_refused_login_fails_and_the_other_accounts_are_still_checked(owner, s
 @on_dovecot(hide="MOVE UIDPLUS")
 def test_a_server_that_cannot_move_safely_fails(sorter):
     assert "UIDPLUS" in sorter.command("check", exit_code=1).stderr
+
+
+def test_the_spam_folder_cannot_be_the_unknown_folder(owner, trained):
+    trained.configure(unknown_folder="Junk")
+    spam = owner.receive("pills")
+    assert "Junk is the spam folder" in trained.command("check", exit_code=2).stderr
+    assert "unknown_folder" in trained.once(exit_code=2).output
+    trained.configure(unknown_folder=None)
+    trained.once()
+    assert owner.where(spam) == "Junk"
+
+
+def test_a_misspelt_ignore_is_pointed_out_and_stops_nothing(owner, sorter):
+    owner.create("News")
+    sorter.configure(ignore=["Nws"])
+    assert "Did you mean News?" in sorter.command("check").stdout
+
+
+def test_a_parent_of_folders_gets_the_wildcard_suggested(owner, sorter):
+    owner.create("Lists/Rust")
+    sorter.configure(file_into=["Lists"])
+    assert '"Lists/*"' in sorter.command("check", exit_code=2).stderr

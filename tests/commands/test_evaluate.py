@@ -90,7 +90,6 @@ def test_folder_names_stay_text_in_the_csv(tmp_path):
 @pytest.mark.parametrize(
     ("call", "complaint"),
     [
-        ("", "either DIR"),
         ("{} --account pat", "either DIR"),
         ("{}/missing", "does not exist"),
         ("{}/empty", "no <Folder>.mbox files"),

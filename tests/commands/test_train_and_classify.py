@@ -98,3 +98,14 @@ def test_classify_trusts_those_whom_the_owner_wrote_to(owner, trained, make, sav
     owner.write_to("kim@friends.example")
     trained.once()
     assert verdicts(trained.command("classify", path)) == ["good"]
+
+
+def test_a_folder_that_is_taught_in_another_case_is_the_servers_own(owner, sorter, make, save):
+    owner.create("Receipts")
+    sorter.configure(file_into=["receipts"])
+    sorter.command(
+        "train", "--folder", "receipts", save("a.mbox", *owner.samples.many("receipt", 30))
+    )
+    sorter.command("train", "--good", save("work.mbox", *owner.samples.many("work", 30)))
+    sorter.once()
+    assert sorter.sorts(make("receipt")) == "Receipts"

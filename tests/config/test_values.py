@@ -116,7 +116,11 @@ def test_an_account_overrides_defaults_which_override_the_top(file):
     assert (plain.poll_interval, own.poll_interval, own.on_failure) == (120, 180, "ring")
     assert (plain.password_file.name, own.password_file) == ("shared.secret", None)
     assert (plain.file_into, own.file_into) == (("Receipts",), ())
-    assert (own.rule().spam, own.rule().good, plain.rule().folder("Receipts")) == (20, 2, 3)
+    assert (
+        own.thresholds_for().spam,
+        own.thresholds_for().good,
+        plain.thresholds_for().folder("Receipts"),
+    ) == (20, 2, 3)
 
 
 def test_a_provider_fills_in_what_the_oauth2_block_leaves_out(file):
@@ -134,3 +138,17 @@ def test_printing_an_account_shows_no_secret(file):
         file.account(password=None, password_command="echo hunter2"),
     ]
     assert "hunter2" not in repr(accounts)
+
+
+def test_a_folders_own_threshold_beats_a_wildcard_and_is_not_that_of_good_mail(file):
+    account = file.load("""
+        accounts:
+          pat:
+            host: imap.example.org
+            username: pat
+            password: secret
+            file_into: [Good, "Lists/*"]
+            thresholds: {good: 2, lists/rust: 3, "Lists/*": 50}
+    """).accounts["pat"]
+    folders = ["Good", "Lists/Rust", "Lists/Go"]
+    assert list(map(account.thresholds_for(folders).folder, folders)) == [12, 3, 50]

@@ -66,3 +66,11 @@ def test_the_imap_librarys_own_debug_log_holds_no_secret(owner, sorter, make, ca
     with caplog.at_level("DEBUG", logger="imapclient"):
         assert sorter.learns() == ["good by history"]
     assert leaks(owner, caplog.text.encode()) == []
+
+
+def test_an_echoed_password_is_hidden_in_its_escaped_form_too(sorter, proxy):
+    sorter.configure(username="CORP\\pat", password='hun"ter2')
+    proxy.on_command = lambda c: c.name == "LOGIN" and b"NO Wrong: " + c.arguments
+    output = sorter.once(exit_code=1).output
+    assert "Wrong" in output
+    assert "ter2" not in output

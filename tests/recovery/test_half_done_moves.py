@@ -1,5 +1,7 @@
 """The link is cut in the middle of a move, and the owner acts before the next pass."""
 
+from itertools import takewhile
+
 import pytest
 from imapclient import DELETED, FLAGGED
 
@@ -80,3 +82,36 @@ def test_the_source_stays_if_the_copy_was_thrown_away(owner, trained, proxy):
     owner.drag(spam, "Trash", source="Junk")
     assert trained.learns() == []
     assert owner._find(spam, "INBOX")
+
+
+@without_move
+@pytest.mark.parametrize("how", ["trashed", "purged"])
+def test_a_later_copy_is_not_taken_for_one_that_was_thrown_away(owner, trained, proxy, how):
+    spam = cut_short(owner, trained, proxy.cut_before, "UID STORE")
+    if how == "trashed":
+        owner.drag(spam, "Trash", source="Junk")
+        trained.once()
+    owner._expunge(owner._find(spam, "Trash" if how == "trashed" else "Junk"))
+    trained.once()
+    owner.copy(spam, "Archive")
+    assert trained.learns() == []
+    assert sorted(owner.where(spam).split(" + ")) == ["Archive", "INBOX"]
+
+
+@without_move
+def test_a_copy_that_the_owner_may_have_rescued_is_not_made_again(owner, trained, proxy):
+    spam = cut_short(owner, trained, proxy.cut_after, "UID COPY")
+    owner.drag(spam, "Archive", source="Junk")
+    trained.once()
+    assert "Junk" not in owner.where(spam)
+
+
+@without_move
+def test_no_learning_comes_between_seeing_the_copy_and_expunging(owner, trained, proxy, make):
+    dragged = trained.puts_in("INBOX", make("work"))
+    cut_short(owner, trained, proxy.cut_before, "UID STORE")
+    owner.drag(dragged, "Junk")
+    proxy.reset_counts()
+    assert trained.learns() == ["spam by drag"]
+    before = takewhile(lambda command: command.name != "UID EXPUNGE", proxy.commands)
+    assert not any(b"BODY.PEEK[]" in command.arguments for command in before)

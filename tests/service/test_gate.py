@@ -34,7 +34,7 @@ def one_more(gate):
 
 
 def test_a_busy_daemon_starts_a_pass_when_another_ends(busy):
-    with fill(gate := Gate(patience=3600)):
+    with fill(gate := Gate(lease=3600)):
         started = one_more(gate)
         assert not started.wait(0.1)
     wait_until(started.is_set)
@@ -42,10 +42,10 @@ def test_a_busy_daemon_starts_a_pass_when_another_ends(busy):
 
 def test_passes_that_wait_for_their_servers_hold_nobody_up(monkeypatch):
     monkeypatch.setattr("time.process_time", lambda: 0)
-    with fill(gate := Gate(patience=3600)):
+    with fill(gate := Gate(lease=3600)):
         wait_until(one_more(gate).is_set)
 
 
 def test_long_passes_do_not_keep_it_shut(busy):
-    with fill(gate := Gate(patience=0.05)):
+    with fill(gate := Gate(lease=0.05)):
         wait_until(one_more(gate).is_set)

@@ -60,3 +60,13 @@ def test_big_counts_are_saved_whole(tmp_path, most):
     with writing(tmp_path / "pat.sqlite3") as store:
         store.counts.put(counts)
         assert np.array_equal(store.counts.get(), counts)
+
+
+def test_a_lesson_does_not_cost_the_model_in_memory(owner, trained):
+    account = config.load(trained.config_file).accounts["pat"]
+    with writing(account.store_path) as store, store.transaction():
+        teacher = learner.Learner(account, store)
+        model = teacher.spam
+        teacher.teach([(next(store.lessons.weighted()), ("", ""))])
+        assert teacher.spam is model
+        assert np.array_equal(model.counts, SpamModel(store.lessons.all()).counts)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailsorter.learning.features import Features
-from mailsorter.learning.filing.fields import Field, fields_of, naming
+from mailsorter.learning.filing.fields import Field, field_numbers, naming
 from mailsorter.learning.index import Flags, Floats, Held, Ints, sums
 
 TERMS = (*(field.name.lower() for field in Field), "neighbours", "name", "size", "lately")
@@ -35,7 +35,7 @@ class Past:
 
 def evidence(sampled: Features, held: Held, past: Past) -> Floats:
     """A row for each folder, and a column for each of `TERMS`."""
-    fields, count, known = fields_of(sampled), len(past.folders), past.known
+    fields, count, known = field_numbers(sampled), len(past.folders), past.known
     holders = (held @ known.astype(held.dtype)).astype(np.float64)
     rarity = np.log((known.sum() + 2) / (holders + 1))
     likeness = known * (overlaps(fields, rarity**2, held, past) @ LIKENESS)

@@ -49,7 +49,7 @@ def sample(features: Features) -> tuple[Features, Ints]:
     return np.concatenate(runs), sizes.astype(np.intp)
 
 
-def fields_of(sampled: Features) -> Ints:
+def field_numbers(sampled: Features) -> Ints:
     return _FIELDS[_FAMILIES.searchsorted(family_of(sampled))]
 
 

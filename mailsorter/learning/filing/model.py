@@ -6,7 +6,7 @@ import numpy as np
 
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing.evidence import Past, evidence
-from mailsorter.learning.filing.fields import Field, fields_of, sample
+from mailsorter.learning.filing.fields import Field, field_numbers, sample
 from mailsorter.learning.filing.guards import cosines, doubt_strangers, heed_drags
 from mailsorter.learning.filing.mix import USUAL_MIX, Case, fit, log_odds
 from mailsorter.learning.index import Flags, Index
@@ -84,7 +84,7 @@ class FilingModel:
         sampled, _ = sample(features)
         held = self._index.held(sampled)
         scores = log_odds(evidence(sampled, held, past), self.mix)
-        likeness = cosines(fields_of(sampled), held, past)
+        likeness = cosines(field_numbers(sampled), held, past)
         doubt_strangers(scores, likeness, past.labels)
         # Of two lessons with one date, the drag is the owner's later word.
         order = np.lexsort((self._rows["dragged"], self._rows["date"]))[::-1]

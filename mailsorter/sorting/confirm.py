@@ -1,0 +1,65 @@
+"""Make sure of what a move did, and finish it. This is the only code that expunges mail."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from mailsorter.errors import FolderError
+from mailsorter.mailbox import Flag
+from mailsorter.sorting.plan import Leftover, Step
+from mailsorter.sorting.work import Work
+from mailsorter.store.records import Folder, Message
+
+
+def is_sure(work: Work, message: Message, step: Step) -> bool:
+    """What came of a move is known only from a full view of where it was going."""
+    if not (message.move and (attempt := message.move.attempt)):
+        return True
+    if step.leftover:
+        return step.leftover.copy.folder.path not in work.unreadable
+    unread = work.store.folders.unidentified(attempt.target, history=False, most=1)
+    hidden = attempt.target.path in work.unreadable or max(unread, default=0) >= attempt.uidnext
+    return bool(step.landed) or not hidden
+
+
+def recheck(work: Work, messages: Sequence[Message]) -> bool:
+    """Ask after each message that seems to be in two places, and return whether any did.
+
+    A folder's counters can hide that one has left it: an old flag, or a folder shown in part.
+    """
+    doubtful: dict[Folder, set[int]] = defaultdict(set)
+    for message in messages:
+        if not message.place:
+            continue
+        here = [
+            c for c in message.copies if c.folder.name == message.place.name and not c.folder.gone
+        ]
+        arrivals = [copy for copy in message.copies if copy.is_arrival]
+        if here and arrivals and len({*here, *arrivals}) > 1:
+            # A copy must be there for certain before its source is expunged.
+            for copy in [*arrivals, *here] if message.move else filter(None, [message.copy]):
+                doubtful[copy.folder].add(copy.uid)
+    for folder, uids in doubtful.items():
+        with work.bearing_with(folder.path):
+            work.session.use(folder.name, folder.status.uidvalidity)
+            flags = work.session.flags(uids)
+            with work.store.transaction():
+                work.store.folders.set_flags(folder, flags)
+                work.store.folders.remove_copies(folder, uids - flags.keys())
+    return bool(doubtful)
+
+
+def expunge(work: Work, leftovers: Sequence[Leftover]) -> bool:
+    session, expunged = work.session, False
+    for folder in {source.folder for source, _ in leftovers}:
+        its_own = [leftover for leftover in leftovers if leftover.source.folder is folder]
+        try:
+            for source, copy in its_own:  # The owner may have read or flagged the source since.
+                if gained := source.flags & Flag.HANDLED & ~copy.flags:
+                    session.use(copy.folder.name, copy.folder.status.uidvalidity, writable=True)
+                    session.add_flags(copy.uid, gained)
+            session.use(folder.name, folder.status.uidvalidity, writable=True)
+            session.expunge(source.uid for source, _ in its_own)
+            expunged = True
+        except FolderError as error:
+            work.failure = f"Mail was copied, but cannot be taken out of {folder.path}: {error}"
+    return expunged
