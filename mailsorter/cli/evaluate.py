@@ -117,9 +117,9 @@ def _as_text(cell: str) -> str:
 
 def _say_summary(results: dict[str, Measures]) -> None:
     first = next(iter(results.values()))
-    good = plural(first.good, "good message") + f" in {first.folders:,} folders" * (
-        first.folders > 1
-    )
+    good = plural(first.good, "good message")
+    if first.folders > 1:
+        good += f" in {first.folders:,} folders"
     say(f"Replayed {good}, and {first.spam:,} spam{'' if first.spam else ' (no Junk folder)'}.")
     if first.spam and first.warming_up:
         say(f"The first {first.warming_up:,} came before it had learned enough to junk any.")

@@ -54,11 +54,9 @@ def _run(account: Account, progress: Progress, dry_run: bool, backlog: bool) -> 
                 runner.failed(error)
                 return error.exit_code if isinstance(error, MailsorterError) else 1
             if dry_run:
-                stays, moves = runner.done[Action.KEPT], runner.done[Action.MOVING]
-                log(
-                    account,
-                    f"would move {plural(moves, 'message')}, and leave {stays:,} that it judged",
-                )
+                moves = runner.done[Action.MOVING]
+                judged = plural(moves + runner.done[Action.KEPT], "message")
+                log(account, f"judged {judged}, and would move {moves:,}")
             return 1 if runner.failure else 0
     except MailsorterError as error:  # The store belongs to another daemon, or cannot be had.
         log(account, str(error), logging.ERROR)

@@ -158,7 +158,7 @@ def _mistakes(
         advice = "To send unsure mail there too, use `thresholds: {spam: 1}` instead."
         note("unknown_folder", f"{account.unknown_folder} is the spam folder. {advice}")
     for pattern in account.ignore:
-        if not any(_is_listed(listing, [pattern]) for listing in known):
+        if not any(_is_listed(listing, [pattern, f"{pattern}/*"]) for listing in known):
             note("ignore", f"no folder matches {pattern}.{suggestion(pattern, paths)}")
     for pattern in account.file_into:
         found = [folder for listing, folder in known.items() if _is_listed(listing, [pattern])]

@@ -1,6 +1,9 @@
 """Mail that is in several places, or that looks like other mail."""
 
 from tests.owner import ago
+from tests.servers import on_dovecot
+
+deletes_junk = on_dovecot()  # Cyrus does not let the owner do that.
 
 FRIEND = "robin@friends.example"
 
@@ -48,6 +51,7 @@ def test_new_mail_that_comes_back_from_trash_is_left_alone(owner, trained):
     assert owner.where(spam) == "INBOX"
 
 
+@deletes_junk
 def test_junk_can_be_renamed_twice_to_the_same_name(owner, trained, make):
     for _ in range(2):
         trained.puts_in("Junk", make("pills"))
@@ -58,6 +62,7 @@ def test_junk_can_be_renamed_twice_to_the_same_name(owner, trained, make):
         trained.once()
 
 
+@deletes_junk
 def test_a_rescue_counts_if_junk_is_renumbered_half_way_through_it(owner, trained, make):
     spam = trained.puts_in("Junk", make("pills"))
     owner.drag(spam, "INBOX", "copy-delete", between=trained.once)

@@ -136,3 +136,8 @@ def test_a_dry_run_is_not_the_first_run(owner, sorter, proxy):
     sorter.once("--dry-run", "--backlog")
     assert (proxy.writes(), owner.folders(), sorter.lessons()) == ([], folders, [])
     assert sorter.sorts(owner.samples.make("pills")) == "INBOX"
+
+
+def test_a_dry_run_ends_with_its_totals(owner, trained, make):
+    owner.deliver(make("pills"), make("work"))
+    assert "judged 2 messages, and would move 1" in trained.once("--dry-run").output

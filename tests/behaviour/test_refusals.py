@@ -107,6 +107,7 @@ def test_a_password_that_the_server_echoes_is_not_logged(sorter, proxy, echo):
     assert "s3cr" not in output
 
 
+@on_dovecot()  # Cyrus allows no braces in a name.
 @pytest.mark.parametrize("name", ["Bills[2024", "a]b", "NIL", "007", "a{3}"])
 def test_a_folder_name_that_looks_like_syntax_works(owner, trained, name):
     owner.imap.create_folder(name)

@@ -52,8 +52,11 @@ def test_the_spam_folder_cannot_be_the_unknown_folder(owner, trained):
 
 def test_a_misspelt_ignore_is_pointed_out_and_stops_nothing(owner, sorter):
     owner.create("News")
-    sorter.configure(ignore=["Nws"])
-    assert "Did you mean News?" in sorter.command("check").stdout
+    owner.create("Old/2019")
+    sorter.configure(ignore=["Nws", "Old"])
+    output = sorter.command("check").stdout
+    assert "Did you mean News?" in output
+    assert output.count("Warning") == 1
 
 
 def test_a_parent_of_folders_gets_the_wildcard_suggested(owner, sorter):
