@@ -39,7 +39,7 @@ def classify(
             lines = []
             for parsed, odds in zip(batch, learner.odds([p.features for p in batch]), strict=True):
                 name, verdict = parsed.stored.name, rules.by_odds(odds)
-                if as_json or rules.can_overturn(verdict):  # JSON also gives the reason.
+                if rules.can_change(verdict, or_its_reason=as_json):
                     verdict = rules.verdict_on(parsed.envelope(), odds)
                 if as_json:
                     record = {

@@ -34,11 +34,11 @@ class Rules:
         self._thresholds = self._thresholds or self._account.thresholds_for(odds.folders)
         return decide(odds, self._thresholds, trust=trust, thread=thread)
 
-    def can_overturn(self, verdict: Verdict) -> bool:
-        """If not, the mail goes where `by_odds` says, and no envelope need be read."""
+    def can_change(self, verdict: Verdict, *, or_its_reason: bool) -> bool:
+        """If not, a verdict `by_odds` will do, and no envelope need be read."""
         if self._blocked or self._account.file_into:
             return True
-        return verdict.outcome is not Outcome.GOOD and self._trusts_anyone
+        return self._trusts_anyone and (or_its_reason or verdict.outcome is not Outcome.GOOD)
 
     def is_trusted(self, envelope: Envelope) -> bool:
         sender = envelope.sender

@@ -109,3 +109,9 @@ def test_a_folder_that_is_taught_in_another_case_is_the_servers_own(owner, sorte
     sorter.command("train", "--good", save("work.mbox", *owner.samples.many("work", 30)))
     sorter.once()
     assert sorter.sorts(make("receipt")) == "Receipts"
+
+
+def test_json_gives_the_rule_as_the_reason_even_when_the_odds_agree(taught, make, save):
+    taught.configure(allow=["listed.example"])
+    path = save("one.eml", make("work", sender="kim@listed.example"))
+    assert "allow list" in json.loads(taught.command("classify", "--json", path).stdout)["reason"]

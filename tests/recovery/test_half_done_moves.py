@@ -61,19 +61,15 @@ def test_a_flag_put_on_the_source_goes_with_it(owner, trained, proxy):
 
 
 @without_move
-def test_a_rescue_of_the_copy_leaves_one_message(owner, trained, proxy):
-    spam = cut_short(owner, trained, proxy.cut_after, "UID COPY")
-    owner.drag(spam, "INBOX", source="Junk")
+@pytest.mark.parametrize(
+    ("cut", "command", "folder"),
+    [("cut_after", "UID COPY", "INBOX"), ("cut_before", "UID STORE", "Archive")],
+)
+def test_a_rescue_of_the_copy_leaves_one_message(owner, trained, proxy, cut, command, folder):
+    spam = cut_short(owner, trained, getattr(proxy, cut), command)
+    owner.drag(spam, folder, source="Junk")
     assert trained.learns() == ["good by drag"]
-    assert owner.where(spam) == "INBOX"
-
-
-@without_move
-def test_a_drag_of_the_copy_to_a_third_folder_leaves_one_message(owner, trained, proxy):
-    spam = cut_short(owner, trained, proxy.cut_before, "UID STORE")
-    owner.drag(spam, "Archive", source="Junk")
-    assert trained.learns() == ["good by drag"]
-    assert owner.where(spam) == "Archive"
+    assert owner.where(spam) == folder
 
 
 @without_move
