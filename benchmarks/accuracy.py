@@ -16,10 +16,10 @@ from pathlib import Path
 from benchmarks import accuracy_peers as peers
 from mailsorter.cli.evaluate import say_details
 from mailsorter.cli.output import say, say_table
-from mailsorter.learning.measures import measure, roca_percent
-from mailsorter.learning.replay import JUNK, MODELS, Judged, replay
-from mailsorter.learning.verdict import Thresholds
-from mailsorter.mailfiles import read_corpus
+from mailsorter.evaluate.measures import measure, roca_percent
+from mailsorter.evaluate.replay import JUNK, MODELS, Judged, replay
+from mailsorter.mail.files import read_corpus
+from mailsorter.policy.verdict import Thresholds
 
 CUTOFFS = {peers.bogofilter: peers.BOGOFILTER_CUTOFF, peers.crm114: peers.CRM114_CUTOFF}
 SPAM_HEADINGS = ["corpus", "filter", "1-ROCA%", "good junked", "spam missed"]

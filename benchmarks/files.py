@@ -11,7 +11,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks import rig, todays_mail
-from mailsorter.learning.verdict import Outcome
+from mailsorter.policy.verdict import Outcome
 from mailsorter.store import writing
 from mailsorter.store.events import EVENT_LIMIT
 from mailsorter.store.records import Action, Event

@@ -18,9 +18,9 @@ import numpy as np
 from mailsorter.learning.features import READ_LIMIT, extract_many
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.spam import SpamModel
-from mailsorter.learning.verdict import SPAM_THRESHOLD
 from mailsorter.learning.weighing import weigh_together
-from mailsorter.mailfiles import read_corpus
+from mailsorter.mail.files import read_corpus
+from mailsorter.policy.verdict import SPAM_THRESHOLD
 
 JUDGED = 1000
 FEW = 40

@@ -11,7 +11,7 @@ from itertools import count, cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from mailsorter.mailfiles import read_corpus
+from mailsorter.mail.files import read_corpus
 from mailsorter.sequences import batched
 from tests.owner import ago
 from tests.servers import Dovecot

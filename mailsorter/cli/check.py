@@ -8,7 +8,7 @@ from mailsorter.cli.output import say, say_json, say_table
 from mailsorter.config import Account
 from mailsorter.errors import MailsorterError, UsageError
 from mailsorter.imap.session import connect
-from mailsorter.mailbox import Role
+from mailsorter.mail.mailbox import Role
 from mailsorter.sorting.folders import CANNOT_MOVE, NEW_SPAM_FOLDER, Layout, survey
 
 MEANINGS = {

@@ -6,7 +6,7 @@ import click
 from mailsorter.cli.files import paths_argument, read_batches
 from mailsorter.cli.options import account_options, chosen_account
 from mailsorter.cli.output import say
-from mailsorter.learning.verdict import Outcome
+from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.learner import Learner
 from mailsorter.sorting.rules import Rules
 from mailsorter.store import reading
@@ -40,7 +40,7 @@ def classify(
             for parsed, odds in zip(batch, learner.odds([p.features for p in batch]), strict=True):
                 name, verdict = parsed.stored.name, rules.by_odds(odds)
                 if rules.can_change(verdict, or_its_reason=as_json):
-                    verdict = rules.verdict_on(parsed.envelope(), odds)
+                    verdict = rules.verdict_on(parsed.headers(), odds)
                 if as_json:
                     record = {
                         "message": name,

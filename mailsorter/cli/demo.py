@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from mailsorter.errors import UsageError
-from mailsorter.mailfiles import read_corpus
+from mailsorter.mail.files import read_corpus
 
 LONGEST_MESSAGE = 1 << 20
 

@@ -10,11 +10,11 @@ import click
 from mailsorter.cli.options import account_options, chosen_account, json_option
 from mailsorter.cli.output import say, say_json, say_table, with_progress
 from mailsorter.errors import UsageError
+from mailsorter.evaluate.measures import Band, Measures, Sorting, measure
+from mailsorter.evaluate.replay import MODELS, Judged, replay
 from mailsorter.learning.features import READ_LIMIT
-from mailsorter.learning.measures import Band, Measures, Sorting, measure
-from mailsorter.learning.replay import MODELS, Judged, replay
-from mailsorter.learning.verdict import Outcome, Thresholds
-from mailsorter.mailfiles import read_corpus
+from mailsorter.mail.files import read_corpus
+from mailsorter.policy.verdict import Outcome, Thresholds
 from mailsorter.text import plural, printable
 
 SPAM_COLUMNS = ("good junked", "spam missed", "unknown")

@@ -15,12 +15,12 @@ from mailsorter.config import Account
 from mailsorter.errors import MailsorterError, UsageError
 from mailsorter.imap.session import connect
 from mailsorter.learning.clues import strongest_clues
-from mailsorter.learning.envelope import Envelope
 from mailsorter.learning.features import READ_LIMIT, Features, extract
 from mailsorter.learning.lesson import Source
 from mailsorter.learning.neighbours import most_similar
-from mailsorter.learning.verdict import Outcome
-from mailsorter.mailfiles import read_messages
+from mailsorter.mail.files import read_messages
+from mailsorter.mail.headers import Headers
+from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.learner import Learner
 from mailsorter.sorting.rules import Rules
 from mailsorter.sorting.work import Work
@@ -117,10 +117,10 @@ def _of_file(account: Account, store: Store, path: Path) -> Explanation:
     messages = list(islice(read_messages(path, READ_LIMIT), 2))
     if len(messages) != 1:
         raise UsageError(f"{path} must hold one message. `classify` takes many.")
-    envelope = Envelope(messages[0].raw, messages[0].size)
-    explanation = Explanation(envelope.sender, envelope.subject)
-    _recall(explanation, store, envelope.fingerprint)
-    _look_into(explanation, account, store, envelope.fingerprint, messages[0].raw)
+    headers = Headers(messages[0].raw, messages[0].size)
+    explanation = Explanation(headers.sender, headers.subject)
+    _recall(explanation, store, headers.fingerprint)
+    _look_into(explanation, account, store, headers.fingerprint, messages[0].raw)
     return explanation
 
 
@@ -166,7 +166,7 @@ def _look_into(
     (odds,) = learner.odds([features])
     explanation.spam_score_now = odds.spam
     if explanation.verdict is None:
-        verdict = Rules(account, store).verdict_on(Envelope(raw), odds)
+        verdict = Rules(account, store).verdict_on(Headers(raw), odds)
         explanation.verdict, explanation.reason = verdict.outcome, verdict.reason
         explanation.spam_score, explanation.folders = odds.spam, _likeliest(odds.folders)
     clues = strongest_clues(raw, learner.spam, CLUES)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import click
 
-from mailsorter.learning.envelope import Envelope
 from mailsorter.learning.features import BATCH, READ_LIMIT, Features, extract_many
-from mailsorter.mailfiles import StoredMessage, read_messages
+from mailsorter.mail.files import StoredMessage, read_messages
+from mailsorter.mail.headers import Headers
 from mailsorter.sequences import batched
 
 paths_argument = click.argument(
@@ -24,8 +24,8 @@ class Parsed(NamedTuple):
     stored: StoredMessage
     features: Features
 
-    def envelope(self) -> Envelope:
-        return Envelope(self.stored.raw, self.stored.size)
+    def headers(self) -> Headers:
+        return Headers(self.stored.raw, self.stored.size)
 
 
 def read_batches(paths: Sequence[Path]) -> Iterator[list[Parsed]]:

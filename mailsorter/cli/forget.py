@@ -8,8 +8,8 @@ from mailsorter.cli.options import account_options, chosen_account
 from mailsorter.cli.output import say, say_table
 from mailsorter.cli.search import Search, search_options
 from mailsorter.errors import MailsorterError, UsageError
-from mailsorter.learning.envelope import HEADER_LIMIT, Envelope
-from mailsorter.mailfiles import read_messages
+from mailsorter.mail.files import read_messages
+from mailsorter.mail.headers import HEADER_LIMIT, Headers
 from mailsorter.sorting.learner import Learner
 from mailsorter.store import Store, writing
 from mailsorter.store.records import Action, Event
@@ -73,7 +73,7 @@ def forget(
 def _keys(store: Store, search: Search, every: bool) -> Iterable[bytes]:
     if search.file:
         messages = read_messages(search.file, HEADER_LIMIT)
-        return dict.fromkeys(Envelope(one.raw, one.size).fingerprint for one in messages)
+        return dict.fromkeys(Headers(one.raw, one.size).fingerprint for one in messages)
     if event := search.numbered(store):
         return [event.key]
     found = {key: one for key, one in store.lessons.headings().items() if search.finds(*one)}

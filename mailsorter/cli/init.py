@@ -14,7 +14,7 @@ from mailsorter.config.draft import Draft
 from mailsorter.config.settings import OAUTH2_PROVIDERS
 from mailsorter.errors import AccountError, ConnectionLost, MailsorterError, UsageError
 from mailsorter.imap.session import connect
-from mailsorter.mailbox import Role
+from mailsorter.mail.mailbox import Role
 from mailsorter.sorting.folders import Layout, survey
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True)

@@ -11,7 +11,8 @@ from mailsorter.cli.output import say, say_json
 from mailsorter.cli.times import ago, local_time
 from mailsorter.config import Account
 from mailsorter.errors import StoreError
-from mailsorter.learning.lesson import INBOX, Source
+from mailsorter.learning.lesson import Source
+from mailsorter.mail.mailbox import INBOX
 from mailsorter.store import Store, locks, reading
 from mailsorter.text import plural
 

@@ -10,7 +10,8 @@ from mailsorter.config import Account, matches
 from mailsorter.config.kinds import suggestion
 from mailsorter.errors import UsageError
 from mailsorter.learning.bound import LESSON_LIMIT, surplus
-from mailsorter.learning.lesson import INBOX, Lesson, Source
+from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.mail.mailbox import INBOX
 from mailsorter.sorting.learner import Learner, Taught
 from mailsorter.store import writing
 from mailsorter.store.lessons import Heading
@@ -74,9 +75,9 @@ def _read(paths: tuple[Path, ...], label: Label) -> tuple[int, dict[bytes, Taugh
     with progress_bar() as progress:
         for batch in read_batches(paths):
             for parsed in batch:
-                envelope, date = parsed.envelope(), min(parsed.stored.date, now)
-                lesson = Lesson(envelope.fingerprint, *label, date, parsed.features)
-                taught[lesson.key] = lesson, Heading(envelope.sender, envelope.subject)
+                headers, date = parsed.headers(), min(parsed.stored.date, now)
+                lesson = Lesson(headers.fingerprint, *label, date, parsed.features)
+                taught[lesson.key] = lesson, Heading(headers.sender, headers.subject)
             if len(taught) > 2 * LESSON_LIMIT:
                 for key in surplus([lesson for lesson, _ in taught.values()]):
                     del taught[key]

@@ -12,7 +12,7 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
-from mailsorter.learning.lesson import INBOX
+from mailsorter.mail.mailbox import INBOX
 
 Schema = dict[str, Any]
 

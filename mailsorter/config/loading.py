@@ -18,7 +18,7 @@ from mailsorter.config.settings import (
     matches,
 )
 from mailsorter.errors import UsageError
-from mailsorter.learning.lesson import INBOX
+from mailsorter.mail.mailbox import INBOX
 from mailsorter.text import plural, printable
 
 Values = dict[str, Any]

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from mailsorter.config import kinds
 from mailsorter.config.kinds import Block, ListOf, MapOf, Setting, choice
-from mailsorter.learning.verdict import Thresholds
+from mailsorter.policy.verdict import Thresholds
 
 PORTS = {"tls": 993, "starttls": 143, "none": 143}
 CREDENTIALS = ("password", "password_file", "password_env", "password_command", "oauth2")

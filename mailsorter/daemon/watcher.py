@@ -13,7 +13,7 @@ from mailsorter.daemon.gate import Gate
 from mailsorter.daemon.runner import Runner, describe
 from mailsorter.errors import ConnectionLost, FolderError, LoginRefused
 from mailsorter.imap.session import Session
-from mailsorter.learning.lesson import INBOX
+from mailsorter.mail.mailbox import INBOX
 from mailsorter.sorting.work import Work, log
 
 IDLE_RENEWAL = 240  # seconds. Yahoo has dropped IDLE after 300.

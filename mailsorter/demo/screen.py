@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from mailsorter.demo.stage import JUNK, UNSURE
-from mailsorter.learning.lesson import INBOX
+from mailsorter.mail.mailbox import INBOX
 from mailsorter.store.records import Action, Event
 from mailsorter.text import printable
 

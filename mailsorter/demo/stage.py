@@ -17,7 +17,7 @@ from mailsorter import store
 from mailsorter.demo.servers import Pymap, send_at_once
 from mailsorter.errors import MailsorterError
 from mailsorter.imap.replies import quoted, spelt_for_server
-from mailsorter.learning.lesson import INBOX
+from mailsorter.mail.mailbox import INBOX
 from mailsorter.store.records import Action, Event
 
 JUNK, UNSURE = "Junk", "Unsure"

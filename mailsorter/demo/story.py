@@ -13,8 +13,8 @@ from mailsorter.demo.samples import Samples
 from mailsorter.demo.screen import Screen
 from mailsorter.demo.stage import JUNK, UNSURE, Stage
 from mailsorter.errors import UsageError
-from mailsorter.learning.lesson import INBOX
-from mailsorter.sorting.folder_names import USUAL_NAMES
+from mailsorter.mail.folder_names import USUAL_NAMES
+from mailsorter.mail.mailbox import INBOX
 from mailsorter.text import plural
 
 Mail = Sequence[tuple[str, bytes]]  # each message, and the folder where it belongs

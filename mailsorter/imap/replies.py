@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from imapclient import imap_utf7
 from imapclient.response_parser import parse_response
 
-from mailsorter.mailbox import Flag, Status
+from mailsorter.mail.mailbox import Flag, Status
 
 # One reply as imaplib hands it over: any (text, literal) pairs, then the closing text.
 Reply = tuple[Any, ...]

@@ -13,7 +13,7 @@ from mailsorter.imap import replies
 from mailsorter.imap.connection import TIMEOUT, HangUps, Transport, classified
 from mailsorter.imap.replies import Fetched, Listing, Reply, quoted, uid_sets
 from mailsorter.imap.signin import sign_in
-from mailsorter.mailbox import Flag, Status
+from mailsorter.mail.mailbox import Flag, Status
 
 PAGE = 5000  # messages in one command, unless the server allows fewer
 BYTES_AT_ONCE = 16 << 20

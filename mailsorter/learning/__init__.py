@@ -1,1 +1,1 @@
-"""Bytes -> features -> odds -> verdict. Nothing here does I/O or reads a clock."""
+"""Visible text -> features -> odds. Nothing here does I/O or reads a clock."""

@@ -11,9 +11,9 @@ from mailsorter.learning.features import (
     fields_of,
     tokens_of,
 )
-from mailsorter.learning.message import read
 from mailsorter.learning.spam import SpamModel
 from mailsorter.learning.tokens import laid_out
+from mailsorter.mail.content import read
 
 LONGEST_CLUE = 40
 

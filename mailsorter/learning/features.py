@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mailsorter.learning.message import READ_LIMIT, Message, read
 from mailsorter.learning.tokens import Tokens, grams, scrambled, words
+from mailsorter.mail.content import READ_LIMIT, Content, read
 
 __all__ = ["READ_LIMIT", "Family", "Features", "extract", "extract_many", "family_of"]
 
@@ -93,7 +93,7 @@ def extract_many(raws: Sequence[bytes]) -> list[Features]:
     return found
 
 
-def fields_of(message: Message) -> Fields:
+def fields_of(message: Content) -> Fields:
     headers = message.headers
     subject = _SUBJECT_TAGS.sub("", _values(headers, ("subject",))).strip()
     described = [f"{h}: {headers[h][0][:100]}" for h in DESCRIBING_HEADERS if h in headers]

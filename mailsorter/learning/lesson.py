@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from mailsorter.mail.mailbox import INBOX
+
 if TYPE_CHECKING:
     from mailsorter.learning.features import Features
-
-INBOX = "INBOX"
 
 
 class Source(StrEnum):

@@ -8,7 +8,7 @@ from heapq import nsmallest
 
 from mailsorter.config import Account
 from mailsorter.learning.clues import strongest_clues
-from mailsorter.learning.verdict import Outcome
+from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.learner import Learner
 from mailsorter.store import Store
 from mailsorter.store.records import Action, Event

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from mailsorter.errors import FolderError
-from mailsorter.mailbox import Flag
+from mailsorter.mail.mailbox import Flag
 from mailsorter.sorting.plan import Leftover, Step
 from mailsorter.sorting.work import Work
 from mailsorter.store.records import Folder, Message

@@ -1,9 +1,9 @@
 """The owner's real mailbox as a corpus, for `evaluate --account`. It changes nothing."""
 
 from mailsorter.config import Account
-from mailsorter.learning.envelope import Envelope
-from mailsorter.learning.lesson import INBOX
-from mailsorter.learning.replay import JUNK
+from mailsorter.evaluate.replay import JUNK
+from mailsorter.mail.headers import Headers
+from mailsorter.mail.mailbox import INBOX
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.seed import SEEDED_LATE, history
 from mailsorter.sorting.work import working
@@ -22,5 +22,5 @@ def read_mailbox(account: Account) -> list[tuple[str, bytes]]:
             (JUNK if label.spam else label.folder or INBOX, raw[message.id])
             for message, label in chosen
             if message.id in raw
-            and (label.spam or not rules.is_own(Envelope(raw[message.id]).sender))
+            and (label.spam or not rules.is_own(Headers(raw[message.id]).sender))
         ]

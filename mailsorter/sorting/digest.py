@@ -8,9 +8,10 @@ from email.policy import SMTP
 from email.utils import format_datetime, make_msgid
 
 from mailsorter.errors import FolderError
-from mailsorter.learning.envelope import Envelope
-from mailsorter.learning.verdict import Odds, Outcome
-from mailsorter.mailbox import Role
+from mailsorter.learning.odds import Odds
+from mailsorter.mail.headers import Headers
+from mailsorter.mail.mailbox import Role
+from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.rules import DIGEST_SENDER
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import Placer
@@ -29,7 +30,7 @@ def send_digest_if_due(work: Work) -> None:
     with work.store.transaction(durable=True):  # A crash may cost a digest, but never doubles it.
         facts.last_digest = work.now
         if digest:
-            work.store.messages.expect_digest(Envelope(digest).fingerprint, work.now)
+            work.store.messages.expect_digest(Headers(digest).fingerprint, work.now)
     if digest:
         try:
             work.session.append_to_inbox(digest)
@@ -91,7 +92,7 @@ def _worth_a_look(work: Work) -> tuple[list[Reading], list[Reading]]:
     def looks_good(reading: Reading) -> bool:
         # Until the model has warmed up, only a rule such as trust can speak for a message.
         odds = Odds(spam.score(reading.features) if warmed_up else math.inf)
-        return rules.verdict_on(reading.envelope, odds).outcome is Outcome.GOOD
+        return rules.verdict_on(reading.headers, odds).outcome is Outcome.GOOD
 
     unknown = messages.newest_in(folders.present(Role.UNKNOWN), LOOKED_AT)
     junked = [

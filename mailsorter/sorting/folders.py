@@ -10,10 +10,9 @@ from mailsorter.config import Account, matches
 from mailsorter.config.kinds import suggestion
 from mailsorter.imap.replies import Listing, readable
 from mailsorter.imap.session import Session
-from mailsorter.learning.lesson import INBOX
-from mailsorter.learning.verdict import Outcome
-from mailsorter.mailbox import Role, Status
-from mailsorter.sorting.folder_names import MARKS, USUAL_NAMES
+from mailsorter.mail.folder_names import MARKS, USUAL_NAMES
+from mailsorter.mail.mailbox import INBOX, Role, Status
+from mailsorter.policy.verdict import Outcome
 
 NEW_SPAM_FOLDER = "Junk"
 CANNOT_MOVE = (

@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Sequence
 
-from mailsorter.learning.lesson import INBOX, Source
-from mailsorter.learning.verdict import Outcome
+from mailsorter.mail.mailbox import INBOX
+from mailsorter.sorting.acts import note_act
 from mailsorter.sorting.confirm import expunge, is_sure, recheck
 from mailsorter.sorting.plan import Step, plan
-from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import Action, Event, Label, Message
+from mailsorter.sorting.work import Work
+from mailsorter.store.records import Action, Event, Message
 
 BATCH = 2000
 LESSONS_AT_ONCE = 2000  # Of a bigger drag only the newest are learned; the model holds few more.
@@ -45,7 +45,9 @@ def _apply(work: Work, steps: Sequence[Step]) -> None:
         store.facts.acts = acts + sum(step.acted for step in steps)
         store.messages.save([_with_acts(step, acts, work.now) for step in steps], work.now)
         events = [_concluded(work, step) for step in steps]
-        events += [_noted(work, r, labels[r.message.id], r.message.id in rescued) for r in readings]
+        events += [
+            note_act(work, r, labels[r.message.id], r.message.id in rescued) for r in readings
+        ]
         work.learner.teach([r.taught_as(labels[r.message.id], work.now) for r in readings])
     for event in filter(None, events):
         work.announce(event)
@@ -66,26 +68,3 @@ def _concluded(work: Work, step: Step) -> Event | None:
         return work.store.events.conclude(step.ends.event, action, step.landed.path)
     place = step.message.place
     return work.store.events.conclude(step.ends.event, Action.KEPT, place.path if place else INBOX)
-
-
-def _noted(work: Work, reading: Reading, label: Label, rescued: bool) -> Event:
-    """What a lesson means beyond the model: for trust, for the verdict's record and the log."""
-    store, (message, envelope, _) = work.store, reading
-    if not label.spam:
-        store.facts.last_good_lesson = work.now
-    reason = "answered or flagged"
-    if label.source is Source.DRAG and message.place:
-        reason = f"dragged to {message.place.path}"
-        if (label.spam or rescued) and not envelope.may_be_forged:
-            store.contacts.set_trust(envelope.sender, not label.spam, work.now)
-        if verdict := store.events.verdict_on(message.key):
-            store.events.mark_corrected(verdict.id, _overrules(label, verdict))
-    event = reading.event(work.now, Action.LEARNED, label.category, reason)
-    store.events.add(event)
-    return event
-
-
-def _overrules(label: Label, verdict: Event) -> bool:
-    if label.spam:
-        return verdict.outcome is not Outcome.SPAM
-    return verdict.outcome is not Outcome.GOOD or label.folder not in (None, verdict.folder)

@@ -1,12 +1,13 @@
-"""Read headers to learn which message each UID is, and what Sent says about the owner."""
+"""Read headers to learn which message each UID is."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from mailsorter.imap.replies import Fetched
-from mailsorter.learning.envelope import HEADER_LIMIT, SUMMARY_FIELDS, Envelope
-from mailsorter.mailbox import Role
+from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
+from mailsorter.mail.mailbox import Role
 from mailsorter.sequences import batched
 from mailsorter.sorting.seed import SEEDED_LATE
+from mailsorter.sorting.sent import note_sent
 from mailsorter.sorting.work import Work
 from mailsorter.store.messages import Sighting
 from mailsorter.store.records import Folder
@@ -55,37 +56,22 @@ def _identify(work: Work, folder: Folder, uids: Collection[int]) -> int:
     store, count = work.store, 0
     work.session.use(folder.name, folder.status.uidvalidity)
     for batch in batched(work.session.headers(uids, SUMMARY_FIELDS, HEADER_LIMIT), 1000):
-        envelopes = [Envelope(one.content or b"", one.size) for one in batch]
+        all_headers = [Headers(one.content or b"", one.size) for one in batch]
         late_before = store.facts.last_pass - WELL_BEFORE
         sightings = [
-            _sighting(one, envelope, work.now, late_before)
-            for one, envelope in zip(batch, envelopes, strict=True)
+            _sighting(one, headers, work.now, late_before)
+            for one, headers in zip(batch, all_headers, strict=True)
         ]
         with store.transaction():
             store.messages.identify(folder, sightings)
             if folder.role is Role.SENT:
-                _note_sent(work, envelopes)
+                note_sent(work, all_headers)
         count += len(batch)
         work.progress(f"Reading {folder.path}", count, len(uids))
     return count
 
 
-def _sighting(fetched: Fetched, envelope: Envelope, now: float, late_before: float) -> Sighting:
+def _sighting(fetched: Fetched, headers: Headers, now: float, late_before: float) -> Sighting:
     arrived = min(now if fetched.arrived is None else fetched.arrived, now)
-    key, message_id = envelope.fingerprint, envelope.message_id
+    key, message_id = headers.fingerprint, headers.message_id
     return Sighting(fetched.uid, fetched.flags, key, message_id, arrived, arrived < late_before)
-
-
-def _note_sent(work: Work, envelopes: Sequence[Envelope]) -> None:
-    known = work.store.messages.with_keys(envelope.fingerprint for envelope in envelopes)
-    received = {m.key for m in known if m.place and m.place.role is not Role.ALL_MAIL}
-    for envelope in envelopes:
-        dragged_here = envelope.was_delivered or envelope.fingerprint in received
-        if dragged_here and not work.rules.is_own(envelope.sender):
-            continue
-        by_hand = not envelope.is_automatic
-        message_id = envelope.message_id or envelope.fingerprint.hex()
-        recipients = envelope.recipients if by_hand else []
-        is_news = work.store.contacts.note_sent(message_id, envelope.sender, recipients, work.now)
-        if is_news and by_hand and work.store.facts.seeded:
-            work.store.facts.acts += 1

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from heapq import nlargest
 
-from mailsorter.learning.lesson import INBOX
-from mailsorter.learning.verdict import Odds, Outcome, Verdict
+from mailsorter.learning.odds import Odds
+from mailsorter.mail.mailbox import INBOX
+from mailsorter.policy.verdict import Outcome, Verdict
 from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import Action, Event, Message, Move
@@ -23,7 +24,7 @@ def judge(work: Work, layout: Layout) -> bool:
         all_odds = work.learner.odds([reading.features for reading in readings])
         with work.store.transaction():
             judged = [
-                _record(work, layout, reading, odds, rules.verdict_on(reading.envelope, odds))
+                _record(work, layout, reading, odds, rules.verdict_on(reading.headers, odds))
                 for reading, odds in zip(readings, all_odds, strict=True)
             ]
             work.store.messages.save([message for message, _ in judged], work.now)

@@ -11,11 +11,11 @@ from mailsorter.config import Account, matches
 from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing import FilingModel
-from mailsorter.learning.lesson import INBOX, Lesson
+from mailsorter.learning.lesson import Lesson
+from mailsorter.learning.odds import Odds
 from mailsorter.learning.spam import SpamModel
-from mailsorter.learning.verdict import Odds
 from mailsorter.learning.weighing import interleave, weigh_together
-from mailsorter.mailbox import Role
+from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.store import Store
 from mailsorter.store.lessons import Heading
 

@@ -6,7 +6,7 @@ from itertools import repeat
 from typing import NamedTuple
 
 from mailsorter.errors import FolderError
-from mailsorter.learning.verdict import Outcome
+from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.folders import CANNOT_MOVE, Layout
 from mailsorter.sorting.work import Work
 from mailsorter.store.records import Attempt, Folder, Message, Move

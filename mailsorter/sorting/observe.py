@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from mailsorter.errors import AccountError, FolderError
 from mailsorter.imap.session import Session
-from mailsorter.learning.lesson import INBOX
-from mailsorter.mailbox import Flag, Role, Status
+from mailsorter.mail.mailbox import INBOX, Flag, Role, Status
 from mailsorter.sorting.folders import Known, Layout
 from mailsorter.sorting.identify import identify_arrivals
 from mailsorter.sorting.work import Work

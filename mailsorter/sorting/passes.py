@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 
 from mailsorter.errors import ConnectionLost, FolderError, UsageError
-from mailsorter.learning.lesson import INBOX
-from mailsorter.mailbox import Role
+from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.sorting.digest import send_digest_if_due
 from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout, survey_with_statuses
 from mailsorter.sorting.follow import follow_changes

@@ -5,8 +5,8 @@ No I/O and no clock. It looks only at how things stand, so a pass after a crash 
 
 from typing import NamedTuple
 
-from mailsorter.learning.lesson import INBOX, Source
-from mailsorter.mailbox import Flag, Role
+from mailsorter.learning.lesson import Source
+from mailsorter.mail.mailbox import INBOX, Flag, Role
 from mailsorter.store.records import Attempt, Copy, Folder, Label, Message, Move, Placer
 
 # Where a message counts as being when it is in several folders at once, best first.

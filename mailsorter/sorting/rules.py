@@ -3,9 +3,10 @@
 from functools import cached_property
 
 from mailsorter.config import Account
-from mailsorter.learning.envelope import Envelope
-from mailsorter.learning.verdict import Odds, Outcome, Thresholds, Verdict, decide
-from mailsorter.mailbox import Role
+from mailsorter.learning.odds import Odds
+from mailsorter.mail.headers import Headers
+from mailsorter.mail.mailbox import Role
+from mailsorter.policy.verdict import Outcome, Thresholds, Verdict, decide
 from mailsorter.store import Store
 
 DIGEST_SENDER = "digest@mailsorter.invalid"
@@ -17,8 +18,8 @@ class Rules:
         self._allowed, self._blocked = set(account.allow), set(account.block)
         self._thresholds: Thresholds | None = None
 
-    def verdict_on(self, envelope: Envelope, odds: Odds) -> Verdict:
-        cites, sender = envelope.cites, envelope.sender
+    def verdict_on(self, headers: Headers, odds: Odds) -> Verdict:
+        cites, sender = headers.cites, headers.sender
         if any(map(self._contacts.was_sent, cites)):
             return Verdict(Outcome.GOOD, "it answers a message that you sent")
         trust = None
@@ -26,7 +27,7 @@ class Rules:
             trust = "the sender is on the allow list"
         elif _is_on(self._blocked, sender):
             return Verdict(Outcome.SPAM, "the sender is on the block list")
-        elif self._is_correspondent(sender, envelope):
+        elif self._is_correspondent(sender, headers):
             trust = "you have written to the sender"
         return self.by_odds(odds, trust, self._thread(cites))
 
@@ -35,14 +36,14 @@ class Rules:
         return decide(odds, self._thresholds, trust=trust, thread=thread)
 
     def can_change(self, verdict: Verdict, *, or_its_reason: bool) -> bool:
-        """If not, a verdict `by_odds` will do, and no envelope need be read."""
+        """If not, a verdict `by_odds` will do, and no headers need be read."""
         if self._blocked or self._account.file_into:
             return True
         return self._trusts_anyone and (or_its_reason or verdict.outcome is not Outcome.GOOD)
 
-    def is_trusted(self, envelope: Envelope) -> bool:
-        sender = envelope.sender
-        return _is_on(self._allowed, sender) or self._is_correspondent(sender, envelope)
+    def is_trusted(self, headers: Headers) -> bool:
+        sender = headers.sender
+        return _is_on(self._allowed, sender) or self._is_correspondent(sender, headers)
 
     def is_own(self, address: str) -> bool:
         login = self._account.username.lower().partition("*")[0]  # a master login is user*master
@@ -52,9 +53,9 @@ class Rules:
     def _trusts_anyone(self) -> bool:
         return bool(self._allowed) or not self._contacts.is_empty()
 
-    def _is_correspondent(self, sender: str, envelope: Envelope) -> bool:
+    def _is_correspondent(self, sender: str, headers: Headers) -> bool:
         written_to = self._contacts.is_trusted(sender)
-        return written_to and not (self.is_own(sender) or envelope.may_be_forged)
+        return written_to and not (self.is_own(sender) or headers.may_be_forged)
 
     def _thread(self, cites: list[str]) -> str | None:
         """The `file_into` folder that holds the nearest known message of those cited."""

@@ -1,7 +1,7 @@
 """Learn from the mail that was already there: on a first run, and in a new `file_into` folder."""
 
-from mailsorter.learning.lesson import INBOX, Source
-from mailsorter.mailbox import Role
+from mailsorter.learning.lesson import Source
+from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.sequences import batched
 from mailsorter.sorting.plan import label_of
 from mailsorter.sorting.work import Work
@@ -30,7 +30,7 @@ def seed(work: Work) -> None:
             reading.taught_as(label, reading.message.arrived)
             for reading in work.read([message for message, _ in batch])
             if (label := labels[reading.message.id]).spam
-            or not rules.is_own(reading.envelope.sender)
+            or not rules.is_own(reading.headers.sender)
         ]
         with store.transaction():
             work.learner.store_unweighed(taught)

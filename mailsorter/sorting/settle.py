@@ -1,7 +1,7 @@
 """Learn from silence: mail that the owner has left where it is. It is weak evidence."""
 
 from mailsorter.learning.lesson import Source
-from mailsorter.mailbox import Flag, Role
+from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.sorting.plan import label_of
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import LEFT_ALONE, Action, Folder, Label, Message
@@ -53,12 +53,12 @@ def _silent_label(message: Message) -> Label | None:
 
 
 def _may_teach(work: Work, reading: Reading, label: Label) -> bool:
-    rules, store, envelope = work.rules, work.store, reading.envelope
-    if label.spam and rules.is_trusted(envelope):
+    rules, store, headers = work.rules, work.store, reading.headers
+    if label.spam and rules.is_trusted(headers):
         return False
-    if not label.spam and rules.is_own(envelope.sender):
+    if not label.spam and rules.is_own(headers.sender):
         return False
-    if store.lessons.was_dragged(envelope.sender, spam=not label.spam):
+    if store.lessons.was_dragged(headers.sender, spam=not label.spam):
         return False
     lesson, _ = reading.taught_as(label, work.now)
     return not work.learner.spam.is_sure_otherwise(lesson)

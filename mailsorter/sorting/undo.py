@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from mailsorter.learning.lesson import INBOX
-from mailsorter.learning.verdict import Outcome
+from mailsorter.mail.mailbox import INBOX
+from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.work import Work
 from mailsorter.store import Store

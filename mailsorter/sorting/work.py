@@ -11,10 +11,10 @@ from typing import NamedTuple
 from mailsorter.config import Account
 from mailsorter.errors import FolderError
 from mailsorter.imap.session import Session, connect
-from mailsorter.learning.envelope import Envelope
 from mailsorter.learning.features import READ_LIMIT, Features, extract_many
 from mailsorter.learning.lesson import Lesson
-from mailsorter.mailbox import Status
+from mailsorter.mail.headers import Headers
+from mailsorter.mail.mailbox import Status
 from mailsorter.sequences import batched
 from mailsorter.sorting.learner import Learner, Taught
 from mailsorter.sorting.rules import Rules
@@ -34,12 +34,12 @@ class Reading(NamedTuple):
     """A message that has been downloaded. Its text is not kept."""
 
     message: Message
-    envelope: Envelope
+    headers: Headers
     features: Features
 
     @property
     def heading(self) -> Heading:
-        return Heading(self.envelope.sender, self.envelope.subject)
+        return Heading(self.headers.sender, self.headers.subject)
 
     def taught_as(self, label: Label, date: float) -> Taught:
         return Lesson(self.message.key, *label, date, self.features), self.heading
@@ -116,7 +116,7 @@ class Work:
         for batch in batched(self.download(messages), 128):
             features = extract_many([raw for _, raw in batch])
             for (message, raw), its_features in zip(batch, features, strict=True):
-                readings.append(Reading(message, Envelope(raw), its_features))
+                readings.append(Reading(message, Headers(raw), its_features))
             self.progress(task, len(readings), len(messages))
         return sorted(readings, key=lambda reading: reading.message.id)
 

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from mailsorter.learning.verdict import Outcome
+from mailsorter.policy.verdict import Outcome
 from mailsorter.store.records import Action, Event
 
 EVENT_LIMIT = 20_000

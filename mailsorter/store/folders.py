@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterable, Mapping
 
-from mailsorter.mailbox import Flag, Role, Status
+from mailsorter.mail.mailbox import Flag, Role, Status
 from mailsorter.store.records import Folder
 
 _SOME = "folder = ? AND uid IN (SELECT value FROM json_each(?))"

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from mailsorter.learning.lesson import Source
-from mailsorter.learning.verdict import Outcome
-from mailsorter.mailbox import Flag, Role
+from mailsorter.mail.mailbox import Flag, Role
+from mailsorter.policy.verdict import Outcome
 from mailsorter.store.folders import Folders
 from mailsorter.store.records import Attempt, Copy, Folder, Label, Message, Move, Placer, id_hash
 

@@ -6,9 +6,9 @@ from enum import StrEnum
 from hashlib import blake2b
 from typing import NamedTuple
 
-from mailsorter.learning.lesson import INBOX, Source, category_of
-from mailsorter.learning.verdict import Outcome
-from mailsorter.mailbox import Flag, Role, Status
+from mailsorter.learning.lesson import Source, category_of
+from mailsorter.mail.mailbox import INBOX, Flag, Role, Status
+from mailsorter.policy.verdict import Outcome
 
 
 @dataclass(frozen=True, slots=True, eq=False)

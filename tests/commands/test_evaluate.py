@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 from mailsorter.cli import cli
 from mailsorter.demo.samples import Samples
-from mailsorter.learning.measures import roca_percent
-from mailsorter.learning.replay import MODELS
+from mailsorter.evaluate.measures import roca_percent
+from mailsorter.evaluate.replay import MODELS
 from tests.owner import ago
 from tests.sorter import OUT_OF_REACH
 

@@ -13,8 +13,9 @@ from mailsorter.learning.features import extract
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.filing.mix import USUAL_MIX
 from mailsorter.learning.filing.model import HOUR, REFIT_EVERY, WARM_UP
-from mailsorter.learning.lesson import INBOX, Lesson, Source
-from mailsorter.learning.verdict import FOLDER_THRESHOLD, Odds, Thresholds, decide
+from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.mail.mailbox import INBOX
+from mailsorter.policy.verdict import FOLDER_THRESHOLD, Odds, Thresholds, decide
 
 SHELVES = {"receipt": "Receipts", "list": "Lists/Parser", "personal": INBOX, "work": INBOX}
 SHOP = "Orders <orders@kettles.example>"

@@ -8,8 +8,9 @@ import pytest
 
 from mailsorter.learning import index
 from mailsorter.learning.index import Index
-from mailsorter.learning.lesson import INBOX, Lesson, Source
+from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.neighbours import most_similar
+from mailsorter.mail.mailbox import INBOX
 
 FEATURES = [0, 2**32 - 1, *range(100, 130)]
 

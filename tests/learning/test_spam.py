@@ -10,8 +10,8 @@ from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.features import extract, extract_many
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.spam import WARM_UP, SpamModel
-from mailsorter.learning.verdict import SPAM_THRESHOLD
 from mailsorter.learning.weighing import interleave, weigh_together
+from mailsorter.policy.verdict import SPAM_THRESHOLD
 
 JUNKED = math.log(SPAM_THRESHOLD)
 ALPHABETS = {

@@ -8,7 +8,7 @@ import numpy as np
 
 from mailsorter.learning.features import HASH_BITS, Family, Features, extract, family_of
 from mailsorter.learning.index import Floats, Ints, sums
-from mailsorter.learning.lesson import INBOX
+from mailsorter.mail.mailbox import INBOX
 
 
 class Field(IntEnum):

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from mailsorter.learning.lesson import INBOX
+from mailsorter.learning.odds import Odds
+from mailsorter.mail.mailbox import INBOX
 
 SPAM_THRESHOLD = 9.0  # On the spam corpora, about one good message in a thousand passes it.
 GOOD_THRESHOLD = 1.0
@@ -16,16 +17,6 @@ class Outcome(StrEnum):
     SPAM = "spam"
     UNKNOWN = "unknown"
     GOOD = "good"
-
-
-@dataclass(frozen=True, slots=True)
-class Odds:
-    """What the models make of one message, in natural logarithms."""
-
-    spam: float  # log odds of spam against good
-    spam_ready: bool = True
-    folders: Mapping[str, float] = field(default_factory=dict)  # log probability, if it is good
-    filing_ready: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from mailsorter.learning.message import PART_LIMIT, READ_LIMIT, TEXT_LIMIT, read
+from mailsorter.mail.content import PART_LIMIT, READ_LIMIT, TEXT_LIMIT, read
 
 
 def single(content_type, body, encoding="8bit"):

@@ -6,17 +6,19 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from mailsorter.learning.baselines import BASELINES
-from mailsorter.learning.baselines.textbook import Baseline
+from mailsorter.evaluate.baselines import BASELINES
+from mailsorter.evaluate.baselines.textbook import Baseline
 from mailsorter.learning.bound import LESSON_LIMIT, surplus
-from mailsorter.learning.envelope import Envelope
 from mailsorter.learning.features import Features, extract, fields_of
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.filing.model import HOUR
-from mailsorter.learning.lesson import INBOX, Lesson, Source
-from mailsorter.learning.message import read
+from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.learning.odds import Odds
 from mailsorter.learning.spam import SpamModel
-from mailsorter.learning.verdict import Odds, Outcome, Thresholds, decide
+from mailsorter.mail.content import read
+from mailsorter.mail.headers import Headers
+from mailsorter.mail.mailbox import INBOX
+from mailsorter.policy.verdict import Outcome, Thresholds, decide
 
 JUNK = "Junk"  # the folder of a corpus that holds its spam
 MODELS = ("bayes", *BASELINES)
@@ -58,9 +60,9 @@ def _replay(
     places: dict[str, str] = {}  # by Message-ID
     has_met_spam = False
     for folder, raw in mail:
-        envelope, reading = Envelope(raw), pupil.read(raw)
+        headers, reading = Headers(raw), pupil.read(raw)
         odds = pupil.odds(reading)
-        parent = next(filter(None, map(places.get, envelope.cites)), INBOX)
+        parent = next(filter(None, map(places.get, headers.cites)), INBOX)
         if has_met_spam and odds.spam > 0:
             best = JUNK
         else:
@@ -71,7 +73,7 @@ def _replay(
         # The owner drags what is out of place, and leaves the rest.
         in_place = judged.destination(thresholds) == folder
         pupil.learn(reading, folder, Source.SILENCE if in_place else Source.DRAG)
-        places.setdefault(envelope.message_id, folder)
+        places.setdefault(headers.message_id, folder)
         has_met_spam |= folder == JUNK
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from mailsorter.learning.baselines.textbook import Table, words_in
+from mailsorter.evaluate.baselines.textbook import Table, words_in
 from mailsorter.learning.index import Floats
 
 ASSUMED_PROBABILITY, ASSUMED_WEIGHT = 0.5, 1

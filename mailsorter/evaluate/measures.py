@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from mailsorter.learning.lesson import INBOX
-from mailsorter.learning.replay import JUNK, Judged
-from mailsorter.learning.verdict import Thresholds
+from mailsorter.evaluate.replay import JUNK, Judged
+from mailsorter.mail.mailbox import INBOX
+from mailsorter.policy.verdict import Thresholds
 
 OTHER_THRESHOLDS = (1, 3, 9, 12, 30, 100, 1000)
 # Bands of odds. One is centred on 9 to 1.

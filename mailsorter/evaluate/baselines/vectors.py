@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from mailsorter.learning.baselines.stems import frequencies
-from mailsorter.learning.baselines.textbook import Table
+from mailsorter.evaluate.baselines.stems import frequencies
+from mailsorter.evaluate.baselines.textbook import Table
 from mailsorter.learning.index import Floats
 
 NEIGHBOURS = 3

@@ -1,6 +1,6 @@
 """What folders are usually called, for servers and clients that do not mark them."""
 
-from mailsorter.mailbox import Role
+from mailsorter.mail.mailbox import Role
 
 MARKS = {
     r"\junk": Role.SPAM,

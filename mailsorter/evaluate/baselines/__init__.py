@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from mailsorter.learning.baselines.bayes import Multinomial, Weighted
-from mailsorter.learning.baselines.textbook import Baseline
-from mailsorter.learning.baselines.vectors import NearestNeighbours, SupportVectors
+from mailsorter.evaluate.baselines.bayes import Multinomial, Weighted
+from mailsorter.evaluate.baselines.textbook import Baseline
+from mailsorter.evaluate.baselines.vectors import NearestNeighbours, SupportVectors
 
 BASELINES: dict[str, Callable[[], Baseline]] = {
     "weighted": Weighted,

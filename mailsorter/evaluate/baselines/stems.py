@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import snowballstemmer
 
-from mailsorter.learning.baselines.textbook import words_in
+from mailsorter.evaluate.baselines.textbook import words_in
 
 _ENGLISH = """a about after all also an and any are as at be been but by can could did do does for
     from had has have he her him his how i if in into is it its me my no not of on or our out she so

@@ -26,14 +26,14 @@ _MARKUP = re.compile(f"{_TAG}(?:{_TAG})*", re.DOTALL | re.ASCII)
 _LONG_REFERENCE = re.compile(r"&#\d{20,}")  # `html.unescape` raises on thousands of digits
 
 
-class Message(NamedTuple):
+class Content(NamedTuple):
     headers: dict[str, list[str]]  # by lower-case name
     text: str
     hosts: list[str]  # that it links to
     attachments: list[str]  # the type and name of each part that is not text
 
 
-def read(raw: bytes) -> Message:
+def read(raw: bytes) -> Content:
     """Read what can be read of any bytes."""
     if len(raw) >= READ_LIMIT:  # Half a line of base64 would not decode.
         raw = raw[: raw.rfind(b"\n", READ_LIMIT - 1000, READ_LIMIT) + 1 or READ_LIMIT]
@@ -59,7 +59,7 @@ def read(raw: bytes) -> Message:
         text, named = _visible(whole, share)
         texts.append(text)
         hosts += named
-    return Message(headers, "\n".join(texts), list(dict.fromkeys(hosts)), attachments)
+    return Content(headers, "\n".join(texts), list(dict.fromkeys(hosts)), attachments)
 
 
 def _parts(raw: bytes) -> list[PyLazyMimePart]:

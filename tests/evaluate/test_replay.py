@@ -5,11 +5,12 @@ import math
 import pytest
 
 from mailsorter.demo.samples import Samples
+from mailsorter.evaluate import replay as replaying
+from mailsorter.evaluate.measures import Band, Sorting, measure, roca_percent
+from mailsorter.evaluate.replay import MODELS, Judged, replay
 from mailsorter.learning import bound
-from mailsorter.learning import replay as replaying
-from mailsorter.learning.measures import Band, Sorting, measure, roca_percent
-from mailsorter.learning.replay import MODELS, Judged, replay
-from mailsorter.learning.verdict import Odds, Thresholds
+from mailsorter.learning.odds import Odds
+from mailsorter.policy.verdict import Thresholds
 
 FOLDERS = {"work": "INBOX", "pills": "Junk", "receipt": "Receipts"}
 

@@ -3,6 +3,8 @@
 from enum import IntFlag, StrEnum
 from typing import NamedTuple
 
+INBOX = "INBOX"
+
 
 class Flag(IntFlag):
     NONE = 0

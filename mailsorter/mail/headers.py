@@ -29,7 +29,7 @@ _BOUNCE = re.compile(r"multipart/report|mailer-daemon|postmaster|^<>$", re.IGNOR
 _DMARC_FAILED = re.compile(r"(?:^|;)\s*dmarc\s*=\s*fail\b", re.IGNORECASE)
 
 
-class Envelope:
+class Headers:
     """Reads the start of a message, or only its headers. `size` is that of the whole."""
 
     def __init__(self, raw: bytes, size: int = 0) -> None:

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mailsorter import mailfiles
 from mailsorter.errors import UsageError
-from mailsorter.mailfiles import read_corpus, read_messages
+from mailsorter.mail import files
+from mailsorter.mail.files import read_corpus, read_messages
 
 ONE, TWO = b"Subject: one\n\nHello.\n", b"Subject: two\n\nGoodbye.\n"
 
@@ -39,7 +39,7 @@ messages = st.lists(lines, max_size=9).map(lambda body: ONE + b"\n".join([*body,
 def test_an_mbox_reads_back_as_written_wherever_blocks_end(tmp_path_factory, written, block, limit):
     path = fill(tmp_path_factory.getbasetemp(), {"any.mbox": mbox(*written)}) / "any.mbox"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(mailfiles, "BLOCK_SIZE", block)
+        patch.setattr(files, "BLOCK_SIZE", block)
         whole, cut = list(read_messages(path, 10_000)), list(read_messages(path, limit))
     assert [(one.raw, one.size) for one in whole] == [(one, len(one)) for one in written]
     assert [one.name for one in cut] == [f"{path}:{n + 1}" for n in range(len(written))]

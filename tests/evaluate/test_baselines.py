@@ -5,11 +5,12 @@ import math
 import numpy as np
 import pytest
 
-from mailsorter.learning.baselines import BASELINES
-from mailsorter.learning.baselines.bayes import Multinomial, Weighted
-from mailsorter.learning.baselines.stems import frequencies
-from mailsorter.learning.baselines.vectors import NearestNeighbours, Rarities
-from mailsorter.learning.verdict import Odds, Outcome, Thresholds, decide
+from mailsorter.evaluate.baselines import BASELINES
+from mailsorter.evaluate.baselines.bayes import Multinomial, Weighted
+from mailsorter.evaluate.baselines.stems import frequencies
+from mailsorter.evaluate.baselines.vectors import NearestNeighbours, Rarities
+from mailsorter.learning.odds import Odds
+from mailsorter.policy.verdict import Outcome, Thresholds, decide
 
 GOOD = [
     "nobody owns the water",

@@ -1,0 +1,1 @@
+"""Replays, measures and baselines. They run `learning` and `policy`, and copy neither."""

@@ -1,0 +1,1 @@
+"""Bytes -> headers, visible text and identity; mail files; the roles of folders."""

@@ -1,0 +1,1 @@
+"""Odds and what is known of senders -> a verdict. Nothing here does I/O or reads a clock."""
