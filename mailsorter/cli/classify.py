@@ -38,9 +38,7 @@ def classify(
         for batch in read_batches(paths):
             lines = []
             for parsed, odds in zip(batch, learner.odds([p.features for p in batch]), strict=True):
-                name, verdict = parsed.stored.name, rules.by_odds(odds)
-                if rules.can_change(verdict, or_its_reason=as_json):
-                    verdict = rules.verdict_on(parsed.headers(), odds)
+                name, verdict = parsed.stored.name, rules.verdict_on(parsed.headers(), odds)
                 if as_json:
                     record = {
                         "message": name,

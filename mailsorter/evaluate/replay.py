@@ -1,135 +1,97 @@
 """A replay: from an empty model, judge each message in turn, and then learn where it belongs."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Protocol, TypeVar
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from mailsorter.evaluate.baselines import BASELINES
-from mailsorter.evaluate.baselines.textbook import Baseline
+from mailsorter.evaluate.baselines.textbook import baseline_odds, baseline_text
+from mailsorter.evaluate.memory import ReplayMemory
 from mailsorter.learning.bound import LESSON_LIMIT, surplus
-from mailsorter.learning.features import Features, extract, fields_of
+from mailsorter.learning.features import extract
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.filing.model import HOUR
 from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.learning.models import Models
 from mailsorter.learning.odds import Odds
-from mailsorter.learning.spam import SpamModel
-from mailsorter.mail.content import read
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import INBOX
-from mailsorter.policy.verdict import Outcome, Thresholds, decide
+from mailsorter.policy.background import recall
+from mailsorter.policy.rules import Case, Policy, decide
+from mailsorter.policy.verdict import Outcome, Thresholds
 
 JUNK = "Junk"  # the folder of a corpus that holds its spam
 MODELS = ("bayes", *BASELINES)
 
-Reading = TypeVar("Reading")
+Mail = Iterable[tuple[str, bytes]]  # each message with its true folder, oldest first
 
 
 @dataclass(frozen=True, slots=True)
 class Judged:
     folder: str  # the truth
     best: str  # the likeliest folder
-    odds: Odds
-    thread: str | None  # where the message that it answers is filed
+    case: Case
+
+    @property
+    def odds(self) -> Odds:
+        return self.case.odds
 
     def destination(self, thresholds: Thresholds) -> str | None:
         """The folder where it would end up, or None for the unknown folder."""
-        verdict = decide(self.odds, thresholds, thread=self.thread)
+        policy = replace(self.case.policy, thresholds=thresholds)
+        verdict = decide(self.case._replace(policy=policy))
         return {Outcome.SPAM: JUNK, Outcome.GOOD: verdict.folder}.get(verdict.outcome)
 
 
-def replay(
-    mail: Iterable[tuple[str, bytes]], thresholds: Thresholds, model: str = "bayes"
-) -> Iterator[Judged]:
-    """`mail` is each message with its true folder, oldest first. `model` is one of `MODELS`."""
+def replay(mail: Mail, thresholds: Thresholds, model: str = "bayes") -> Iterator[Judged]:
+    """`model` is one of `MODELS`."""
+    account = _Account(Policy(thresholds))
     if model in BASELINES:
-        return _replay(mail, thresholds, _Textbook(BASELINES[model]()))
-    return _replay(mail, thresholds, _Bayes())
+        return _with_baseline(mail, account, model)
+    return _with_own_models(mail, account)
 
 
-class _Pupil(Protocol[Reading]):
-    def read(self, raw: bytes) -> Reading: ...
-    def odds(self, reading: Reading) -> Odds: ...
-    def learn(self, reading: Reading, folder: str, source: Source) -> None: ...
+class _Account:
+    """An imagined account. Its owner puts each message in its place before the next one comes."""
 
+    def __init__(self, policy: Policy) -> None:
+        self.policy, self._memory, self._has_met_spam = policy, ReplayMemory(), False
 
-def _replay(
-    mail: Iterable[tuple[str, bytes]], thresholds: Thresholds, pupil: _Pupil[Reading]
-) -> Iterator[Judged]:
-    places: dict[str, str] = {}  # by Message-ID
-    has_met_spam = False
-    for folder, raw in mail:
-        headers, reading = Headers(raw), pupil.read(raw)
-        odds = pupil.odds(reading)
-        parent = next(filter(None, map(places.get, headers.cites)), INBOX)
-        if has_met_spam and odds.spam > 0:
+    def receive(self, raw: bytes, odds: Odds, folder: str) -> Judged:
+        headers = Headers(raw)
+        if self._has_met_spam and odds.spam > 0:
             best = JUNK
         else:
             best = max(odds.folders, key=odds.folders.__getitem__, default=INBOX)
-        judged = Judged(folder, best, odds, None if parent in (INBOX, JUNK) else parent)
+        case = Case(self.policy, odds, headers, recall(headers, self._memory))
+        self._memory.note(headers, None if folder in (INBOX, JUNK) else folder)
+        self._has_met_spam |= folder == JUNK
+        return Judged(folder, best, case)
+
+
+def _with_own_models(mail: Mail, account: _Account) -> Iterator[Judged]:
+    filing = FilingModel()
+    models, lessons = Models(filing=filing), dict[bytes, Lesson]()
+    for number, (folder, raw) in enumerate(mail, 1):
+        features = extract(raw)
+        judged = account.receive(raw, models.odds([features])[0], folder)
         yield judged
 
         # The owner drags what is out of place, and leaves the rest.
-        in_place = judged.destination(thresholds) == folder
-        pupil.learn(reading, folder, Source.SILENCE if in_place else Source.DRAG)
-        places.setdefault(headers.message_id, folder)
-        has_met_spam |= folder == JUNK
+        in_place = judged.destination(account.policy.thresholds) == folder
+        source, spam = Source.SILENCE if in_place else Source.DRAG, folder == JUNK
+        key = b"%d" % number
+        lesson = Lesson(key, spam, None if spam else folder, source, number * HOUR, features)
+        lessons[key] = models.learn(lesson)
+        if len(lessons) > LESSON_LIMIT:
+            for old in surplus(list(lessons.values())):
+                models.forget(lessons.pop(old))
+        if filing.refit_due:
+            filing.refit()
 
 
-class _Bayes:
-    """The daemon's own models, with its bound on their size."""
-
-    def __init__(self) -> None:
-        self._spam, self._filing = SpamModel(), FilingModel()
-        self._lessons: dict[bytes, Lesson] = {}
-        self._taught = 0
-
-    def read(self, raw: bytes) -> Features:
-        return extract(raw)
-
-    def odds(self, features: Features) -> Odds:
-        spam, filing = self._spam, self._filing
-        return Odds(
-            spam.score(features),
-            not spam.waiting_for(),
-            filing.odds(features),
-            not filing.waiting_for(),
-        )
-
-    def learn(self, features: Features, folder: str, source: Source) -> None:
-        self._taught += 1
-        key, date, spam = b"%d" % self._taught, self._taught * HOUR, folder == JUNK
-        lesson = Lesson(key, spam, None if spam else folder, source, date, features)
-        self._lessons[key] = self._spam.learn(lesson)
-        self._filing.learn(lesson)
-        if len(self._lessons) > LESSON_LIMIT:
-            for old in surplus(list(self._lessons.values())):
-                self._spam.forget(self._lessons.pop(old))
-                self._filing.forget(old)
-        if self._filing.refit_due:
-            self._filing.refit()
-
-
-class _Textbook:
-    """A baseline, to which spam is one more category."""
-
-    def __init__(self, baseline: Baseline) -> None:
-        self._baseline = baseline
-
-    def read(self, raw: bytes) -> str:
-        fields = fields_of(read(raw))
-        return f"{fields.sender} {fields.recipients} {fields.text}"
-
-    def odds(self, text: str) -> Odds:
-        scores = self._baseline.scores(text)
-        spam = scores.pop(JUNK, None)
-        if not scores:
-            return Odds(0.0, spam_ready=False)
-        total = float(np.logaddexp.reduce(list(scores.values())))
-        folders = {folder: score - total for folder, score in scores.items()}
-        lead = 0.0 if spam is None else spam - max(scores.values())
-        return Odds(lead, spam is not None, folders, len(folders) > 1)
-
-    def learn(self, text: str, folder: str, source: Source) -> None:
-        self._baseline.learn(text, folder)
+def _with_baseline(mail: Mail, account: _Account, name: str) -> Iterator[Judged]:
+    baseline = BASELINES[name]()
+    for folder, raw in mail:
+        text = baseline_text(raw)
+        yield account.receive(raw, baseline_odds(baseline.scores(text), JUNK), folder)
+        baseline.learn(text, folder)

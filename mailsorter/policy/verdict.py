@@ -1,11 +1,12 @@
-"""The threshold rule: a category wins only if it is `threshold` times as likely as every other."""
+"""Verdicts, and the threshold rule.
 
-import math
+A category wins only if it is `threshold` times as likely as every other.
+"""
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from mailsorter.learning.odds import Odds
 from mailsorter.mail.mailbox import INBOX
 
 SPAM_THRESHOLD = 9.0  # On the spam corpora, about one good message in a thousand passes it.
@@ -19,8 +20,22 @@ class Outcome(StrEnum):
     GOOD = "good"
 
 
+class Rule(StrEnum):
+    """Which rule decided."""
+
+    REPLY = "reply"
+    ALLOW = "allow"
+    BLOCK = "block"
+    TRUST = "trust"
+    SPAM = "spam"
+    THREAD = "thread"
+    FILING = "filing"
+    DEFAULT = "default"
+
+
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    rule: Rule
     outcome: Outcome
     reason: str
     folder: str = INBOX  # where good mail goes
@@ -45,35 +60,3 @@ class Thresholds:
 
     def folder(self, name: str) -> float:
         return self.chosen.get(name, GOOD_THRESHOLD if name == INBOX else FOLDER_THRESHOLD)
-
-
-def decide(
-    odds: Odds, thresholds: Thresholds, *, trust: str | None = None, thread: str | None = None
-) -> Verdict:
-    """Turn odds into a verdict.
-
-    `trust` says why the sender cannot be sent to the spam or unknown folder, and `thread` names
-    the `file_into` folder that holds the message which this one answers.
-    """
-    if not (odds.spam_ready or odds.filing_ready):
-        return Verdict(Outcome.GOOD, "still learning")
-    if odds.spam_ready and not trust:
-        if odds.spam >= math.log(thresholds.spam):
-            return Verdict(Outcome.SPAM, f"spam passed its threshold of {thresholds.spam:g} to 1")
-        if -odds.spam < math.log(thresholds.good):
-            bars = f"spam ({thresholds.spam:g} to 1) nor good ({thresholds.good:g} to 1)"
-            return Verdict(Outcome.UNKNOWN, f"neither {bars} passed its threshold")
-    if thread:
-        return Verdict(Outcome.GOOD, "it follows its thread", thread)
-    if odds.filing_ready:
-        best, runner_up = sorted(odds.folders, key=odds.folders.__getitem__, reverse=True)[:2]
-        bar = thresholds.folder(best)
-        if odds.folders[best] - odds.folders[runner_up] >= math.log(bar):
-            passed = f"{best} passed its threshold of {bar:g} to 1"
-            return Verdict(Outcome.GOOD, f"{trust}, and {passed}" if trust else passed, best)
-        if thresholds.unfiled_is_unknown and not trust:
-            return Verdict(Outcome.UNKNOWN, "good, but no folder passed its threshold")
-    if not odds.spam_ready:
-        return Verdict(Outcome.GOOD, trust or "still learning what spam is")
-    passed = f"good passed its threshold of {thresholds.good:g} to 1"
-    return Verdict(Outcome.GOOD, trust or passed)

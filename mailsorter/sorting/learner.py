@@ -12,6 +12,7 @@ from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.lesson import Lesson
+from mailsorter.learning.models import Models
 from mailsorter.learning.odds import Odds
 from mailsorter.learning.spam import SpamModel
 from mailsorter.learning.weighing import interleave, weigh_together
@@ -30,7 +31,7 @@ _weighing = threading.Lock()
 
 
 @dataclass
-class _Models:
+class _Cached:
     revision: str | None = None
     spam: SpamModel | None = None
     filing: FilingModel | None = None
@@ -38,8 +39,8 @@ class _Models:
 
 
 @lru_cache(maxsize=MODELS_IN_MEMORY)
-def _models_of(store: Path) -> _Models:
-    return _Models()
+def _models_of(store: Path) -> _Cached:
+    return _Cached()
 
 
 class Learner:
@@ -76,14 +77,12 @@ class Learner:
             models.filing_scope = self._account.file_into, filed
         return models.filing
 
+    @property
+    def models(self) -> Models:
+        return Models(self.spam, self.filing)
+
     def odds(self, messages: Sequence[Features]) -> list[Odds]:
-        spam, filing = self.spam, self.filing
-        ready = spam.waiting_for() is None
-        scores = spam.score_many(messages)
-        if filing is None or filing.waiting_for():
-            return [Odds(score, ready) for score in scores]
-        pairs = zip(scores, messages, strict=True)
-        return [Odds(score, ready, filing.odds(features), True) for score, features in pairs]
+        return self.models.odds(messages)
 
     def teach(self, taught: Sequence[Taught]) -> None:
         """Each lesson takes the place of any earlier one on the same message."""
@@ -92,23 +91,19 @@ class Learner:
         elif taught:
             headings = {lesson.key: heading for lesson, heading in taught}
             self.forget(headings)
-            spam, filing = self.spam, self.filing
+            models = self.models
             for lesson in interleave(lesson for lesson, _ in taught):
-                self._store.lessons.put([(spam.learn(lesson), headings[lesson.key])])
-                if filing:
-                    filing.learn(lesson)
+                self._store.lessons.put([(models.learn(lesson), headings[lesson.key])])
             if len(self._store.lessons) > LESSON_LIMIT:
                 self.forget(surplus(self._store.lessons.without_features()))
             self._note_readiness()
 
     def forget(self, keys: Iterable[bytes]) -> None:
-        models, spam, filing = self._models(), self.spam, self.filing
-        models.revision = self._new_revision()  # They are kept in step, and need no rebuilding.
+        cached, models = self._models(), self.models
+        cached.revision = self._new_revision()  # They are kept in step, and need no rebuilding.
         for key in keys:
             if lesson := self._store.lessons.get(key):
-                spam.forget(lesson)
-                if filing:
-                    filing.forget(key)
+                models.forget(lesson)
                 self._store.lessons.remove([key])
         self._note_readiness()
 
@@ -159,7 +154,7 @@ class Learner:
         respelt = {one: spelling.get(one.casefold(), one) for one in wanted}
         return dict([*respelt.items(), *((path, path) for path in (INBOX, *filed))])
 
-    def _models(self) -> _Models:
+    def _models(self) -> _Cached:
         models, revision = _models_of(self._store.path), self._store.facts.revision
         if models.revision != revision:
             models.revision, models.spam, models.filing = revision, None, None

@@ -10,7 +10,8 @@ from mailsorter.evaluate.baselines.bayes import Multinomial, Weighted
 from mailsorter.evaluate.baselines.stems import frequencies
 from mailsorter.evaluate.baselines.vectors import NearestNeighbours, Rarities
 from mailsorter.learning.odds import Odds
-from mailsorter.policy.verdict import Outcome, Thresholds, decide
+from mailsorter.policy.verdict import Outcome, Thresholds
+from tests.deciding import verdict_on
 
 GOOD = [
     "nobody owns the water",
@@ -51,7 +52,7 @@ def test_weighted_score_of_a_document(bad, expected):
 @pytest.mark.parametrize(("threshold", "outcome"), [(1, Outcome.SPAM), (3, Outcome.UNKNOWN)])
 def test_a_threshold_turns_a_narrow_win_into_unknown(threshold, outcome):
     scores = taught(Weighted(), good=GOOD, bad=BAD + MORE_BAD).scores("dog while quick cannot jump")
-    verdict = decide(Odds(scores["bad"] - scores["good"]), Thresholds({"spam": threshold}))
+    verdict = verdict_on(Odds(scores["bad"] - scores["good"]), Thresholds({"spam": threshold}))
     assert verdict.outcome is outcome
 
 

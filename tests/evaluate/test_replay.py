@@ -10,6 +10,8 @@ from mailsorter.evaluate.measures import Band, Sorting, measure, roca_percent
 from mailsorter.evaluate.replay import MODELS, Judged, replay
 from mailsorter.learning import bound
 from mailsorter.learning.odds import Odds
+from mailsorter.mail.headers import Headers
+from mailsorter.policy.rules import Case, Policy
 from mailsorter.policy.verdict import Thresholds
 
 FOLDERS = {"work": "INBOX", "pills": "Junk", "receipt": "Receipts"}
@@ -63,7 +65,7 @@ def test_the_bound_on_lessons_holds_in_a_replay(monkeypatch):
     for module in (bound, replaying):
         monkeypatch.setattr(module, "LESSON_LIMIT", 60)
     bounded = list(replay(mailbox(30), Thresholds()))
-    assert bounded[:61] == unbounded[:61]
+    assert [one.odds for one in bounded[:61]] == [one.odds for one in unbounded[:61]]
     assert bounded[61].odds.folders != unbounded[61].odds.folders
 
 
@@ -79,7 +81,7 @@ def test_figures_worked_by_hand():
     def judged(folder, spam_odds, best, lead):
         folders = {"INBOX": 0, "Bills": 0} | {best: math.log(lead)}
         odds = Odds(math.log(spam_odds), True, folders, True)
-        return Judged(folder, "Junk" if spam_odds > 1 else best, odds, None)
+        return Judged(folder, "Junk" if spam_odds > 1 else best, Case(Policy(), odds, Headers(b"")))
 
     found = measure(
         [

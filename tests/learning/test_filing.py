@@ -14,8 +14,10 @@ from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.filing.mix import USUAL_MIX
 from mailsorter.learning.filing.model import HOUR, REFIT_EVERY, WARM_UP
 from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.learning.odds import Odds
 from mailsorter.mail.mailbox import INBOX
-from mailsorter.policy.verdict import FOLDER_THRESHOLD, Odds, Thresholds, decide
+from mailsorter.policy.verdict import FOLDER_THRESHOLD, Thresholds
+from tests.deciding import verdict_on
 
 SHELVES = {"receipt": "Receipts", "list": "Lists/Parser", "personal": INBOX, "work": INBOX}
 SHOP = "Orders <orders@kettles.example>"
@@ -41,7 +43,7 @@ class Mail:
     def ends_in(self, model, kind, **details):
         """Where the next ten messages of a kind would go."""
         odds = (model.odds(self.features(kind, **details)) for _ in range(10))
-        return {decide(Odds(-9, True, one, True), Thresholds()).folder for one in odds}
+        return {verdict_on(Odds(-9, True, one, True), Thresholds()).folder for one in odds}
 
 
 @pytest.fixture
@@ -80,7 +82,7 @@ def test_it_waits_for_two_folders_and_enough_mail(mail):
 def test_a_message_with_no_features_is_not_filed(mail):
     nothing = np.empty(0, np.uint32)
     model = fitted([*mail.history(10), replace(mail.lesson("work", "Empty"), features=nothing)])
-    assert decide(Odds(-9, True, model.odds(nothing), True), Thresholds()).folder == INBOX
+    assert verdict_on(Odds(-9, True, model.odds(nothing), True), Thresholds()).folder == INBOX
 
 
 @pytest.mark.parametrize("extra", [2, 40], ids=["marked", "compacted"])

@@ -7,7 +7,10 @@ from typing import Protocol
 
 import numpy as np
 
+from mailsorter.learning.features import fields_of
 from mailsorter.learning.index import Floats
+from mailsorter.learning.odds import Odds
+from mailsorter.mail.content import read
 
 
 class Baseline(Protocol):
@@ -50,3 +53,19 @@ class Table:
 
     def named(self, scores: Floats) -> dict[str, float]:
         return dict(zip(self.documents, scores.tolist(), strict=True))
+
+
+def baseline_text(raw: bytes) -> str:
+    fields = fields_of(read(raw))
+    return f"{fields.sender} {fields.recipients} {fields.text}"
+
+
+def baseline_odds(scores: dict[str, float], spam_category: str) -> Odds:
+    """To a baseline, spam is one more category."""
+    spam = scores.pop(spam_category, None)
+    if not scores:
+        return Odds(0.0, spam_ready=False)
+    total = float(np.logaddexp.reduce(list(scores.values())))
+    folders = {folder: score - total for folder, score in scores.items()}
+    lead = 0.0 if spam is None else spam - max(scores.values())
+    return Odds(lead, spam is not None, folders, len(folders) > 1)

@@ -1,0 +1,8 @@
+"""The verdict on a message of which only the odds are known."""
+
+from mailsorter.mail.headers import Headers
+from mailsorter.policy.rules import Case, Policy, decide
+
+
+def verdict_on(odds, thresholds):
+    return decide(Case(Policy(thresholds), odds, Headers(b"")))
