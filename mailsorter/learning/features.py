@@ -10,12 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailsorter.learning.tokens import Tokens, grams, scrambled, words
-from mailsorter.mail.content import READ_LIMIT, Content, read
+from mailsorter.mail.content import READ_STEPS, Content, read
+from mailsorter.mail.folding import folded
 
-__all__ = ["READ_LIMIT", "Family", "Features", "extract", "extract_many", "family_of"]
+__all__ = ["READ_LIMIT", "Family", "Features", "extract", "extract_many", "family_of", "has_text"]
 
 Features = NDArray[np.uint32]  # sorted and distinct
 
+READ_LIMIT = READ_STEPS[0]
 FAMILY_BITS = 6
 HASH_BITS = 32 - FAMILY_BITS
 BATCH = 128  # messages hashed at once: enough to share NumPy's overhead, and still in the cache
@@ -43,6 +45,9 @@ class Family(IntEnum):
     STEMS = 9
     PAIRS = 10
     SUBJECT_GRAMS = 11
+
+
+_WORDS_RANGE = np.array([Family.WORDS, Family.WORDS + 1], np.uint32) << HASH_BITS
 
 
 class Fields(NamedTuple):
@@ -79,6 +84,15 @@ def family_of(features: Features) -> NDArray[np.uint32]:
     return features >> np.uint32(HASH_BITS)
 
 
+def has_text(features: Features) -> bool:
+    """False if the body gave no text: it is encrypted, garbled, or only pictures or attachments.
+
+    An empty body has been read in full, so there the subject is the text.
+    """
+    first, last = features.searchsorted(_WORDS_RANGE)
+    return bool(first < last)
+
+
 def extract(raw: bytes) -> Features:
     return extract_many([raw])[0]
 
@@ -95,22 +109,23 @@ def extract_many(raws: Sequence[bytes]) -> list[Features]:
 
 def fields_of(message: Content) -> Fields:
     headers = message.headers
-    subject = _SUBJECT_TAGS.sub("", _values(headers, ("subject",))).strip()
+    subject = _SUBJECT_TAGS.sub("", folded(_values(headers, ("subject",)))).strip()
     described = [f"{h}: {headers[h][0][:100]}" for h in DESCRIBING_HEADERS if h in headers]
     described += filter(headers.__contains__, TELLING_BY_PRESENCE)
     if host := _values(headers, ("message-id",)).partition("@")[2]:
         described.append(f"message-id: {host}")
     # What follows a hop's hosts is an id and a date. The last hops are the nearest to the sender.
     hops = [hop.partition(" id ")[0].partition(";")[0] for hop in headers.get("received", ())]
+    opening = " ".join([subject, *message.text[:OPENING_LENGTH].split()])
     return Fields(
-        sender=_values(headers, SENDER_HEADERS),
+        sender=folded(_values(headers, SENDER_HEADERS)),
         recipients=_values(headers, RECIPIENT_HEADERS),
         subject=subject,
         header="\n".join(described),
         route=" ".join(hops)[-2 * HEADER_LENGTH :],
         link=" ".join(message.attachments + message.hosts)[:HEADER_LENGTH],
-        opening=" ".join([subject, *message.text[:OPENING_LENGTH].split()]),
-        text=f"{subject} {message.text or '(empty)'}",
+        opening="" if message.is_unreadable else opening,
+        text="" if message.is_unreadable else f"{subject} {message.text or '(empty)'}",
     )
 
 

@@ -1,4 +1,4 @@
-"""Mail on disk: .eml files, mbox files (mboxrd), Maildirs and plain folders of messages."""
+"""Mail on disk: .eml, .emlx and mbox (mboxrd) files, Maildirs and plain folders of messages."""
 
 import codecs
 import os
@@ -11,16 +11,25 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from mailsorter.errors import UsageError
+from mailsorter.mail.content import READ_LIMIT, READ_STEPS, abridged
 
 # The standard library's `mailbox` goes line by line. Searching whole blocks is many times faster.
 BLOCK_SIZE = 1 << 18
 LONGEST_SEPARATOR = 1024  # a From line, and the name of the header after it
 
 _HEADER = re.compile(rb"[\w.-]+[ \t]*:[^\r\n]*(?:\r*\n|\Z)")
-# Not every program escapes body lines that start with "From ", so ask for a date or a header too.
+_DATE = rb"(?P<date>[A-Z][a-z]{2},? .{4,26}\d:\d\d.{0,16}\d{4})"
+_TRACE_HEADER = rb"(?i:return-path|received|delivered-to|from|message-id|mime-version|x-[\w-]+):"
+# Not every program escapes body lines that start with "From ". So a separator has a sender and a
+# date; or else a header follows, and either the sender or the header is not one of prose.
 _SEPARATOR = re.compile(
-    rb"From (?:\S* +(?P<date>.{8,30}\d:\d\d.{0,16}\d{4}).*\n|.*\n(?=[\w-]+:[ \t]))"
+    rb"From (?:\S* +%s.*\n|(?:-|\S+@\S+|MAILER-DAEMON)(?!\S).*\n(?=[\w-]+:\s)|.*\n(?=%s))"
+    % (_DATE, _TRACE_HEADER)
 )
+_FIRST_SEPARATOR = re.compile(rb"From (?:\S* +%s.*\n|.*\n(?=[\w-]+:\s))" % _DATE)
+_EMLX_LENGTH = re.compile(rb"(\d{1,10}) *\r?\n")  # Apple Mail puts a property list after the mail.
+# Thunderbird sets this bit on deleted mail, which stays in the file until the folder is compacted.
+_DELETED = re.compile(rb"(?:.+\n){0,4}X-Mozilla-Status: [0-9a-fA-F]{3}[89a-fA-F]\b")
 _ESCAPED = re.compile(rb"\n>(>*From )")
 
 
@@ -38,7 +47,16 @@ class StoredMessage(NamedTuple):
 
 
 def read_messages(path: Path, limit: int) -> Iterator[StoredMessage]:
-    """Yield the first `limit` bytes of each message under `path`. `-` is standard input."""
+    """Yield the first `limit` bytes of each message under `path`. `-` is standard input.
+
+    With `READ_LIMIT` as the limit, a long message is abridged to what is needed to judge it.
+    """
+    for message in _read_path(path, limit):
+        is_long = limit == READ_LIMIT and len(message.raw) > READ_STEPS[0]
+        yield message._replace(raw=abridged(message.raw)) if is_long else message
+
+
+def _read_path(path: Path, limit: int) -> Iterator[StoredMessage]:
     try:
         if str(path) == "-":
             yield from _read_stream(sys.stdin.buffer, "-", time.time(), limit)
@@ -79,15 +97,18 @@ def _files_in(folder: Path) -> list[Path]:
     if not files:
         raise UsageError(f"{folder} holds no mail files, and is not a Maildir (no cur or new).")
     # Apple Mail exports a folder as a file called "mbox", beside a table of contents.
-    return [file for file in files if re.search(r"\.eml$|\bmbox$", file.name, re.I)] or files
+    return [file for file in files if re.search(r"\.emlx?$|\bmbox$", file.name, re.I)] or files
 
 
 def _read_stream(
     stream: BinaryIO, name: str, changed: float, limit: int
 ) -> Iterator[StoredMessage]:
     block = stream.read(BLOCK_SIZE).removeprefix(codecs.BOM_UTF8).lstrip()
-    if _SEPARATOR.match(block):
-        for number, (separator, raw, size) in enumerate(_split_mbox(stream, block, limit), 1):
+    if _FIRST_SEPARATOR.match(block):
+        kept = (
+            found for found in _split_mbox(stream, block, limit) if not _DELETED.match(found[1])
+        )
+        for number, (separator, raw, size) in enumerate(kept, 1):
             message = _ESCAPED.sub(rb"\n\1", raw) if b">From " in raw else raw
             size -= len(raw) - len(message)
             yield StoredMessage(
@@ -96,6 +117,9 @@ def _read_stream(
     elif _HEADER.match(block):
         raw = block + stream.read(max(0, limit - len(block)))
         yield StoredMessage(name, raw[:limit], len(raw) + _bytes_left(stream), changed)
+    elif (length := _EMLX_LENGTH.match(block)) and _HEADER.match(block, length.end()):
+        raw = block[length.end() :] + stream.read(min(limit, size := int(length[1])))
+        yield StoredMessage(name, raw[: min(limit, size)], size, changed)
     elif block:
         raise UsageError(
             f"{name} is not mail: its first line is neither a header nor an mbox's From line. "
@@ -115,7 +139,7 @@ def _split_mbox(
     stream: BinaryIO, block: bytes, limit: int
 ) -> Iterator[tuple[re.Match[bytes], bytes, int]]:
     """Yield each message's From line, its first `limit` bytes and its size."""
-    separator = _SEPARATOR.match(block)
+    separator = _FIRST_SEPARATOR.match(block)
     # A separator that starts after `safe` may be cut short, so it waits for the next block.
     safe = len(block) - LONGEST_SEPARATOR
     while separator:

@@ -16,17 +16,17 @@ Subject: Summer SALE, =?utf-8?q?at=C3=A9?= 50%
 Date: Sun, 1 Jun 2025 10:00:00 +0000
 Message-ID: <20250601.1@shop.example>
 List-Id: <offers.shop.example>
-Content-Type: multipart/alternative; boundary=b
+Content-Type: multipart/mixed; boundary=b
 
 --b
 Content-Transfer-Encoding: quoted-printable
 
 Everything must go!!! Ski=
-dki, Скидки, 免费发票.
+dki.
 --b
 Content-Type: text/html
 
-<p>Everything <a href="https://shop.example/sale">must</a> go</p>
+<p>Скидки, 免费发票. Everything <a href="https://shop.example/sale">must</a> go</p>
 --b--
 """.encode()
 
@@ -36,12 +36,12 @@ PINNED = {
     2: 0x4EDB594A,
     3: 0x5A4B8995,
     4: 0x8141AF07,
-    5: 0x30F0BA19,
-    6: 0xC6D657A8,
+    5: 0x7265A68D,
+    6: 0xED5DE666,
     7: 0xB4FC21BB,
     8: 0x68F40AF3,
-    9: 0x99D2DA55,
-    10: 0x9C36EE2D,
+    9: 0x95B7393E,
+    10: 0xF4BDDDE3,
     11: 0x9C84351E,
 }
 

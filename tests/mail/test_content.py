@@ -3,7 +3,8 @@ from email.message import EmailMessage
 
 import pytest
 
-from mailsorter.mail.content import PART_LIMIT, READ_LIMIT, TEXT_LIMIT, read
+from mailsorter.mail.content import READ_LIMIT, READ_STEPS, TEXT_LIMIT, read
+from mailsorter.mail.mime import PART_LIMIT
 
 
 def single(content_type, body, encoding="8bit"):
@@ -54,7 +55,7 @@ def test_every_text_part_is_read_however_it_is_wrapped():
             single('application/pdf; name="bill.pdf"', b"unread"),
         )
     )
-    assert sorted(message.text.split()) == ["fifth", "first", "fourth", "second", "sixth", "third"]
+    assert sorted(message.text.split()) == ["fifth", "fourth", "sixth", "third"]
     assert message.attachments[-1] == "application/pdf bill.pdf"
 
 
@@ -69,7 +70,9 @@ def test_html_gives_what_a_reader_sees_and_where_it_links():
 
 def test_a_long_decoy_does_not_crowd_out_the_html():
     decoy, page = single("text/plain", b"minutes " * 3000), single("text/html", b"<b>casino</b>")
-    text = read(multipart(decoy, page, kind="alternative")).text
+    assert read(multipart(decoy, page, kind="alternative")).text == "casino"
+    assert read(multipart(page, decoy, kind="alternative")).text == "casino"
+    text = read(multipart(decoy, page)).text
     assert text.startswith("casino")
     assert len(text) <= TEXT_LIMIT
 
@@ -84,7 +87,7 @@ def test_base64_that_was_cut_off_is_still_read(padding):
     mail = EmailMessage()
     mail["Subject"] = "x" * (padding + 1)
     mail.set_content("cheap watches " * 10_000, cte="base64")
-    assert read(bytes(mail)[:READ_LIMIT]).text.startswith("cheap watches")
+    assert read(bytes(mail)[: READ_STEPS[0]]).text.startswith("cheap watches")
 
 
 def test_a_broken_part_costs_only_itself():

@@ -1,0 +1,138 @@
+"""A message as a tree of parts (RFC 2046). It may be broken, or cut off anywhere.
+
+The standard library's parser goes line by line, and takes longer than all the rest of judging.
+This one searches for boundaries, and does not look inside a part until it is asked to.
+"""
+
+import re
+from dataclasses import dataclass, field
+from email.message import Message
+from functools import lru_cache
+
+from mailsorter.mail import charsets, encoded_words
+from mailsorter.mail.transfer import decoded_body
+
+PART_LIMIT = 200
+DEPTH_LIMIT = 30
+FIELD_LIMIT = 4096
+
+_BLANK_LINE = re.compile(rb"\n\r?\n")
+_FOLD = re.compile(r"\n[ \t]+")
+_FIELD_START = re.compile(rb"[!-9;-~]+[ \t]*:|From ")
+_KIND = re.compile(r"[\w.+-]+/[\w.+-]+")
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
+_META_CHARSET = re.compile(r"<meta[^<>]*?" + _CHARSET.pattern, re.IGNORECASE)
+_BOUNDARY = re.compile(r'\bboundary\s*=\s*(?:"([^"]+)"|([^\s;]+))', re.IGNORECASE)
+_MESSAGES = ("message/rfc822", "message/global")
+
+
+@dataclass(slots=True)
+class Part:
+    headers: dict[str, list[str]]  # decoded, by lower-case name
+    kind: str  # such as text/plain
+    source: bytes  # the message that it is in
+    start: int  # of its body in `source`
+    end: int
+    children: list["Part"] = field(default_factory=list)
+
+    def header(self, name: str) -> str:
+        return self.headers[name][0] if name in self.headers else ""
+
+    @property
+    def is_attached(self) -> bool:
+        return self.header("content-disposition").lower().startswith("attachment")
+
+    @property
+    def filename(self) -> str:
+        return _filename(self.header("content-type"), self.header("content-disposition"))
+
+    def content(self) -> bytes:
+        encoding = self.header("content-transfer-encoding").lower()
+        return decoded_body(self.source[self.start : self.end], encoding)
+
+    def text(self) -> str:
+        content = self.content()
+        label = _CHARSET.search(self.header("content-type"))
+        if not label and self.kind == "text/html":
+            label = _META_CHARSET.search(content[:2000].decode("latin-1"))
+        return charsets.decode(content, label[1] if label else "")
+
+
+def parse(raw: bytes) -> list[Part]:
+    """The message itself, and then all the parts in it, in order."""
+    parts: list[Part] = []
+    _add(parts, raw, 0, len(raw), 0, "text/plain")
+    return parts
+
+
+def _add(parts: list[Part], raw: bytes, start: int, end: int, depth: int, default: str) -> Part:
+    body = _body_start(raw, start, end)
+    headers = _headers(raw[start:body])
+    named = _KIND.match(headers["content-type"][0]) if "content-type" in headers else None
+    part = Part(headers, named[0].lower() if named else default, raw, body, end)
+    parts.append(part)
+    if depth == DEPTH_LIMIT:
+        return part
+    if part.kind in _MESSAGES:
+        inner = part.content()
+        part.children = [_add(parts, inner, 0, len(inner), depth + 1, "text/plain")]
+    elif part.kind.startswith("multipart/"):
+        default = _MESSAGES[0] if part.kind == "multipart/digest" else "text/plain"
+        spans = _spans(part)
+        if not spans:  # A wrong boundary must not hide the text.
+            part.kind = "text/plain"
+        for first, last in spans:
+            if len(parts) < PART_LIMIT:
+                part.children.append(_add(parts, raw, first, last, depth + 1, default))
+    return part
+
+
+def _body_start(raw: bytes, start: int, end: int) -> int:
+    if not _FIELD_START.match(raw, start, end):
+        return start
+    blank = _BLANK_LINE.search(raw, start, end)
+    return blank.end() if blank else end
+
+
+def _headers(block: bytes) -> dict[str, list[str]]:
+    headers: dict[str, list[str]] = {}
+    for line in _FOLD.sub(" ", block.decode("latin-1").replace("\r", "")).split("\n"):
+        name, colon, value = line.partition(":")
+        if colon:
+            value = value.lstrip(" \t")[:FIELD_LIMIT]
+            if "=?" in value or not value.isascii():
+                value = encoded_words.decoded(value.encode("latin-1"))
+            headers.setdefault(name.rstrip().lower(), []).append(value)
+    return headers
+
+
+def _spans(part: Part) -> list[tuple[int, int]]:
+    """Where each part of a multipart starts and ends."""
+    if not (named := _BOUNDARY.search(part.header("content-type"))):
+        return []
+    raw, end = part.source, part.end
+    delimiter = b"\n--" + (named[1] or named[2]).rstrip().encode(errors="replace")
+    spans: list[tuple[int, int]] = []
+    start, place = None, part.start - 1
+    while len(spans) < PART_LIMIT and (found := raw.find(delimiter, place, end)) >= 0:
+        after = found + len(delimiter)
+        place = line_end if (line_end := raw.find(b"\n", after, end)) >= 0 else end
+        rest = raw[after:place].strip()
+        if rest not in (b"", b"--"):  # One boundary may be the start of another.
+            continue
+        if start is not None:
+            spans.append((start, max(start, found)))
+        if rest:
+            return spans
+        start = min(place + 1, end)
+    return spans if start is None else [*spans, (start, end)]
+
+
+@lru_cache(maxsize=256)
+def _filename(content_type: str, disposition: str) -> str:
+    message = Message()
+    message["Content-Type"], message["Content-Disposition"] = content_type, disposition
+    try:
+        return message.get_filename("")
+    except (ValueError, TypeError):  # It raises on some malformed RFC 2231 parameters.
+        return ""
