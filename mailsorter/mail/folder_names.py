@@ -37,7 +37,8 @@ _TRASH = """
     削除済みアイテム, 휴지통, 지운 편지함, thùng rác
 """
 _SENT = """
-    sent, sent items, sent mail, sent-mail, sent messages, gesendet, gesendete elemente,
+    sent, sent items, sent-items, sent_items, sentitems, sent mail, sent-mail, sentmail,
+    sent messages, gesendet, gesendete elemente,
     gesendete objekte, envoyés, éléments envoyés, messages envoyés, enviados, enviadas,
     elementos enviados, itens enviados, inviata, inviati, posta inviata, verzonden,
     verzonden items, skickat, skickade, sendt, sendte elementer, sendt post, lähetetyt, wysłane,

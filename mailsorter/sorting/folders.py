@@ -106,9 +106,11 @@ def _role(
         role = USUAL_NAMES.get(_folded(parts[-1]))
         if role is Role.IGNORED and _folded(listing.path) in map(_folded, account.file_into):
             role = None  # The owner's own "Notes", named in full.
-    if role in (None, Role.KEPT):
-        return Role.FILED if _is_listed(listing, account.file_into) else Role.KEPT
-    return role
+    if role not in (None, Role.KEPT):
+        return role
+    if _is_listed(listing, account.file_into):
+        return Role.FILED
+    return Role.SENT if roles.get(parts[:-1]) is Role.SENT else Role.KEPT
 
 
 def _fitness_for_spam(listing: Listing) -> tuple[bool, int, bool, str]:

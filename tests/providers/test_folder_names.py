@@ -69,6 +69,21 @@ def test_a_mark_beats_a_usual_name_and_needs_no_name(owner, sorter, make):
     assert sorter.sorts(make("pills")) == "Quarantaine"
 
 
+@on_dovecot(folders={"Junk": None, "sentmail": None})
+@pytest.mark.parametrize("folder", ["sentmail/2025/May", "Sent_Items"])
+def test_sent_mail_counts_in_a_subfolder_too(owner, sorter, make, folder):
+    owner.put_history()
+    owner.write_to("robin@friends.example", folder=folder)
+    assert len(sorter.learns()) == 72
+    assert sorter.sorts(make("pills", sender="robin@friends.example")) == "INBOX"
+
+
+def test_a_subfolder_of_sent_can_be_in_file_into(owner, sorter):
+    owner.put("Sent/Receipts", *owner.samples.many("receipt", 2))
+    sorter.configure(file_into=["Sent/Receipts"])
+    assert sorter.learns() == ["Sent/Receipts by history"] * 2
+
+
 def test_shared_folders_are_not_the_owners(owner, sorter, proxy, make):
     owner.put("Shared/Team", make("work"))
     owner.put("Others/kim/Junk", make("pills"))
