@@ -11,6 +11,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks import rig, todays_mail
+from mailsorter.policy.senders import Correspondent
 from mailsorter.policy.verdict import Outcome
 from mailsorter.store import writing
 from mailsorter.store.events import EVENT_LIMIT
@@ -68,7 +69,8 @@ def add_sent_mail():
     """From then on, each message is also checked for a reply or a sender who is trusted."""
     with writing(STORE) as store, store.transaction():
         for n in range(2000):
-            store.contacts.note_sent(f"<{n}@example.org>", "pat", [f"{n}@example.net"], 0)
+            store.contacts.add_sent(f"<{n}@example.org>")
+            store.contacts.put([f"{n}@example.net"], Correspondent(0), replace=True)
 
 
 def fill_log():

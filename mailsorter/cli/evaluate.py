@@ -68,7 +68,7 @@ def evaluate(
     mail, thresholds = _mail(corpus, config_path, account_name)
     results = {}
     for name in MODELS if model == "all" else [model]:
-        judged = list(replay(with_progress(mail, name, len(mail)), thresholds, name))
+        judged = list(with_progress(replay(mail, thresholds, name), name, len(mail)))
         results[name] = measure(judged, thresholds)
         if scores:
             _write_scores(scores, judged, thresholds)
@@ -137,6 +137,12 @@ def _say_summary(results: dict[str, Measures]) -> None:
     say_table(["model", "1-ROCA%", *SPAM_COLUMNS, "best guess right", *FILING_COLUMNS], rows)
     if first.spam:
         say()
+        for name, one in results.items():
+            if new := one.first_time:
+                say(
+                    f"Of {plural(new.messages, 'good message')} from first-time senders, {name} "
+                    f"junked {new.junked:,} and sent {new.unknown:,} to the unknown folder."
+                )
         say("1-ROCA% is how often a good message outscores a spam. Lower is better.")
 
 

@@ -28,6 +28,15 @@ class Sorting:
 
 
 @dataclass(frozen=True, slots=True)
+class FirstTime:
+    """What became of the good mail from senders who had not written before."""
+
+    messages: int
+    junked: int
+    unknown: int
+
+
+@dataclass(frozen=True, slots=True)
 class Band:
     """The guesses made at odds from `least_odds` up to the next band's."""
 
@@ -46,6 +55,7 @@ class Measures:
     roca_percent: float | None  # 1-ROCA%
     best_guess_right: float | None  # of the good mail, if it has several folders
     sorting: Sorting
+    first_time: FirstTime | None
     by_spam_threshold: dict[float, Sorting]
     by_folder_threshold: dict[float, Sorting]
     spam_calibration: list[Band]
@@ -57,6 +67,7 @@ def measure(judged: Sequence[Judged], thresholds: Thresholds) -> Measures:
     spam = [one for one in judged if one.folder == JUNK]
     folders = {one.folder for one in good}
     files = len(folders) > 1
+    new = [one.destination(thresholds) for one in good if one.first_time]
 
     def sorting_at(categories: set[str]) -> dict[float, Sorting]:
         choices = {
@@ -72,6 +83,7 @@ def measure(judged: Sequence[Judged], thresholds: Thresholds) -> Measures:
         roca_percent=roca_percent([one.odds.spam for one in good], [one.odds.spam for one in spam]),
         best_guess_right=_share([one.best == one.folder for one in good]) if files else None,
         sorting=sorting(judged, thresholds),
+        first_time=FirstTime(len(new), new.count(JUNK), new.count(None)) if new else None,
         by_spam_threshold=sorting_at({"spam"}) if spam else {},
         by_folder_threshold=sorting_at(folders - {INBOX}) if files else {},
         spam_calibration=spam_calibration(judged),

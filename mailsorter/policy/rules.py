@@ -9,8 +9,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mailsorter.learning.odds import Odds
+from mailsorter.mail.addresses import is_on
+from mailsorter.mail.authenticity import fails_dmarc
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.origin import origin_of
 from mailsorter.policy.background import NO_BACKGROUND, Background
 from mailsorter.policy.verdict import Outcome, Rule, Thresholds, Verdict
 
@@ -29,6 +32,7 @@ class Protection(NamedTuple):
 
     rule: Rule
     reason: str
+    only_from_spam: bool = False  # It may still go to the unknown folder.
 
 
 class Case(NamedTuple):
@@ -54,17 +58,30 @@ def decide(case: Case) -> Verdict:
 def reply(case: Case) -> Verdict | None:
     if case.background.answers_owner:
         return Verdict(Rule.REPLY, Outcome.GOOD, "it answers a message that you sent")
+    if case.background.own_post:
+        return Verdict(Rule.REPLY, Outcome.GOOD, "it is your own message, come back from a list")
     return None
 
 
 def allow_list(case: Case) -> Protection | None:
-    if case.policy.allow and _is_on(case.policy.allow, case.headers.sender):
-        return Protection(Rule.ALLOW, "the sender is on the allow list")
-    return None
+    if not case.policy.allow:
+        return None
+    origin, addresses = origin_of(case.headers), [case.headers.sender]
+    if case.background.known_list:
+        addresses.append(origin.sender)
+    if not any(is_on(case.policy.allow, address) for address in addresses):
+        return None
+    if fails_dmarc(case.headers) or len(case.headers.from_mailboxes) > 1:
+        reason = "the sender is on the allow list, but may be forged"
+        return Protection(Rule.ALLOW, reason, only_from_spam=True)
+    return Protection(Rule.ALLOW, "the sender is on the allow list")
 
 
 def block_list(case: Case) -> Verdict | None:
-    if case.policy.block and not case.protection and _is_on(case.policy.block, case.headers.sender):
+    if case.protection or not case.policy.block:
+        return None
+    addresses = [one.address for one in case.headers.from_mailboxes]
+    if any(is_on(case.policy.block, one) for one in (*addresses, origin_of(case.headers).sender)):
         return Verdict(Rule.BLOCK, Outcome.SPAM, "the sender is on the block list")
     return None
 
@@ -72,13 +89,17 @@ def block_list(case: Case) -> Verdict | None:
 def trusted_sender(case: Case) -> Protection | None:
     if case.background.correspondent:
         return Protection(Rule.TRUST, "you have written to the sender")
+    if case.background.long_kept:
+        return Protection(Rule.TRUST, "you have long kept the sender's mail")
     return None
 
 
 def spam_odds(case: Case) -> Verdict | None:
     odds, thresholds = case.odds, case.policy.thresholds
-    if case.protection or not odds.spam_ready:
+    if not odds.spam_ready or (case.protection and not case.protection.only_from_spam):
         return None
+    if case.protection and -odds.spam < math.log(thresholds.good):
+        return Verdict(case.protection.rule, Outcome.UNKNOWN, case.protection.reason)
     if odds.spam >= math.log(thresholds.spam):
         return Verdict(Rule.SPAM, Outcome.SPAM, _passed("spam", thresholds.spam))
     if -odds.spam < math.log(thresholds.good):
@@ -139,9 +160,3 @@ def _winning_folder(case: Case) -> str | None:
 
 def _passed(category: str, threshold: float) -> str:
     return f"{category} passed its threshold of {threshold:g} to 1"
-
-
-def _is_on(entries: frozenset[str], sender: str) -> bool:
-    """A domain covers its subdomains."""
-    labels = sender.rpartition("@")[2].split(".")[-8:]
-    return sender in entries or any(".".join(labels[n:]) in entries for n in range(len(labels)))

@@ -1,6 +1,8 @@
 """What the owner's drags and flags mean beyond the models."""
 
 from mailsorter.learning.lesson import Source
+from mailsorter.mail.headers import Headers
+from mailsorter.mail.origin import origin_of
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import Action, Event, Label
@@ -14,13 +16,23 @@ def note_act(work: Work, reading: Reading, label: Label, rescued: bool) -> Event
     reason = "answered or flagged"
     if label.source is Source.DRAG and message.place:
         reason = f"dragged to {message.place.path}"
-        if (label.spam or rescued) and not headers.may_be_forged:
-            store.contacts.set_trust(headers.sender, not label.spam, work.now)
+        if label.spam or rescued:
+            _note_for_correspondent(work, headers, junked=label.spam)
         if verdict := store.events.verdict_on(message.key):
             store.events.mark_corrected(verdict.id, _overrules(label, verdict))
     event = reading.event(work.now, Action.LEARNED, label.category, reason)
     store.events.add(event)
     return event
+
+
+def _note_for_correspondent(work: Work, headers: Headers, *, junked: bool) -> None:
+    contacts, origin = work.store.contacts, origin_of(headers)
+    known = contacts.correspondent(origin.sender)
+    # A reply that is found in the same pass may have come after the drag, so it stands.
+    if known and known.written < work.now and work.rules.is_genuine(headers):
+        thread = headers.message_id or headers.fingerprint.hex(), *headers.cites
+        changed = known.after_junking(thread) if junked else known.after_rescue()
+        contacts.put([origin.sender], changed, replace=True)
 
 
 def _overrules(label: Label, verdict: Event) -> bool:

@@ -7,7 +7,7 @@ from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
 from mailsorter.mail.mailbox import Role
 from mailsorter.sequences import batched
 from mailsorter.sorting.seed import SEEDED_LATE
-from mailsorter.sorting.sent import note_sent
+from mailsorter.sorting.senders import note_senders
 from mailsorter.sorting.work import Work
 from mailsorter.store.messages import Sighting
 from mailsorter.store.records import Folder
@@ -64,8 +64,7 @@ def _identify(work: Work, folder: Folder, uids: Collection[int]) -> int:
         ]
         with store.transaction():
             store.messages.identify(folder, sightings)
-            if folder.role is Role.SENT:
-                note_sent(work, all_headers)
+            note_senders(work, folder, list(zip(batch, all_headers, strict=True)))
         count += len(batch)
         work.progress(f"Reading {folder.path}", count, len(uids))
     return count

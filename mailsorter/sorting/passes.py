@@ -12,6 +12,7 @@ from mailsorter.sorting.judge import judge
 from mailsorter.sorting.moves import send_moves
 from mailsorter.sorting.observe import observe
 from mailsorter.sorting.seed import seed
+from mailsorter.sorting.senders import reread_senders
 from mailsorter.sorting.settle import settle
 from mailsorter.sorting.work import Work
 from mailsorter.store.records import Action
@@ -30,6 +31,7 @@ class Sorter:
 
     def run_pass(self, work: Work) -> None:
         layout = self.catch_up(work)
+        reread_senders(work)
         seed(work)
 
         layout = self.move(work, layout)  # what an earlier pass left undone

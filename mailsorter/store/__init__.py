@@ -16,6 +16,7 @@ from mailsorter.store.facts import Facts
 from mailsorter.store.folders import Folders
 from mailsorter.store.lessons import Lessons
 from mailsorter.store.messages import Messages
+from mailsorter.store.senders import Senders
 
 
 class Store:
@@ -28,6 +29,7 @@ class Store:
         self.lessons = Lessons(connection)
         self.counts = SavedCounts(connection)
         self.contacts = Contacts(connection)
+        self.senders = Senders(connection, self.folders)
         self.events = Events(connection)
 
     def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mailsorter import private
 from mailsorter.errors import StoreDamaged, StoreError
+from mailsorter.mail.addresses import canonical
 from mailsorter.store.schema import MIGRATIONS
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -82,6 +83,7 @@ def _migrate(database: sqlite3.Connection, path: Path) -> None:
     if found == 0 and database.execute("SELECT 1 FROM sqlite_master").fetchone() and not version():
         raise _damaged(path, "it is some other database")
     database.execute("PRAGMA journal_mode = WAL")
+    database.create_function("canonical", 1, canonical)
     with transaction(database, durable=True):
         for script in MIGRATIONS[version() :]:  # Another process may have got here first.
             for statement in script.split(";\n"):

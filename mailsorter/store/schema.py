@@ -112,4 +112,27 @@ MIGRATIONS = [
     );
     CREATE INDEX events_of ON events (key);
     """,
+    """
+    CREATE TABLE mail_from (
+        sender INTEGER NOT NULL,  -- a hash
+        arrived REAL NOT NULL,
+        message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+        verifier TEXT NOT NULL,
+        PRIMARY KEY (sender, arrived, message)
+    ) WITHOUT ROWID;
+    CREATE INDEX senders_of ON mail_from (message);
+
+    CREATE TABLE to_reread (message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE);
+    INSERT INTO to_reread SELECT id FROM messages;
+
+    ALTER TABLE correspondents ADD junked_thread TEXT NOT NULL DEFAULT '[]';
+    -- Where two spellings become one, the one that was written to last stands.
+    REPLACE INTO correspondents SELECT canonical(address), written, trusted, junked_thread
+        FROM correspondents ORDER BY written;
+    DELETE FROM correspondents WHERE address != canonical(address);
+
+    UPDATE OR REPLACE own_addresses SET address = canonical(address);
+    -- Format 1 took the organiser of a forwarded invitation for the owner. Sent is read again.
+    DELETE FROM own_addresses WHERE address IN (SELECT address FROM correspondents);
+    """,
 ]

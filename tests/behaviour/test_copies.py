@@ -74,8 +74,10 @@ def test_filing_a_message_does_not_restore_trust(owner, trained, make):
     owner.create("Receipts")
     trained.configure(file_into=["Receipts"])
     owner.write_to(FRIEND)
-    spam, old = (trained.puts_in("INBOX", make(kind, sender=FRIEND)) for kind in ("pills", "work"))
-    owner.drag(spam, "Junk")
+    kinds = "pills", "lottery", "work"
+    *spam, old = (trained.puts_in("INBOX", make(kind, sender=FRIEND)) for kind in kinds)
+    for message in spam:
+        owner.drag(message, "Junk")
     trained.once()
     owner.drag(old, "Receipts")
     assert trained.sorts(make("pills", sender=FRIEND)) in ("Junk", "Unsure")

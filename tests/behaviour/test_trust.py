@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.owner import ago, header
 from tests.sorter import OUT_OF_REACH
 
 ROBIN = "robin@friends.example"
@@ -51,29 +52,163 @@ def test_the_owners_own_address_is_not_trusted(owner, trusts):
     assert not trusts(owner.user.address)
 
 
-def test_only_the_topmost_dmarc_result_counts(owner, trained, make):
+def test_a_dmarc_failure_counts_in_whichever_header_it_stands(owner, trained, make):
     owner.write_to(ROBIN)
-    forged = with_results(make("pills", sender=ROBIN), FAILED, PASSED)
-    forwarded = with_results(make("pills", sender=ROBIN), PASSED, FAILED)
-    assert trained.sorts(forged, forwarded) == ["Junk", "INBOX"]
+    results = [PASSED], [FAILED, PASSED], ["dkim.example.org; dkim=none", FAILED]
+    mail = [with_results(make("pills", sender=ROBIN), *each) for each in results]
+    assert trained.sorts(*mail) == ["INBOX", "Junk", "Junk"]
+
+
+def test_allowed_mail_that_fails_dmarc_goes_by_its_odds_but_not_to_junk(trained, make):
+    trained.configure(allow=[ROBIN])
+    mail = [with_results(make(kind, sender=ROBIN), FAILED) for kind in ("pills", "personal")]
+    assert trained.sorts(*mail) == ["Unsure", "INBOX"]
+
+
+def test_a_pass_from_another_server_does_not_stand_in_for_the_usual_one(owner, sorter, make):
+    owner.write_to(ROBIN)
+    owner.put("INBOX", *(with_results(make("personal", sender=ROBIN), PASSED) for _ in range(2)))
+    owner.put_history()
+    sorter.once()
+    claimed = PASSED.replace("mx.example.org", "mx.pest.example")
+    results = [PASSED], ["mx.example.org; dmarc=none", claimed], [claimed]
+    mail = [with_results(make("pills", sender=ROBIN), *each) for each in results]
+    assert sorter.sorts(*mail) == ["INBOX", "Junk", "Junk"]
 
 
 @pytest.mark.parametrize("amends", ["rescue", "reply"])
-def test_a_drag_to_junk_ends_trust_until_the_owner_makes_amends(
+def test_a_second_drag_to_junk_ends_trust_until_the_owner_makes_amends(
     owner, trained, trusts, make, amends
 ):
     owner.write_to(ROBIN)
-    message = trained.puts_in("INBOX", make("lottery", sender=ROBIN))
-    owner.drag(message, "Junk")
+    owner.drag(trained.puts_in("INBOX", make("lottery", sender=ROBIN)), "Junk")
+    owner.drag(second := trained.puts_in("INBOX", make("lottery", sender=ROBIN)), "Junk")
     assert not trusts(ROBIN)
-    owner.drag(message, "INBOX") if amends == "rescue" else owner.write_to(ROBIN)
+    owner.drag(second, "INBOX") if amends == "rescue" else owner.write_to(ROBIN)
     assert trusts(ROBIN)
+
+
+def test_a_reply_between_two_drags_keeps_the_trust(owner, trained, trusts, make):
+    for _ in range(2):
+        owner.write_to(ROBIN)
+        owner.drag(trained.puts_in("INBOX", make("lottery", sender=ROBIN)), "Junk")
+        trained.once()
+    assert trusts(ROBIN)
+
+
+def test_junking_a_whole_thread_is_one_drag(owner, trained, trusts, make):
+    owner.write_to(ROBIN)
+    thread = [make("lottery", sender=ROBIN)]
+    for _ in range(2):
+        cited = {"In-Reply-To": header(thread[-1], "Message-ID")}
+        thread.append(make("lottery", sender=ROBIN, headers=cited))
+    trained.sorts(*thread)
+    for message in thread:
+        owner.drag(message, "Junk")
+    assert trusts(ROBIN)
+
+
+@pytest.mark.parametrize("folder", ["Sent/2024", "sentmail", "Archive", "Projects/Old"])
+def test_sent_mail_counts_wherever_it_is_kept(owner, trusts, folder):
+    owner.write_to(ROBIN, folder=folder)
+    assert trusts(ROBIN)
+
+
+def test_archived_mail_from_an_alias_counts_once_the_alias_is_known(owner, trained, trusts, make):
+    alias = "me@alias.example"
+    owner.put("Archive", make("personal", sender=alias, headers={"To": ROBIN}))
+    assert not trusts(ROBIN)
+    owner.put("Sent", make("personal", sender=alias, headers={"To": "kim@friends.example"}))
+    assert trusts(ROBIN)
+
+
+def test_a_forgery_of_the_owners_address_is_not_sent_mail(owner, trained, trusts, make):
+    owner.write_to("kim@friends.example")
+    forgery = make("pills", sender=owner.user.address, headers={"Cc": ROBIN})
+    owner.deliver(forgery)
+    owner.drag(forgery, "Archive")
+    assert not trusts(ROBIN)
+
+
+def test_forwarding_an_invitation_does_not_make_its_organiser_the_owner(owner, trusts, make):
+    owner.write_to(ROBIN)
+    forwarded = {"Sender": owner.user.address, "To": "kim@friends.example"}
+    owner.put("Sent", make("work", sender=ROBIN, headers=forwarded), date=ago(seconds=0))
+    assert trusts(ROBIN)
+    assert trusts("kim@friends.example")
+
+
+def test_every_one_of_many_recipients_is_trusted(owner, trusts):
+    owner.write_to(", ".join(f"Member Number {n} <member{n}@club.example>" for n in range(400)))
+    assert trusts("member399@club.example")
+
+
+def test_the_sender_is_found_behind_long_headers(owner, trained, make):
+    trained.configure(block=["pest.example"])
+    padding = b"".join(b"X-Trace-%d: %s\r\n" % (n, b"x" * 900) for n in range(50))
+    assert trained.sorts(padding + make("work", sender="a@pest.example")) == "Junk"
+
+
+@pytest.mark.parametrize(
+    ("known", "spelling"),
+    [
+        ("kim@friends.example", "Kim+News@friends.example"),
+        ("kim@xn--bcher-kva.example", "kim+2@XN--BCHER-KVA.example"),
+    ],
+)
+def test_an_address_is_one_sender_however_it_is_spelt(
+    owner, trained, trusts, make, known, spelling
+):
+    owner.write_to(known)
+    assert trusts(spelling)
+    trained.configure(block=[known])
+    assert trained.sorts(make("work", sender=spelling)) == "Junk"
+
+
+def test_a_listed_domain_covers_its_xn_spelling(trained, trusts):
+    trained.configure(allow=["bücher.example"])
+    assert trusts("info@xn--bcher-kva.example")
+
+
+def test_a_sender_whose_mail_has_long_been_kept_is_trusted(owner, sorter, make):
+    for sender, days, flags in ("old", 90, ["\\Seen"]), ("new", 5, ["\\Seen"]), ("unread", 90, []):
+        mail = [make("receipt", sender=f"{sender}@shop.example") for _ in range(3)]
+        owner.put("INBOX", *mail, flags=flags, date=ago(days=days))
+    owner.put_history()
+    sorter.once()
+    sorter.configure(thresholds={"spam": OUT_OF_REACH, "good": OUT_OF_REACH})
+    mail = [make("pills", sender=f"{sender}@shop.example") for sender in ("old", "new", "unread")]
+    assert sorter.sorts(*mail) == ["INBOX", "Unsure", "Unsure"]
+
+
+LIST = "dev@lists.example"
+
+
+def via_list(make, author, address=LIST, **headers):
+    fields = {"List-Id": "<dev.lists.example>", "List-Post": f"<mailto:{address}>", "To": address}
+    fields |= {"Reply-To": author, **headers}
+    return make("pills", sender=f"Someone via dev <{address}>", headers=fields)
+
+
+def test_behind_a_list_that_rewrites_from_the_sender_is_the_author(owner, trained, make):
+    post = owner.write_to(LIST)
+    owner.write_to(ROBIN)
+    mail = [
+        via_list(make, "a@pest.example"),
+        via_list(make, None),
+        via_list(make, ROBIN),
+        via_list(make, ROBIN, address="unheard-of@pest.example"),
+        via_list(make, owner.user.address, **{"Message-ID": header(post, "Message-ID")}),
+    ]
+    assert trained.sorts(*mail) == ["Junk", "Junk", "INBOX", "Junk", "INBOX"]
 
 
 def test_dragging_a_forgery_to_junk_does_not_end_trust(owner, trained, trusts, make):
     owner.write_to(ROBIN)
     forged = trained.puts_in("Unsure", with_results(make("pills", sender=ROBIN), FAILED))
+    again = trained.puts_in("Unsure", with_results(make("pills", sender=ROBIN), FAILED))
     owner.drag(forged, "Junk")
+    owner.drag(again, "Junk")
     assert trusts(ROBIN)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from mailsorter.demo.samples import Samples
 from mailsorter.evaluate import replay as replaying
-from mailsorter.evaluate.measures import Band, Sorting, measure, roca_percent
+from mailsorter.evaluate.measures import Band, FirstTime, Sorting, measure, roca_percent
 from mailsorter.evaluate.replay import MODELS, Judged, replay
 from mailsorter.learning import bound
 from mailsorter.learning.odds import Odds
@@ -67,6 +67,26 @@ def test_the_bound_on_lessons_holds_in_a_replay(monkeypatch):
     bounded = list(replay(mailbox(30), Thresholds()))
     assert [one.odds for one in bounded[:61]] == [one.odds for one in unbounded[:61]]
     assert bounded[61].odds.folders != unbounded[61].odds.folders
+
+
+def test_good_mail_from_first_time_senders_is_counted_apart():
+    samples = Samples()
+    mail = mailbox(25, samples)
+    mail += [("INBOX", samples.make("pills", sender="new@chemist.example"))]
+    mail += [("INBOX", samples.make("work", sender="New+2@chemist.example"))]
+    before, after = (
+        measure(list(replay(m, Thresholds())), Thresholds()) for m in (mail[:-2], mail)
+    )
+    assert after.first_time == FirstTime(before.first_time.messages + 1, junked=1, unknown=0)
+
+
+@pytest.mark.parametrize(
+    ("statuses", "read"),
+    [(["RO", "O", None], [True, False, False]), ([None, None, None], [True, True, True])],
+)
+def test_status_headers_say_what_was_read(statuses, read):
+    mail = [("INBOX", Samples().make("work", headers={"Status": status})) for status in statuses]
+    assert [one.read for one in replay(mail, Thresholds())] == read
 
 
 @pytest.mark.parametrize(

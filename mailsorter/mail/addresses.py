@@ -1,0 +1,79 @@
+"""Mail addresses: reading them from a header, and telling when two spellings are one address."""
+
+import unicodedata
+from collections.abc import Collection
+from contextlib import suppress
+from email import utils
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+LONGEST_ADDRESS = 320
+
+# Newer Pythons drop a whole header for one slip in it, unless they are told not to.
+_LENIENT: dict[str, Any] = {"strict": False} if hasattr(utils, "supports_strict_parsing") else {}
+# Under a country's ending, these are not anybody's own domain.
+_SECOND_LEVELS = {"ac", "co", "com", "edu", "go", "gob", "gouv", "gov", "ne", "net", "or", "org"}
+
+
+class Mailbox(NamedTuple):
+    name: str  # the display name, still encoded
+    address: str  # in lower case
+
+
+def mailboxes(header: str) -> list[Mailbox]:
+    """Pass the header undecoded, since a decoded display name could pass for an address."""
+    try:
+        found = utils.getaddresses([header], **_LENIENT)
+    except RecursionError:  # Comments or groups are nested hundreds deep.
+        return []
+    return [Mailbox(name, address.lower()) for name, address in found if _is_address(address)]
+
+
+@lru_cache(maxsize=4096)
+def canonical(address: str) -> str:
+    """One spelling for each address: lower case, with no +tag, and its domain in Unicode."""
+    local, at, domain = respelt(address).rpartition("@")
+    return (local.partition("+")[0] or local) + at + domain
+
+
+def respelt(address: str) -> str:
+    """An address or a domain in lower case, with each xn-- label in Unicode."""
+    local, at, domain = address.lower().rpartition("@")
+    if "xn--" in domain:
+        domain = ".".join(map(_unicode_label, domain.split(".")))
+    return unicodedata.normalize("NFC", local + at + domain.rstrip("."))
+
+
+def is_on(entries: Collection[str], address: str) -> bool:
+    """Whether a list of `respelt` addresses and domains covers an address.
+
+    A domain covers its subdomains, and an address with no +tag covers all its tags.
+    """
+    return any(entry in entries for entry in entries_covering(address))
+
+
+def entries_covering(address: str) -> list[str]:
+    exact = respelt(address)
+    labels = exact.rpartition("@")[2].split(".")[-8:]
+    return [exact, canonical(exact), *(".".join(labels[n:]) for n in range(len(labels)))]
+
+
+def organisation(host: str) -> str:
+    """The domain that was registered: `shop.co.uk` for `news@mail.shop.co.uk`."""
+    labels = respelt(host).rpartition("@")[2].split(".")
+    is_shared = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SECOND_LEVELS
+    return ".".join(labels[-3 if is_shared else -2 :])
+
+
+def _is_address(text: str) -> bool:
+    local, _, domain = text.rpartition("@")
+    return bool(local and domain) and len(text) <= LONGEST_ADDRESS
+
+
+def _unicode_label(label: str) -> str:
+    with suppress(UnicodeError):
+        if label.startswith("xn--"):
+            decoded = label[4:].encode().decode("punycode")
+            # Without these checks, `xn--shop-` would pass for `shop`.
+            return decoded if decoded.isprintable() and not decoded.isascii() else label
+    return label

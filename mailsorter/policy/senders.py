@@ -1,0 +1,62 @@
+"""What is known of a sender, and what follows from it."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+from mailsorter.mail.mailbox import Role
+
+RECENT = 20  # A sender is judged by this many of their newest messages.
+LONG = 30 * 86400  # Mail has been kept long if the sender first wrote this many seconds ago...
+KEPT_ENOUGH = 3  # ...and the owner has read or put away this many of their messages.
+THREAD_IDS = 100
+
+
+class Correspondent(NamedTuple):
+    """Someone whom the owner has written to."""
+
+    written: float  # when the owner was last seen to write
+    trusted: bool = True
+    junked_thread: tuple[str, ...] = ()  # the Message-IDs of a thread that was junked since
+
+    def after_junking(self, thread: Iterable[str]) -> Self:
+        """One bad message or thread is forgiven. A second ends the trust."""
+        ids = tuple(thread)
+        if self.junked_thread and set(self.junked_thread).isdisjoint(ids):
+            return self._replace(trusted=False)
+        known = tuple(dict.fromkeys(self.junked_thread + ids))
+        return self._replace(junked_thread=known[-THREAD_IDS:])
+
+    def after_rescue(self) -> Self:
+        return self._replace(trusted=True, junked_thread=())
+
+
+class Received(NamedTuple):
+    """One of a sender's earlier messages, and what became of it."""
+
+    role: Role  # of the folder where it is, or last was
+    read: bool
+    moved_by_sorter: bool
+    verifier: str
+
+
+class History(NamedTuple):
+    """A sender's mail so far. Forgeries are no part of it."""
+
+    first_arrived: float = 0
+    recent: Sequence[Received] = ()  # the newest `RECENT`
+
+    def is_long_kept(self, now: float) -> bool:
+        """Unread mail in the inbox does not count, since missed spam lies there too."""
+        if any(one.role is Role.SPAM and not one.moved_by_sorter for one in self.recent):
+            return False
+        kept = [one for one in self.recent if one.role.is_kept and _was_wanted(one)]
+        return len(kept) >= KEPT_ENOUGH and now - self.first_arrived >= LONG
+
+    def expects_another_verifier(self, verifier: str) -> bool:
+        """Whether the sender's real mail has always been vouched for, and this is not."""
+        verifiers = [one.verifier for one in self.recent if one.role.is_kept and one.read]
+        return len(verifiers) > 1 and all(verifiers) and verifier not in verifiers
+
+
+def _was_wanted(mail: Received) -> bool:
+    return mail.read or (mail.role is not Role.INBOX and not mail.moved_by_sorter)
