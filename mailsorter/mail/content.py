@@ -11,7 +11,6 @@ from mailsorter.mail.mime import Part
 # The bytes of a message that are fetched: the first of these, and the next only if `needs_more`.
 READ_STEPS = (64 << 10, 512 << 10, 4 << 20)
 READ_LIMIT = READ_STEPS[-1]
-PAGE_LIMIT = 1 << 20  # characters of HTML, shared among the parts
 TEXT_LIMIT = 8000  # characters, shared among the text parts; 4,000 was less accurate
 ENOUGH_TEXT = 1000  # characters; with these, the rest of a long text is not fetched
 SHORT_TEXT = 200  # characters; so short a text may only be the cover for another
@@ -19,10 +18,8 @@ SHORT_TEXT = 200  # characters; so short a text may only be the cover for anothe
 _HOST = re.compile(r"://([\w.-]+)", re.ASCII)
 _LINK = re.compile(_HOST.pattern + r"(/\S{60,})?", re.ASCII)  # A path that long is a tracking id.
 _CIPHERTEXT = re.compile(r"-----BEGIN PGP MESSAGE-----.*?(?:-----END PGP MESSAGE-----|\Z)", re.S)
-# Bytes that were not text in their charset, and lines of undecoded base64 or uuencode.
-_GARBAGE = re.compile(
-    r"[\x00-\x08\x0e-\x1a\ufffd]|(?<!\S)(?:(?!\d{20})[A-Za-z0-9+/]{60,}|M[!-`]{60})"
-)
+_ARMOUR = re.compile(r"[ \n]((?!\d{20})[A-Za-z0-9+/]{60,}|M[!-`]{60})")  # base64 or uuencode
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _SAMPLE = 400  # characters in which garbage is looked for
 
 
@@ -40,7 +37,11 @@ class _Passage(NamedTuple):
     part: Part
     text: str
     links: list[str]
-    is_blank: bool  # There was nothing in it to read.
+    is_garbled: bool  # Ciphertext or garbage was left out of `text`.
+
+    @property
+    def is_page(self) -> bool:
+        return bool(self.text) and self.part.kind == "text/html"
 
 
 def read(raw: bytes) -> Content:
@@ -52,34 +53,36 @@ def read(raw: bytes) -> Content:
         for part in parts
         if not part.kind.startswith(("text/", "multipart/"))
     ]
-    shown = [passage for passage in passages if passage.text]
+    shown = [passage.text for passage in passages if passage.text]
+    is_garbled = any(passage.is_garbled and not passage.part.is_attached for passage in passages)
+    if (is_garbled or _is_encrypted(parts)) and sum(map(len, shown)) < SHORT_TEXT:
+        shown = []  # What is left is a footer, and not the message.
     texts = []
     hosts = _HOST.findall(" ".join([link for passage in passages for link in passage.links]))
-    for passage in shown:
-        text, named = _without_tracking_ids(passage.text, TEXT_LIMIT // len(shown))
+    for whole in shown:
+        text, named = _without_tracking_ids(whole, TEXT_LIMIT // len(shown))
         texts.append(text)
         hosts += named
-    has_body = bool(attachments) or not all(passage.is_blank for passage in passages)
+    is_unreadable = not texts and not all(map(_is_blank, parts))
     hosts = list(dict.fromkeys(hosts))
-    return Content(parts[0].headers, "\n".join(texts), hosts, attachments, has_body and not texts)
+    return Content(parts[0].headers, "\n".join(texts), hosts, attachments, is_unreadable)
 
 
 def needs_more(start: bytes) -> bool:
     """Whether the text that a reader sees may lie beyond this start of a longer message."""
     parts = mime.parse(start)
+    cut = parts[-1]
+    if cut.end < len(cut.source) or _is_encrypted(parts):
+        return False
     passages = _passages(parts)
     length = sum(len(passage.text) for passage in passages)
-    cut = parts[-1]
     if not length:
-        return not _is_encrypted(parts)
-    if cut.end < len(cut.source):  # Only an epilogue follows.
-        return False
-    for part in parts:
-        is_open = (
-            part.kind == "multipart/alternative" and part.children[-1:] and part.end == cut.end
-        )
-        if is_open and not any(one.text and _is_page(one) for one in passages):
-            return True
+        return True
+    in_alternative = any(
+        one.kind == "multipart/alternative" and one.end == cut.end for one in parts
+    )
+    if in_alternative and not any(passage.is_page for passage in passages):
+        return True
     if cut.is_attached:
         return False
     if cut.kind.startswith("text/"):
@@ -107,55 +110,59 @@ def abridged(raw: bytes) -> bytes:
 
 def _passages(parts: list[Part]) -> list[_Passage]:
     """The text parts that a reader is shown. Attached ones count only if the rest says little."""
-    pages = [part for part in parts if part.kind == "text/html"]
-    is_crowded = sum(page.end - page.start for page in pages) > PAGE_LIMIT
-    passages = _shown(parts[0], PAGE_LIMIT // len(pages) if is_crowded else PAGE_LIMIT)
+    passages = _shown(parts[0], pages=sum(part.kind == "text/html" for part in parts))
     if len(passages) < 2:
         return passages
     body = [passage for passage in passages if not passage.part.is_attached]
     if sum(len(passage.text) for passage in body) >= SHORT_TEXT:
         passages = body
-    return sorted(passages, key=_is_page, reverse=True)
+    return sorted(passages, key=lambda passage: (passage.part.is_attached, not passage.is_page))
 
 
-def _shown(part: Part, page_limit: int) -> list[_Passage]:
+def _shown(part: Part, pages: int) -> list[_Passage]:
     if part.kind.startswith("text/"):
-        return [_passage(part, page_limit)]
+        return [_passage(part, pages)]
     if part.kind != "multipart/alternative":
-        return [passage for child in part.children for passage in _shown(child, page_limit)]
+        return [passage for child in part.children for passage in _shown(child, pages)]
     # A reader is shown the last alternative in HTML, so any other may be a decoy.
     others: list[_Passage] = []
-    for child in sorted(part.children, key=lambda child: child.kind != "text/plain")[::-1]:
-        passages = _shown(child, page_limit)
-        if any(passage.text and _is_page(passage) for passage in passages):
+    for child in reversed(part.children):
+        passages = _shown(child, pages)
+        if any(passage.is_page for passage in passages):
             return passages
         others = passages + others
     return others
 
 
-def _passage(part: Part, page_limit: int) -> _Passage:
+def _passage(part: Part, pages: int) -> _Passage:
     text = part.text()
     links: list[str] = []
-    is_blank = not text or text.isspace()
     if part.kind == "text/html":
-        text, links = read_page(text[:page_limit], 3 * TEXT_LIMIT)
-    text = _CIPHERTEXT.sub("", text).replace("\r", "").strip()[: 3 * TEXT_LIMIT]
-    return _Passage(part, "" if _is_garbage(text) else folded(text).strip(), links, is_blank)
+        text, links = read_page(text, 3 * TEXT_LIMIT, share=1 / pages)
+    text, ciphertexts = _CIPHERTEXT.subn("", text)
+    text = text.replace("\r", "").strip()[: 3 * TEXT_LIMIT]
+    if _is_garbage(text):
+        return _Passage(part, "", links, is_garbled=True)
+    return _Passage(part, folded(text).strip(), links, is_garbled=ciphertexts > 0)
 
 
-def _is_page(passage: _Passage) -> bool:
-    return passage.part.kind == "text/html"
+def _is_blank(part: Part) -> bool:
+    return bool(part.children) or (part.kind.startswith("text/") and not part.content().strip())
 
 
 def _is_encrypted(parts: list[Part]) -> bool:
-    return parts[0].kind.endswith(("/encrypted", "pkcs7-mime"))
+    return any(part.kind.endswith(("/encrypted", "pkcs7-mime")) for part in parts)
 
 
 def _is_garbage(text: str) -> bool:
     """Whether both its start and its middle are. Honest text may hold a key or a signature."""
-    starts = (0, max(len(text) - _SAMPLE, 0) // 2)
-    samples = (text[start : start + _SAMPLE] for start in starts)
-    return all(3 * len(_GARBAGE.sub("", sample)) < 2 * len(sample) for sample in samples)
+    for start in (0, max(len(text) - _SAMPLE, 0) // 2):
+        sample = text[start : start + _SAMPLE]
+        is_binary = not sample.isascii() and 30 * len(_CONTROL.findall(sample)) > len(sample)
+        undecoded = sample.count("\ufffd") + sum(map(len, _ARMOUR.findall(" " + sample)))
+        if not is_binary and 3 * undecoded <= len(sample):
+            return False
+    return True
 
 
 def _without_tracking_ids(text: str, limit: int) -> tuple[str, list[str]]:

@@ -6,6 +6,7 @@ however the tags are nested or left open.
 
 import re
 from collections import defaultdict
+from itertools import islice
 from typing import NamedTuple
 
 import turbohtml
@@ -17,6 +18,8 @@ from mailsorter.mail.css import Declarations, Look
 # Reading a page stops after this much work: one for each element or selector that is tried, and
 # one for each 64 characters of attributes. A long newsletter takes 10,000.
 WORK_LIMIT = 300_000
+TAG_LIMIT = 100_000
+SELECTOR_LIMIT = 50_000
 LONGEST_LINK = 300
 
 _UNSEEN = frozenset(
@@ -48,16 +51,18 @@ class _Rule(NamedTuple):
     declarations: Declarations
 
 
-def read_page(markup: str, limit: int) -> Page:
-    """It stops once it has `limit` characters of text."""
+def read_page(markup: str, limit: int, share: float = 1) -> Page:
+    """It stops once it has `limit` characters of text, or has used its `share` of the limits."""
+    if len(markup) > (most_tags := int(share * TAG_LIMIT)) and markup.count("<") > most_tags:
+        markup = "<".join(markup.split("<", most_tags)[:-1])
     document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
-    styles = _Styles(document)
+    styles = _Styles(document, int(share * WORK_LIMIT))
     pieces: list[str] = []
     links: list[str] = []
     length = 0
     # For each open element: its children still to be read, its look, and whether it is a block.
     stack = [(iter(document.children), Look(), False)]
-    while stack and length < limit and styles.work < WORK_LIMIT:
+    while stack and length < limit and styles.work_left > 0:
         children, look, is_block = stack[-1]
         for node in children:
             if type(node) is Text:
@@ -70,7 +75,7 @@ def read_page(markup: str, limit: int) -> Page:
                     break
                 if tag in _LINKING and (link := node.attr(_LINKING[tag])):
                     links.append(link[:LONGEST_LINK])
-                    styles.work += len(link) >> 6
+                    styles.work_left -= len(link) >> 6
                 if breaks:
                     pieces.append(" ")
                 stack.append((iter(node), own_look, breaks))
@@ -85,24 +90,24 @@ def read_page(markup: str, limit: int) -> Page:
 class _Styles:
     """The cascade of one page: old-style attributes, then its style sheets, then `style`."""
 
-    def __init__(self, document: turbohtml.Document) -> None:
-        self.work = 0
+    def __init__(self, document: turbohtml.Document, work: int) -> None:
+        self.work_left = work
         self._rules: dict[str, list[_Rule]] = defaultdict(list)  # by an id, a class or a tag
         self._known: dict[object, tuple[Look | None, bool]] = {}
         sheets = (_sheet(element) for element in document.iter_elements("style"))
         found = (rule for sheet in sheets for rule in css.rules(sheet))
-        for order, (selectors, declarations) in enumerate(found):
-            for selector in selectors.split(","):
-                self._index(selector.strip(), order, declarations)
+        singly = ((one.strip(), said) for several, said in found for one in several.split(","))
+        for order, (selector, declarations) in enumerate(islice(singly, SELECTOR_LIMIT)):
+            self._index(selector, order, declarations)
 
     def of(self, element: Element, tag: str, parent: Look) -> tuple[Look | None, bool]:
         """The element's look, and whether it parts the words on either side."""
-        self.work += 1
+        self.work_left -= 1
         attr = element.attr
         inline = attr("style") or ""
         implied = _implied_style(element, tag)
         matched = self._matching(element, tag) if self._rules else ()
-        self.work += (len(inline) + len(implied)) >> 6
+        self.work_left -= (len(inline) + len(implied)) >> 6
         if not (inline or implied or matched):
             return parent, tag in _BLOCKS
         key = (tag, inline, implied, parent, *[rule.order for rule in matched])
@@ -132,13 +137,13 @@ class _Styles:
         keys = ["*", tag]
         if classes := element.attr("class"):
             keys += ["." + name for name in classes.lower().split()]
-            self.work += len(classes) >> 3
+            self.work_left -= len(classes) >> 3
         if name := element.attr("id"):
             keys.append("#" + name[:200].lower())
         matched = []
         for key in keys:
-            if key in self._rules and self.work < WORK_LIMIT:
-                self.work += len(self._rules[key])
+            if key in self._rules and self.work_left > 0:
+                self.work_left -= len(self._rules[key])
                 matched += [rule for rule in self._rules[key] if _matches(element, rule.selector)]
         return sorted(matched, key=lambda rule: rule[:2]) if len(matched) > 1 else matched
 

@@ -33,14 +33,11 @@ class Part:
     source: bytes  # the message that it is in
     start: int  # of its body in `source`
     end: int
+    is_attached: bool = False  # A reader sees it only by opening it.
     children: list["Part"] = field(default_factory=list)
 
     def header(self, name: str) -> str:
         return self.headers[name][0] if name in self.headers else ""
-
-    @property
-    def is_attached(self) -> bool:
-        return self.header("content-disposition").lower().startswith("attachment")
 
     @property
     def filename(self) -> str:
@@ -62,6 +59,12 @@ def parse(raw: bytes) -> list[Part]:
     """The message itself, and then all the parts in it, in order."""
     parts: list[Part] = []
     _add(parts, raw, 0, len(raw), 0, "text/plain")
+    for part in parts:
+        part.is_attached |= part.header("content-disposition").lower().startswith("attachment")
+        for number, child in enumerate(part.children):
+            # After its first part, multipart/related holds only what that part refers to.
+            is_resource = number > 0 and part.kind == "multipart/related"
+            child.is_attached = part.is_attached or (is_resource and child.kind.startswith("text/"))
     return parts
 
 
@@ -114,7 +117,9 @@ def _spans(part: Part) -> list[tuple[int, int]]:
     delimiter = b"\n--" + (named[1] or named[2]).rstrip().encode(errors="replace")
     spans: list[tuple[int, int]] = []
     start, place = None, part.start - 1
-    while len(spans) < PART_LIMIT and (found := raw.find(delimiter, place, end)) >= 0:
+    for _ in range(2 * PART_LIMIT):
+        if (found := raw.find(delimiter, place, end)) < 0:
+            break
         after = found + len(delimiter)
         place = line_end if (line_end := raw.find(b"\n", after, end)) >= 0 else end
         rest = raw[after:place].strip()
