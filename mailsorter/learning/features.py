@@ -10,14 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailsorter.learning.tokens import Tokens, grams, scrambled, words
-from mailsorter.mail.content import READ_STEPS, Content, read
+from mailsorter.mail.content import READ_LIMIT, Content, read
 from mailsorter.mail.folding import folded
 
 __all__ = ["READ_LIMIT", "Family", "Features", "extract", "extract_many", "family_of", "has_text"]
 
 Features = NDArray[np.uint32]  # sorted and distinct
 
-READ_LIMIT = READ_STEPS[0]
 FAMILY_BITS = 6
 HASH_BITS = 32 - FAMILY_BITS
 BATCH = 128  # messages hashed at once: enough to share NumPy's overhead, and still in the cache

@@ -11,11 +11,12 @@ from typing import NamedTuple
 from mailsorter.config import Account
 from mailsorter.errors import FolderError
 from mailsorter.imap.session import Session, connect
-from mailsorter.learning.features import READ_LIMIT, Features, extract_many
+from mailsorter.learning.features import Features, extract_many
 from mailsorter.learning.lesson import Lesson
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Status
 from mailsorter.sequences import batched
+from mailsorter.sorting.bodies import fetch_bodies
 from mailsorter.sorting.learner import Learner, Taught
 from mailsorter.sorting.rules import Rules
 from mailsorter.store import Store, scratch_copy, writing
@@ -100,7 +101,7 @@ class Work:
         for folder, wanted in by_folder.items():
             with self.bearing_with(folder.path):
                 self.session.use(folder.name, folder.status.uidvalidity)
-                for fetched in self.session.bodies(wanted, READ_LIMIT):
+                for fetched in fetch_bodies(self.session, wanted):
                     if fetched.uid in wanted:
                         yield wanted.pop(fetched.uid), fetched.content or b""
                 self.note_stuck(folder, wanted)
