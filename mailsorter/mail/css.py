@@ -11,6 +11,7 @@ import webcolors
 Declarations = dict[str, str]  # by property; an important one's name ends in "!"
 Colour = tuple[float, ...]  # red, green and blue up to 255, and opacity up to 1
 
+SHEET_LIMIT = 1 << 20  # characters
 EM = 16.0  # pixels
 SMALLEST_FONT = 2.5  # pixels
 FAINTEST = 0.1  # opacity
@@ -52,6 +53,11 @@ class Look(NamedTuple):
 
 
 def declarations(style: str) -> Declarations:
+    """The result is shared, and must not be changed."""
+    return _short_declarations(style) if len(style) < 500 else _declarations(style)
+
+
+def _declarations(style: str) -> Declarations:
     style = style.lower()
     if "/*" in style or "\\" in style:
         style = _ESCAPE.sub(lambda code: code[2] or chr(int(code[1], 16)), _COMMENT.sub("", style))
@@ -65,6 +71,9 @@ def declarations(style: str) -> Declarations:
     return found
 
 
+_short_declarations = lru_cache(maxsize=2048)(_declarations)
+
+
 def rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
     """Each list of selectors that matters, with its declarations.
 
@@ -74,7 +83,7 @@ def rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
     open_blocks: list[
         tuple[str, bool, bool]
     ] = []  # its heading; if it may apply; if it always does
-    for text, brace in _BRACES.findall(_COMMENT.sub("", sheet)):
+    for text, brace in _BRACES.findall(_COMMENT.sub("", sheet)[:SHEET_LIMIT]):
         heading, may, always = open_blocks[-1] if open_blocks else ("@", True, True)
         if brace == "{":
             heading = text.rpartition(";")[2].strip()

@@ -4,22 +4,19 @@ turbohtml builds the tree as a browser would. Unlike lexbor and html5lib, it doe
 however the tags are nested or left open.
 """
 
-import re
-from collections import defaultdict
-from itertools import islice
 from typing import NamedTuple
 
 import turbohtml
 from turbohtml import Element, Text
 
 from mailsorter.mail import css
-from mailsorter.mail.css import Declarations, Look
+from mailsorter.mail.cascade import Names, Rule, StyleSheets, cascaded, names_of
+from mailsorter.mail.css import Look
 
-# Reading a page stops after this much work: one for each element or selector that is tried, and
-# one for each 64 characters of attributes. A long newsletter takes 10,000.
-WORK_LIMIT = 300_000
 TAG_LIMIT = 100_000
-SELECTOR_LIMIT = 50_000
+# Reading a page stops after this much work: one for each element, rule or ancestor that is looked
+# at, and for each 64 characters of attributes. A long newsletter takes about 10,000.
+WORK_LIMIT = 1_000_000
 LONGEST_LINK = 300
 
 _UNSEEN = frozenset(
@@ -31,12 +28,14 @@ _BLOCKS = frozenset(
     option p pre section select summary table td textarea th tr ul""".split()  # noqa: SIM905
 )
 _LINKING = {"a": "href", "area": "href", "img": "src", "form": "action"}
-_LINK_COLOUR = "#00e"
-_CONDITIONAL_MEDIA = re.compile(r"print|\(", re.IGNORECASE)
-# Selectors with more parts, or with pseudo-classes, can take far longer than linear time to match.
-_COMPOUND = r"(?:[.#]?[\w-]++|\*|\[[^\[\]]{1,60}\]){1,5}+"
-_SELECTOR = re.compile(rf"(?:{_COMPOUND}(?:\s*+[>+]\s*+|\s++)){{0,3}}({_COMPOUND})")
-_NAME = re.compile(r"\[[^]]*\]|[.#]?[\w-]+")
+_TABLE_PAINT = {"bgcolor": "background-color:{}", "background": "background-image:url"}
+# What HTML's own attributes say, as CSS.
+_IMPLIED = {
+    **dict.fromkeys(["table", "tbody", "tr", "td", "th"], _TABLE_PAINT),
+    "body": _TABLE_PAINT | {"text": "color:{}"},
+    "font": {"color": "color:{}", "size": "font-size:1rem"},  # Even size 0 can be read.
+    "a": {"href": "color:blue"},
+}
 
 
 class Page(NamedTuple):
@@ -44,145 +43,99 @@ class Page(NamedTuple):
     links: list[str]  # the addresses of its links and pictures
 
 
-class _Rule(NamedTuple):
-    specificity: tuple[int, int, int]
-    order: int
-    selector: str | None  # None if its key says it all
-    declarations: Declarations
-
-
 def read_page(markup: str, limit: int, share: float = 1) -> Page:
     """It stops once it has `limit` characters of text, or has used its `share` of the limits."""
     if len(markup) > (most_tags := int(share * TAG_LIMIT)) and markup.count("<") > most_tags:
         markup = "<".join(markup.split("<", most_tags)[:-1])
     document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
-    styles = _Styles(document, int(share * WORK_LIMIT))
-    pieces: list[str] = []
-    links: list[str] = []
-    length = 0
-    # For each open element: its children still to be read, its look, and whether it is a block.
-    stack = [(iter(document.children), Look(), False)]
-    while stack and length < limit and styles.work_left > 0:
-        children, look, is_block = stack[-1]
-        for node in children:
+    reader = _Reader(StyleSheets(document.iter_elements("style")), limit, int(share * WORK_LIMIT))
+    reader.read(document, Look())
+    return Page(" ".join("".join(reader.pieces).split()), reader.links)
+
+
+class _Reader:
+    """Goes through a page in order. The parser nests no deeper than 512, so it can recurse."""
+
+    def __init__(self, sheets: StyleSheets, room: int, work: int) -> None:
+        self.pieces: list[str] = []
+        self.links: list[str] = []
+        self._sheets = sheets if sheets else None
+        self._room, self._work_left = room, work
+        self._ancestors: list[Names] = []
+        # A page uses the same few styles many times over.
+        self._named: dict[object, tuple[Names, list[Rule]]] = {}
+        self._styled: dict[object, tuple[Look | None, bool]] = {}
+
+    def read(self, parent: turbohtml.Node, look: Look) -> None:
+        pieces, stand_in = self.pieces, look.stand_in
+        for node in parent:
             if type(node) is Text:
-                text = node.data if look.stand_in is None else look.stand_in
-                pieces.append(text)
-                length += len(text.strip())
+                pieces.append(text := node.data if stand_in is None else stand_in)
+                if not text.isspace():
+                    self._room -= len(text.strip())
             elif type(node) is Element and (tag := node.tag) not in _UNSEEN:
-                own_look, breaks = styles.of(node, tag, look)
-                if own_look is None:
-                    break
-                if tag in _LINKING and (link := node.attr(_LINKING[tag])):
-                    links.append(link[:LONGEST_LINK])
-                    styles.work_left -= len(link) >> 6
-                if breaks:
-                    pieces.append(" ")
-                stack.append((iter(node), own_look, breaks))
-                break
-        else:
-            stack.pop()
-            if is_block:
-                pieces.append(" ")
-    return Page(" ".join("".join(pieces).split()), links)
+                if self._room <= 0 or self._work_left <= 0:
+                    return
+                own_look, breaks = self._enter(node, tag, look)
+                if own_look:
+                    if tag in _LINKING and (link := node.attr(_LINKING[tag])):
+                        self.links.append(link[:LONGEST_LINK])
+                    if breaks:
+                        pieces.append(" ")
+                    self.read(node, own_look)
+                    if breaks:
+                        pieces.append(" ")
+                if self._sheets is not None:
+                    self._ancestors.pop()
 
-
-class _Styles:
-    """The cascade of one page: old-style attributes, then its style sheets, then `style`."""
-
-    def __init__(self, document: turbohtml.Document, work: int) -> None:
-        self.work_left = work
-        self._rules: dict[str, list[_Rule]] = defaultdict(list)  # by an id, a class or a tag
-        self._known: dict[object, tuple[Look | None, bool]] = {}
-        sheets = (_sheet(element) for element in document.iter_elements("style"))
-        found = (rule for sheet in sheets for rule in css.rules(sheet))
-        singly = ((one.strip(), said) for several, said in found for one in several.split(","))
-        for order, (selector, declarations) in enumerate(islice(singly, SELECTOR_LIMIT)):
-            self._index(selector, order, declarations)
-
-    def of(self, element: Element, tag: str, parent: Look) -> tuple[Look | None, bool]:
+    def _enter(self, element: Element, tag: str, parent: Look) -> tuple[Look | None, bool]:
         """The element's look, and whether it parts the words on either side."""
-        self.work_left -= 1
         attr = element.attr
         inline = attr("style") or ""
-        implied = _implied_style(element, tag)
-        matched = self._matching(element, tag) if self._rules else ()
-        self.work_left -= (len(inline) + len(implied)) >> 6
-        if not (inline or implied or matched):
+        implied = "" if attr("hidden") is None else "display:none"
+        size = len(inline)
+        if tag in _IMPLIED:
+            for name, declaration in _IMPLIED[tag].items():
+                if value := attr(name):
+                    implied += ";" + declaration.format(value)
+                    size += len(value)
+        elif tag == "img" and attr("width") in ("0", "1"):
+            implied = "display:inline;" + implied
+        self._work_left -= 1 + size // 64
+        rules = [] if self._sheets is None else self._matching(self._sheets, element, tag)
+        if not (inline or implied or rules):
             return parent, tag in _BLOCKS
-        key = (tag, inline, implied, parent, *[rule.order for rule in matched])
-        if not (known := self._known.get(key)):
-            style = css.declarations(implied) if implied else {}
-            for rule in matched:
-                style |= rule.declarations
-            style |= css.declarations(inline)
-            style |= {name[:-1]: value for name, value in style.items() if name[-1] == "!"}
-            known = self._known[key] = css.applied(style, parent), _breaks(tag, style)
+        key = (
+            tag,
+            inline,
+            implied,
+            parent,
+            (rules and tuple([rule.weight for rule in rules])) or (),
+        )
+        if not (known := self._styled.get(key)):
+            style = cascaded(implied, rules, inline)
+            known = self._styled[key] = css.applied(style, parent), _breaks(tag, style)
         return known
 
-    def _index(self, selector: str, order: int, declarations: Declarations) -> None:
-        if not (simple := _SELECTOR.fullmatch(selector)):
-            return
-        kinds = [name[0] for name in _NAME.findall(selector)]
-        ids, classes = kinds.count("#"), kinds.count(".") + kinds.count("[")
-        names = [name for name in _NAME.findall(simple[1]) if name[0] != "["]
-        key = min(names, default="*")  # An id sorts before a class, and a class before a tag.
-        rule = _Rule(
-            (ids, classes, len(kinds)), order, None if key == selector else selector, declarations
-        )
-        self._rules[key.lower()].append(rule)
-
-    def _matching(self, element: Element, tag: str) -> list[_Rule]:
-        """The weakest first."""
-        keys = ["*", tag]
-        if classes := element.attr("class"):
-            keys += ["." + name for name in classes.lower().split()]
-            self.work_left -= len(classes) >> 3
-        if name := element.attr("id"):
-            keys.append("#" + name[:200].lower())
-        matched = []
-        for key in keys:
-            if key in self._rules and self.work_left > 0:
-                self.work_left -= len(self._rules[key])
-                matched += [rule for rule in self._rules[key] if _matches(element, rule.selector)]
-        return sorted(matched, key=lambda rule: rule[:2]) if len(matched) > 1 else matched
+    def _matching(self, sheets: StyleSheets, element: Element, tag: str) -> list[Rule]:
+        """The weakest first. The element joins the ancestors."""
+        key = _, classes, identifier = tag, element.attr("class"), element.attr("id")
+        if classes or identifier:
+            self._work_left -= (len(classes or "") + len(identifier or "")) // 64
+        if not (known := self._named.get(key)):
+            names = names_of(*key)
+            rules = sheets.candidates(names)
+            self._work_left -= len(rules)
+            known = self._named[key] = names, sorted(one for one in rules if one.names <= names)
+        names, rules = known
+        if rules:
+            ancestors = self._ancestors
+            self._work_left -= sum([1 + len(ancestors) if rule.context else 1 for rule in rules])
+            rules = [rule for rule in rules if not rule.context or rule.fits(ancestors)]
+        self._ancestors.append(names)
+        return rules
 
 
-def _sheet(style: Element) -> str:
-    media = style.attr("media") or ""
-    return f"@media {media} {{{style.text}}}" if _CONDITIONAL_MEDIA.search(media) else style.text
-
-
-def _matches(element: Element, selector: str | None) -> bool:
-    try:
-        return selector is None or element.matches(selector)
-    except ValueError:  # A browser skips a selector that is not valid, too.
-        return False
-
-
-def _implied_style(element: Element, tag: str) -> str:
-    """What HTML's own attributes say, as CSS."""
-    attr = element.attr
-    style = "" if attr("hidden") is None else "display:none"
-    if tag in ("td", "tr", "table", "th", "body", "tbody"):
-        if colour := attr("bgcolor"):
-            style += f";background-color:{colour}"
-        if attr("background"):
-            style += ";background-image:url"
-        if tag == "body" and (colour := attr("text")):
-            style += f";color:{colour}"
-    elif tag == "font":
-        if colour := attr("color"):
-            style += f";color:{colour}"
-        if attr("size"):  # Even size 0 can be read.
-            style += ";font-size:1rem"
-    elif tag == "a" and attr("href") is not None:
-        style += f";color:{_LINK_COLOUR}"
-    elif tag == "img" and attr("width") in ("0", "1"):
-        style += ";display:inline"
-    return style
-
-
-def _breaks(tag: str, style: Declarations) -> bool:
+def _breaks(tag: str, style: css.Declarations) -> bool:
     display = style.get("display", "inline-block")
     return tag in _BLOCKS if display.startswith("inline-") else display != "inline" or tag == "br"

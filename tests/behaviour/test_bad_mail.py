@@ -40,6 +40,14 @@ def test_a_large_attachment_is_not_downloaded(owner, trained, proxy, make):
     assert proxy.bytes_down < len(message) / 10
 
 
+def test_text_behind_a_big_picture_is_fetched(owner, trained, make):
+    text = make("lottery").partition(b"\r\n\r\n")[2]
+    head = b"From: new@stranger.example\r\nContent-Type: multipart/mixed; boundary=b\r\n"
+    picture = b"Content-Type: image/png\r\n\r\n" + (b"A" * 76 + b"\r\n") * 10_000
+    message = b"\r\n--b\r\n".join([head, picture, b"\r\n" + text]) + b"\r\n--b--\r\n"
+    assert trained.sorts(message) == "Junk"
+
+
 def test_a_subject_cannot_write_to_the_terminal_or_forge_a_log_line(owner, trained):
     subject = "=?utf-8?Q?PILLS=1B[2J=0D=0Apat:_learned_good=C2=9B?="
     owner.receive("pills", subject=subject)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mailsorter.learning.features import BATCH, Family, extract, extract_many, family_of
+from mailsorter.learning.features import BATCH, Family, extract, extract_many, family_of, has_text
 
 SAMPLE = """\
 Received: from out.shop.example ([192.0.2.7]) by mx.example.org id 4F2; 1 Jun 2025 10:00 +0000
@@ -146,3 +146,18 @@ def test_a_sender_is_known_by_address_domain_and_name():
 
     assert shared(b"ana.lima@shop.example") > shared(b"bo@shop.example") > shared(b"Lima <b@c.d>")
     assert shared(b"Lima <b@c.d>") > shared(b"b@c.d") == 0
+
+
+def test_a_disguised_subject_and_name_have_the_features_of_plain_ones():
+    disguised = "From: РаyРаl <a@b.example>\nSubject: 𝐀𝐜𝐭 n\u200bow\n\nHello".encode()
+    plain = b"From: PayPal <a@b.example>\nSubject: Act now\n\nHello"
+    assert np.array_equal(extract(disguised), extract(plain))
+
+
+def test_unreadable_mail_has_the_features_of_its_headers_alone():
+    head = b"From: ana@shop.example\nSubject: Plans\n\n"
+    features = extract(head + b"-----BEGIN PGP MESSAGE-----\n\nhQEMA5vJ\n")
+    assert set(family_of(features)) == {Family.SENDER, Family.SUBJECT, Family.SUBJECT_GRAMS}
+    assert not has_text(features)
+    assert has_text(extract(head + b"Hello"))
+    assert has_text(extract(head))

@@ -12,6 +12,8 @@ from mailsorter.mail import files
 from mailsorter.mail.files import read_corpus, read_messages
 
 ONE, TWO = b"Subject: one\n\nHello.\n", b"Subject: two\n\nGoodbye.\n"
+KEPT = b"X-Mozilla-Status: 0081\n" + TWO
+PROSE = b"From Leeds, by train\nDate: any day\n\nFrom 9:00 to 17:00 in 2025\nRoom: 4\n"
 
 
 def mbox(*messages, day=1):
@@ -57,9 +59,16 @@ def test_an_mbox_reads_back_as_written_wherever_blocks_end(tmp_path_factory, wri
         (mbox(ONE, TWO).replace(b"\n", b"\r\n"), [m.replace(b"\n", b"\r\n") for m in (ONE, TWO)]),
         (b"From - \n" + ONE + b"From - \n" + TWO, [ONE, TWO]),
         (mbox(ONE) + b"From now on, no.\nBye.\n", [ONE + b"\nFrom now on, no.\nBye.\n"]),
+        (mbox(ONE) + PROSE, [ONE + b"\n" + PROSE]),
+        (b"From - \n" + ONE + b"From - \nTo:\n x\n" + TWO, [ONE, b"To:\n x\n" + TWO]),
+        (mbox(b"X-Mozilla-Status: 0019\n" + ONE, KEPT, b"X-Mozilla-Status: 0008\n" + ONE), [KEPT]),
+        (b"%-10d\n%s<?xml?><plist/>" % (len(ONE), ONE), [ONE]),
         (b"", []),
     ],
-    ids=["message", "BOM", "From header", "CRLF", "no dates", "unescaped From", "empty mbox"],
+    ids=[
+        *("message", "BOM", "From header", "CRLF", "no dates", "unescaped From", "prose"),
+        *("folded header", "deleted in Thunderbird", "emlx", "empty mbox"),
+    ],
 )
 def test_a_file_is_known_by_its_content(tmp_path, content, expected):
     assert raws(fill(tmp_path, {"mail": content}) / "mail") == expected

@@ -50,7 +50,8 @@ def test_an_honest_style_hides_nothing(style):
         "<table><tr><td bgcolor=#336699><span style='color:#369'>no</span> yes</table>",
         "<p id=x>no</p>yes<style><!-- /* } */ b, #x {display:none} --></style>",
         "<style>div > p.a {display:none}</style><div><p class=a>no</div><p class=a>yes",
-        "<style>[data-x] {display:none} p:hover {display:none}</style><p data-x>no<p>yes",
+        "<style>p[class=a], p:hover, u + p {display:none}</style><p class=a>no<p>yes",
+        "<style>.a i{display:none}</style><p class=a><b><i>no</i></b><p><i>yes",
         "<style>#x{display:block} .a{display:none}</style><p class=a id=x>yes<p class=a>no",
         "<style>.a{display:none!important}</style><p class=a style='display:block'>no<p>yes",
         "<style>@media screen {.a{display:none}}</style><p class=a>no<p>yes",
@@ -98,12 +99,13 @@ def test_hidden_links_are_left_out():
     "markup",
     [
         "<div>" * 20_000,
+        "<table><td><a><b><svg><foreignObject>" * 2000,
         "".join(f"<p><b a={number}>" for number in range(3000)),
         "<p " + " ".join(f"a{number}" for number in range(20_000)) + ">",
         "<p style='" + "font-size:" + "1" * 100_000 + "x" + ";" * 100_000 + "'>",
         "<style>" + "@media x{" * 20_000 + "a " * 20_000 + "{color:red}</style>",
     ],
-    ids=["deep", "unclosed", "attributes", "long style", "deep sheet"],
+    ids=["deep", "deep and mixed", "unclosed", "attributes", "long style", "deep sheet"],
 )
 def test_text_is_found_after_hostile_markup(markup):
     assert text_of(markup + "yes") == "yes"
