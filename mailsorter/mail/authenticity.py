@@ -9,6 +9,7 @@ from mailsorter.mail.headers import Headers
 _ASIDE = re.compile(r'"(?:[^"\\]|\\.)*"|\([^()]*\)')  # Quoted text and comments say nothing.
 _DMARC = re.compile(r"(?:^|;)\s*dmarc\s*=\s*(\w+)")
 _SIGNED_BY = re.compile(r"(?:^|;)\s*dkim\s*=\s*pass\b[^;]*?header\.[di]\s*=\s*([^\s;]+)")
+_SIGNING_DOMAIN = re.compile(r"(?:^|;)\s*d\s*=\s*([^\s;]+)")
 _NAMELESS = "server"  # Microsoft's header does not say who wrote it.
 
 
@@ -40,6 +41,14 @@ def verifier(headers: Headers) -> str:
     if dmarc := [found for found in _DMARC.findall(own)[:1] if found != "none"]:
         return server if dmarc == ["pass"] else ""
     return server if domain in map(organisation, _SIGNED_BY.findall(own)) else ""
+
+
+def signer(headers: Headers) -> str:
+    """The domain that claims to have signed it: the sender's own, if that is among them."""
+    domain = organisation(headers.sender)
+    claims = map(_SIGNING_DOMAIN.search, headers.every("dkim-signature"))
+    signers = [organisation(claim[1]) for claim in claims if claim]
+    return domain if domain in signers or not signers else signers[0]
 
 
 def _results(headers: Headers) -> list[str]:

@@ -3,9 +3,8 @@
 import re
 from functools import cached_property
 
-from mailsorter.mail import identity
+from mailsorter.mail import encoded_words, identity
 from mailsorter.mail.addresses import Mailbox, mailboxes
-from mailsorter.mail.encoded_words import decoded
 
 HEADER_LIMIT = 256 * 1024
 FIELD_LIMIT = 4096
@@ -19,7 +18,7 @@ SUMMARY_FIELDS = (
     *identity.IDENTITY,
     *AUTOMATIC,
     *("bcc", "sender", "reply-to", "resent-from", "resent-to", "authentication-results"),
-    *("list-id", "list-post", "x-original-from", "x-original-sender", "x-mailfrom"),
+    *("list-id", "list-post", "list-unsubscribe", "x-original-from", "x-original-sender", "x-mailfrom"),
 )
 
 _FIELD = re.compile(rb"^([\w-]+)[ \t]*:(.*(?:\n[ \t].*)*)", re.MULTILINE)
@@ -48,6 +47,9 @@ class Headers:
     def text(self, name: str, limit: int = FIELD_LIMIT) -> str:
         """A header on one line, with any encoded words left as they are. Empty if it is missing."""
         return self._bytes(name)[:limit].decode(errors="replace")
+
+    def decoded(self, name: str) -> str:
+        return encoded_words.decoded(self._bytes(name)[:FIELD_LIMIT])
 
     def every(self, name: str) -> list[str]:
         """Each header of this name, from the top down."""
@@ -78,7 +80,7 @@ class Headers:
 
     @property
     def subject(self) -> str:
-        return decoded(self._bytes("subject")[:FIELD_LIMIT])[:SUBJECT_LIMIT]
+        return self.decoded("subject")[:SUBJECT_LIMIT]
 
     @property
     def message_id(self) -> str:

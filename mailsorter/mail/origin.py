@@ -1,42 +1,67 @@
 """Who a message is from, whatever the spelling of the address and behind whatever list."""
 
+import re
 from typing import NamedTuple
 
-from mailsorter.mail.addresses import canonical
-from mailsorter.mail.authenticity import may_be_forged, verifier
+from mailsorter.mail.addresses import canonical, organisation
+from mailsorter.mail.authenticity import may_be_forged, signer, verifier
+from mailsorter.mail.encoded_words import decoded
 from mailsorter.mail.headers import Headers
 
 # Where Google Groups, Sympa and Mailman put the author when they rewrite From, best first.
 _AUTHOR_HEADERS = ("x-original-from", "x-original-sender", "x-mailfrom", "reply-to")
+_MAILTO = re.compile(r"mailto:([^\s>?,]+)")
+_DIGIT = re.compile(r"\d")
 
 
 class Origin(NamedTuple):
+    """The names under which a message's sender is known. Those that do not apply are empty."""
+
     sender: str  # a canonical address
     via: str  # the list's address, if a list has put that in From
     forged: bool  # whether there is a reason to doubt that the sender wrote it
     verifier: str  # the server that vouches for it, if one does
+    discussion: str = ""  # the id of a list that people post to
+    newsletter: str = ""  # the id of any other list
+    brand: str = ""  # the display name and signing domain, if the address may vary
 
     @property
-    def senders(self) -> list[str]:
-        """Whose history the message is a part of."""
-        return [] if self.forged else [sender for sender in (self.sender, self.via) if sender]
+    def names(self) -> list[str]:
+        """Each history that the message is a part of, the most telling first."""
+        own = () if self.forged else (self.newsletter, self.sender, self.via, self.brand)
+        return [name for name in (self.discussion, *own) if name]
 
 
 def origin_of(headers: Headers) -> Origin:
-    shown = canonical(headers.sender)
+    shown, vouched_by = canonical(headers.sender), verifier(headers)
     sender, via = (_author(headers, shown), shown) if _list_rewrote_from(headers) else (shown, "")
-    return Origin(sender, via, may_be_forged(headers), verifier(headers))
+    origin = Origin(sender, via, may_be_forged(headers), vouched_by)
+    list_name = f"list {found}" if (found := list_id(headers) or posting_address(headers)) else ""
+    if list_name and (via or posting_address(headers) or "in-reply-to" in headers):
+        return origin._replace(discussion=list_name)
+    if list_name and vouched_by:  # Anyone can copy a List-Id, but not the domain that is vouched for.
+        list_name += f" from {organisation(shown)}"
+    return origin._replace(newsletter=list_name, brand=_brand(headers, vouched_by))
 
 
 def is_list_mail(headers: Headers) -> bool:
     return "list-id" in headers or "list-post" in headers
 
 
+def list_id(headers: Headers) -> str:
+    return headers.text("list-id").rpartition("<")[2].strip("> ").lower()
+
+
+def posting_address(headers: Headers) -> str:
+    found = _MAILTO.search(headers.text("list-post").lower())
+    return canonical(found[1]) if found else ""
+
+
 def _list_rewrote_from(headers: Headers) -> bool:
     if not headers.from_mailboxes:
         return False
     name, address = headers.from_mailboxes[0]
-    if f"mailto:{address}" in headers.text("list-post").lower():
+    if canonical(address) == posting_address(headers):
         return True
     says_via = " via " in name.replace("_", " ")  # An encoded word writes a space as "_".
     return says_via and (is_list_mail(headers) or address in headers.addresses("to", "cc"))
@@ -47,3 +72,14 @@ def _author(headers: Headers, list_address: str) -> str:
     # If the list hides the address, the name still keeps its authors apart.
     by_name = f"{headers.from_mailboxes[0].name.lower()} <{list_address}>"
     return next((address for address in named if address != list_address), by_name)
+
+
+def _brand(headers: Headers, vouched_by: str) -> str:
+    """A shop's receipts bear the name of its newsletter, but come from a plain, fixed address."""
+    if not (headers.from_mailboxes and headers.from_mailboxes[0].name):
+        return ""
+    name, address = headers.from_mailboxes[0]
+    if not ("list-unsubscribe" in headers or "list-id" in headers or _DIGIT.search(address)):
+        return ""
+    domain = organisation(address) if vouched_by else signer(headers)
+    return f"{decoded(name.encode()).casefold()} from {domain}"

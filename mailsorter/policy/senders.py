@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
+from mailsorter.learning.bulk import Habit
 from mailsorter.mail.mailbox import Role
 
 RECENT = 20  # A sender is judged by this many of their newest messages.
@@ -34,9 +35,11 @@ class Received(NamedTuple):
     """One of a sender's earlier messages, and what became of it."""
 
     role: Role  # of the folder where it is, or last was
+    folder: str
     read: bool
     moved_by_sorter: bool
-    verifier: str
+    verifier: str = ""
+    had_its_chance: bool = True  # False while it is too new for being unread to mean anything
 
 
 class History(NamedTuple):
@@ -44,6 +47,10 @@ class History(NamedTuple):
 
     first_arrived: float = 0
     recent: Sequence[Received] = ()  # the newest `RECENT`
+
+    @property
+    def habit(self) -> Habit:
+        return habit_of(self.recent)
 
     def is_long_kept(self, now: float) -> bool:
         """Unread mail in the inbox does not count, since missed spam lies there too."""
@@ -56,6 +63,13 @@ class History(NamedTuple):
         """Whether the sender's real mail has always been vouched for, and this is not."""
         verifiers = [one.verifier for one in self.recent if one.role.is_kept and one.read]
         return len(verifiers) > 1 and all(verifiers) and verifier not in verifiers
+
+
+def habit_of(mail: Sequence[Received]) -> Habit:
+    """Mail that is read in the bulk folder counts neither way: people mark all of that as read."""
+    read = sum(one.read for one in mail if one.role.is_kept and one.role is not Role.BULK)
+    unread = sum(not one.read for one in mail if one.role.is_kept and one.had_its_chance)
+    return Habit(read, unread)
 
 
 def _was_wanted(mail: Received) -> bool:
