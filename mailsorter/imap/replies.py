@@ -1,11 +1,11 @@
 """IMAP's syntax: writing arguments and reading replies. No I/O."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
 
 from imapclient import imap_utf7
@@ -27,6 +27,15 @@ _UID = re.compile(rb"[( ]UID (\d+)", re.IGNORECASE)
 _SIZE = re.compile(rb"RFC822.SIZE (\d+)", re.IGNORECASE)
 _DATE = re.compile(rb'INTERNALDATE "([^"]*)"', re.IGNORECASE)
 _EMPTY_SECTION = re.compile(rb'\](<0>)? ""')
+_FLAG_NAMES = {
+    r"\seen": Flag.SEEN,
+    r"\answered": Flag.ANSWERED,
+    r"\flagged": Flag.FLAGGED,
+    r"\deleted": Flag.DELETED,
+    # The keywords with a $ are the registered ones (RFC 5788). Mail clients also use the others.
+    **dict.fromkeys(("$junk", "junk"), Flag.JUNK),
+    **dict.fromkeys(("$notjunk", "notjunk", "nonjunk"), Flag.NOT_JUNK),
+}
 
 
 class Listing(NamedTuple):
@@ -71,8 +80,18 @@ def uid_sets(uids: Iterable[int], most: int) -> Iterator[str]:
 
 def among(uids: Iterable[int], uid_set: bytes) -> set[int]:
     """Those of the UIDs that a set such as `3,7:9` holds."""
-    spans = [sorted(map(int, re.findall(rb"\d+", part))) for part in uid_set.split(b",")]
-    return {uid for uid in uids if any(span and span[0] <= uid <= span[-1] for span in spans)}
+    spans = _spans(uid_set)
+    return {uid for uid in uids if any(uid in span for span in spans)}
+
+
+def read_copyuid(code: bytes, asked: Collection[int], uidvalidity: int) -> dict[int, int]:
+    """Those asked for that it names (RFC 4315), each with its copy's UID, or 0 if in doubt."""
+    validity, sources, copies = [*code.split(), b"", b"", b""][:3]
+    taken = dict.fromkeys(among(asked, sources), 0)
+    old, new = (list(islice(chain(*_spans(one)), len(asked) + 1)) for one in (sources, copies))
+    if validity == b"%d" % uidvalidity and len(old) == len(new) == len(taken):
+        taken.update((uid, copy) for uid, copy in zip(old, new, strict=True) if uid in taken)
+    return taken
 
 
 def split_replies(pieces: Iterable[Any]) -> Iterator[Reply]:
@@ -147,6 +166,11 @@ def read_fetches(replies: Iterable[Reply]) -> list[Fetched]:
     ]
 
 
+def _spans(uid_set: bytes) -> list[range]:
+    ends = (sorted(map(int, re.findall(rb"\d{1,10}", part))) for part in uid_set.split(b","))
+    return [range(numbers[0], numbers[-1] + 1) for numbers in ends if numbers]
+
+
 def _arrival(text: bytes) -> float | None:
     date = _DATE.search(text)
     moment = parsedate_tz(date[1].decode("latin-1")) if date else None
@@ -173,5 +197,5 @@ def _unquoted(text: str) -> str:
 
 @lru_cache(maxsize=256)
 def _flags(text: bytes) -> Flag:
-    names = text.decode("latin-1").upper().split()
-    return Flag(sum(flag for flag in Flag if f"\\{flag.name}" in names))
+    names = text.decode("latin-1").lower().split()
+    return Flag(sum({_FLAG_NAMES.get(name, Flag.NONE) for name in names}))

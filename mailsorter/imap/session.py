@@ -171,18 +171,30 @@ class Session:
 
     # Writing
 
-    def send_to(self, uids: Sequence[int], target: str) -> set[int]:
+    def send_to(self, uids: Sequence[int], target: str, uidvalidity: int) -> dict[int, int]:
         """Move from the open folder. Without MOVE it copies, and `expunge` must finish the job.
 
-        Returns the UIDs that the server names as taken. It is a hint: only looking is proof.
+        Returns the UIDs that the server names as taken, each with its copy's UID under the
+        target's `uidvalidity`, or 0 if that is not known. It is a hint: only looking is proof.
         """
         command = "UID MOVE" if self.has("MOVE") else "UID COPY"
-        taken: set[int] = set() if self.has("UIDPLUS") else set(uids)
+        taken = {} if self.has("UIDPLUS") else dict.fromkeys(uids, 0)
         for uid_set in uid_sets(uids, min(self.page, 500)):
             answer = self._write(command, uid_set, quoted(target))
             for code in answer.get("COPYUID", []):
-                taken |= replies.among(uids, b" ".join(code.split()[1:2]))
+                taken |= replies.read_copyuid(code, uids, uidvalidity)
         return taken
+
+    def may_expunge(self, name: str) -> bool:
+        """False if the server says that it is forbidden (RFC 4314). Not every server tells."""
+        if self.has("ACL"):
+            with suppress(FolderError):
+                for reply in self._replies("MYRIGHTS", "MYRIGHTS", quoted(name)):
+                    rights = set(reply[-1].rpartition(b" ")[2].decode("latin-1"))
+                    # A server that has the rights t and e announces them. An older one has d.
+                    split = any(one.startswith("RIGHTS=") for one in self._capabilities)
+                    return rights >= ({"t", "e"} if split else {"d"})
+        return True
 
     def expunge(self, uids: Iterable[int]) -> None:
         """Only these. A bare EXPUNGE would also destroy what other clients have flagged."""
@@ -195,6 +207,10 @@ class Session:
     def add_flags(self, uid: int, flags: Flag) -> None:
         names = " ".join(f"\\{str(flag.name).title()}" for flag in flags)
         self._write("UID STORE", str(uid), f"+FLAGS.SILENT ({names})")
+
+    def undelete(self, uids: Iterable[int]) -> None:
+        for uid_set in uid_sets(uids, self.page):
+            self._write("UID STORE", uid_set, r"-FLAGS.SILENT (\Deleted)")
 
     def append_to_inbox(self, message: bytes) -> None:
         self._transport.literal = message  # type: ignore[assignment]

@@ -12,6 +12,8 @@ class Flag(IntFlag):
     ANSWERED = 2
     FLAGGED = 4
     DELETED = 8
+    JUNK = 16  # a keyword that the owner, or the mail client by itself, has set
+    NOT_JUNK = 32  # likewise
 
     VALUED = ANSWERED | FLAGGED
     HANDLED = SEEN | ANSWERED | FLAGGED

@@ -75,7 +75,7 @@ def _send(work: Work, source: Folder, target: Folder, intents: list[_Intent]) ->
     commit(repeat(attempt), durable=True)
     try:
         work.session.use(source.name, source.status.uidvalidity, writable=True)
-        taken = work.session.send_to(uids, target.name)
+        taken = work.session.send_to(uids, target.name, target.status.uidvalidity)
     except FolderError as error:
         commit(repeat(attempt._replace(missed=True)))
         return str(error)

@@ -1,0 +1,36 @@
+"""Replies that say which copy a move made, and what a mail client thinks of a message."""
+
+import pytest
+
+from mailsorter.imap.replies import read_copyuid, read_fetches
+from mailsorter.mail.mailbox import Flag
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (b"7 3:4,9 21:23", {3: 21, 4: 22, 9: 23}),
+        (b"7 9,4:3 21,30:31", {9: 21, 3: 30, 4: 31}),
+        (b"7 4 21", {4: 21}),
+        (b"8 4 21", {4: 0}),  # The target has been renumbered.
+        (b"7 3:4 21", {3: 0, 4: 0}),
+        (b"7 1:4294967295 1:4294967295", {3: 0, 4: 0, 9: 0}),
+        (b"7", {}),
+    ],
+)
+def test_copyuid_names_a_copy_only_when_there_is_no_doubt(code, expected):
+    assert read_copyuid(code, [3, 4, 9], uidvalidity=7) == expected
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (rb"\Seen $Junk Junk", Flag.SEEN | Flag.JUNK),
+        (b"$NotJunk", Flag.NOT_JUNK),
+        (b"NONJUNK", Flag.NOT_JUNK),
+        (b"JunkRecorded $Forwarded seen", Flag.NONE),
+    ],
+)
+def test_junk_keywords_are_read_as_flags(names, expected):
+    (fetched,) = read_fetches([(b"1 (UID 5 FLAGS (%s))" % names,)])
+    assert fetched.flags == expected
