@@ -5,20 +5,9 @@ from collections.abc import Sequence
 
 from mailsorter.errors import FolderError
 from mailsorter.mail.mailbox import Flag
-from mailsorter.sorting.plan import Leftover, Step
 from mailsorter.sorting.work import Work
-from mailsorter.store.records import Folder, Message
-
-
-def is_sure(work: Work, message: Message, step: Step) -> bool:
-    """What came of a move is known only from a full view of where it was going."""
-    if not (message.move and (attempt := message.move.attempt)):
-        return True
-    if step.leftover:
-        return step.leftover.copy.folder.path not in work.unreadable
-    unread = work.store.folders.unidentified(attempt.target, history=False, most=1)
-    hidden = attempt.target.path in work.unreadable or max(unread, default=0) >= attempt.uidnext
-    return bool(step.landed) or not hidden
+from mailsorter.tracking.effects import Leftover
+from mailsorter.tracking.records import Folder, Message
 
 
 def recheck(work: Work, messages: Sequence[Message]) -> bool:
@@ -51,7 +40,7 @@ def recheck(work: Work, messages: Sequence[Message]) -> bool:
 def expunge(work: Work, leftovers: Sequence[Leftover]) -> bool:
     session, expunged = work.session, False
     for folder in {source.folder for source, _ in leftovers}:
-        its_own = [leftover for leftover in leftovers if leftover.source.folder is folder]
+        its_own = [leftover for leftover in leftovers if leftover.spare.folder is folder]
         try:
             for source, copy in its_own:  # The owner may have read or flagged the source since.
                 if gained := source.flags & Flag.HANDLED & ~copy.flags:

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 
 from mailsorter.mail.mailbox import INBOX
 from mailsorter.sorting.acts import note_act
-from mailsorter.sorting.confirm import expunge, is_sure, recheck
-from mailsorter.sorting.plan import Step, plan
+from mailsorter.sorting.confirm import expunge, recheck
 from mailsorter.sorting.work import Work
-from mailsorter.store.records import Action, Event, Message
+from mailsorter.store.records import Action, Event
+from mailsorter.tracking.effects import Step
+from mailsorter.tracking.events import Context
+from mailsorter.tracking.machine import plan
+from mailsorter.tracking.records import Message
 
 BATCH = 2000
 LESSONS_AT_ONCE = 2000  # Of a bigger drag only the newest are learned; the model holds few more.
@@ -21,21 +24,31 @@ def follow_changes(work: Work) -> bool:
         if recheck(work, messages):
             messages = work.store.messages.with_keys(message.key for message in messages)
         below = messages[0].id if len(messages) == BATCH else 0
-        steps = [plan(message, work.now) for message in messages]
-        steps = [s for m, s in zip(messages, steps, strict=True) if is_sure(work, m, s)]
-        if room <= 0:
-            steps = [s if s.message.label else s._replace(lesson=None) for s in steps]
+        context = _context(work)
+        steps = [plan(message, context) for message in messages]
+        for step in steps:
+            if room <= 0 and not step.message.label:
+                step.lesson = None
         room -= sum(1 for step in steps if step.lesson)
         if not work.session.read_only:  # First, since learning gives the owner time to purge.
             expunged |= expunge(work, [step.leftover for step in steps if step.leftover])
-        _apply(work, [step for step in steps if not step.leftover])
+        _apply(work, [step for step in steps if not step.look_again])
     return expunged
+
+
+def _context(work: Work) -> Context:
+    folders = work.store.folders
+    unidentified = {
+        folder.id: max(folders.unidentified(folder, history=False, most=1), default=0)
+        for folder in folders.by_id().values()
+    }
+    return Context(work.now, work.unreadable, unidentified)
 
 
 def _apply(work: Work, steps: Sequence[Step]) -> None:
     store = work.store
     labels = {step.message.id: step.lesson for step in steps if step.lesson}
-    rescued = {step.message.id for step in steps if step.rescued}
+    rescued = {step.message.id for step in steps if step.drag and step.drag.is_rescue}
     readings = work.read([step.message for step in steps if step.lesson], "Learning")
     # A message that could not be read stays marked as changed, and is planned for again.
     unread = labels.keys() - {reading.message.id for reading in readings}
@@ -61,10 +74,10 @@ def _with_acts(step: Step, acts: int, now: float) -> Message:
 
 def _concluded(work: Work, step: Step) -> Event | None:
     """Say in the log how the move that this step ends came out."""
-    if not step.ends:
+    if not step.ended:
         return None
     if step.landed:
-        action = Action.UNDONE if step.ends.is_undo else Action.MOVED
-        return work.store.events.conclude(step.ends.event, action, step.landed.path)
+        action = Action.UNDONE if step.ended.path == INBOX else Action.MOVED
+        return work.store.events.conclude(step.ended.event, action, step.landed.path)
     place = step.message.place
-    return work.store.events.conclude(step.ends.event, Action.KEPT, place.path if place else INBOX)
+    return work.store.events.conclude(step.ended.event, Action.KEPT, place.path if place else INBOX)

@@ -8,7 +8,10 @@ from mailsorter.mail.mailbox import INBOX
 from mailsorter.policy.verdict import Outcome, Verdict
 from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout
 from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import Action, Event, Message, Move
+from mailsorter.store.records import Action, Event
+from mailsorter.tracking.events import Context, Finding, Happened
+from mailsorter.tracking.machine import advance
+from mailsorter.tracking.records import Message, Move
 
 BATCH = 1000
 FOLDERS_NOTED = 3
@@ -56,7 +59,9 @@ def _record(
         score=odds.spam,
         folder_odds=dict(nlargest(FOLDERS_NOTED, odds.folders.items(), key=lambda pair: pair[1])),
     )
-    message, event_id = reading.message._replace(waiting=False), work.store.events.add(event)
+    message, event_id = reading.message, work.store.events.add(event)
+    judged = Finding(Happened.JUDGED_TO_STAY)
     if path != INBOX and message.copy:
-        message = message._replace(move=Move(message.copy.uid, verdict.outcome, path, event_id))
-    return message, event
+        move = Move(message.copy.uid, verdict.outcome, path, event_id)
+        judged = Finding(Happened.JUDGED_TO_MOVE, move=move)
+    return advance(message, judged, Context(work.now)).message, event

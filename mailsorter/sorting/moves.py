@@ -9,7 +9,9 @@ from mailsorter.errors import FolderError
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.folders import CANNOT_MOVE, Layout
 from mailsorter.sorting.work import Work
-from mailsorter.store.records import Attempt, Folder, Message, Move
+from mailsorter.tracking.events import Context, Finding, Happened
+from mailsorter.tracking.machine import advance
+from mailsorter.tracking.records import Attempt, Folder, Message, Move, Stage
 
 REFUSALS = 3  # from one folder in one pass, before the rest wait for the next
 
@@ -65,8 +67,10 @@ def _send(work: Work, source: Folder, target: Folder, intents: list[_Intent]) ->
 
     def commit(attempts: Iterable[Attempt], *, durable: bool = False) -> None:
         messages = [
-            message._replace(move=move._replace(attempt=attempt))
-            for (message, move), attempt in zip(intents, attempts, strict=False)
+            advance(
+                message, Finding(Happened.ATTEMPTED, attempt=attempt), Context(work.now)
+            ).message
+            for (message, _), attempt in zip(intents, attempts, strict=False)
         ]
         with work.store.transaction(durable=durable):
             work.store.messages.save(messages, work.now, changed=True)
@@ -77,7 +81,7 @@ def _send(work: Work, source: Folder, target: Folder, intents: list[_Intent]) ->
         work.session.use(source.name, source.status.uidvalidity, writable=True)
         taken = work.session.send_to(uids, target.name, target.status.uidvalidity)
     except FolderError as error:
-        commit(repeat(attempt._replace(missed=True)))
+        commit(repeat(attempt._replace(stage=Stage.REFUSED)))
         return str(error)
-    commit(attempt._replace(accepted=True, missed=uid not in taken) for uid in uids)
+    commit(attempt._replace(stage=Stage.ACCEPTED, taken=uid in taken) for uid in uids)
     return None if taken else "the server answered OK, and moved nothing"

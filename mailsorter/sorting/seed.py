@@ -3,9 +3,9 @@
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.sequences import batched
-from mailsorter.sorting.plan import label_of
 from mailsorter.sorting.work import Work
 from mailsorter.store.records import Action, Event, Folder, Label, Message, Placer
+from mailsorter.tracking.lessons import label_of
 
 EACH_CLASS = 2000  # the newest spam, and the newest good mail
 FOR_FILING = 2000  # shared among the `file_into` folders, so that quiet ones are learned too

@@ -2,9 +2,9 @@
 
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role
-from mailsorter.sorting.plan import label_of
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import LEFT_ALONE, Action, Folder, Label, Message
+from mailsorter.tracking.lessons import label_of
 
 AT_ONCE = 1000  # "Mark all as read" must not make it download a whole archive.
 

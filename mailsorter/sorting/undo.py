@@ -7,7 +7,11 @@ from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.work import Work
 from mailsorter.store import Store
-from mailsorter.store.records import Action, Event, Message, Move, Placer
+from mailsorter.store.records import Action, Event
+from mailsorter.tracking.events import Context, Finding, Happened
+from mailsorter.tracking.machine import advance
+from mailsorter.tracking.records import Message, Move, Phase, Placer
+from mailsorter.tracking.table import PENDING
 
 
 def undoable(store: Store, moves: Sequence[Event]) -> list[tuple[Event, Message]]:
@@ -18,9 +22,8 @@ def undoable(store: Store, moves: Sequence[Event]) -> list[tuple[Event, Message]
         for message in store.messages.with_keys(events)
         if message.placed_by is Placer.SORTER
         and message.copy
-        and not message.waiting
-        and (message.move is None or message.move.is_undo)
-        and not any(copy.is_arrival for copy in message.copies)
+        and message.phase not in PENDING
+        and not message.arrivals
     ]
 
 
@@ -29,10 +32,11 @@ def put_back(work: Work, moves: Sequence[Event]) -> None:
     layout = sorter.catch_up(work)
     with store.transaction():
         for event, message in undoable(store, moves):
-            if message.move or not message.copy:
+            if message.phase is Phase.UNDOING or not message.copy:
                 continue  # An earlier undo has already asked for it.
             mail, reason = (event.key, event.sender, event.subject), f"undo of number {event.id}"
             entry = Event(work.now, Action.MOVING, *mail, INBOX, reason)
             move = Move(message.copy.uid, Outcome.GOOD, INBOX, store.events.add(entry))
-            store.messages.save([message._replace(move=move, resting_since=None)], work.now)
+            step = advance(message, Finding(Happened.UNDO_ASKED, move=move), Context(work.now))
+            store.messages.save([step.message], work.now)
     sorter.move(work, layout)

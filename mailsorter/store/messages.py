@@ -10,10 +10,25 @@ from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.policy.verdict import Outcome
 from mailsorter.store.folders import Folders
-from mailsorter.store.records import Attempt, Copy, Folder, Label, Message, Move, Placer, id_hash
+from mailsorter.store.phases import advance_all
+from mailsorter.store.records import id_hash
+from mailsorter.tracking.events import Happened
+from mailsorter.tracking.records import (
+    Attempt,
+    Copy,
+    Folder,
+    Label,
+    Message,
+    Move,
+    Phase,
+    Placer,
+    Stage,
+)
 
 _LISTED = "(SELECT value FROM json_each(?))"
 _RESTED = f"resting_since <= ? AND acts < ? AND place IN {_LISTED} AND NOT changed"
+
+_INTENT = len(Move._fields) - 1  # how many of a move's columns come before its attempt's
 
 
 class Sighting(NamedTuple):
@@ -40,8 +55,8 @@ class Messages:
         return self._load("changed AND id < ? ORDER BY id DESC LIMIT ?", below, most)
 
     def waiting(self, most: int, but: Iterable[int]) -> list[Message]:
-        condition = f"waiting AND NOT changed AND id NOT IN {_LISTED} ORDER BY id LIMIT ?"
-        return self._load(condition, json.dumps(list(but)), most)
+        condition = f"phase = '{Phase.TO_JUDGE}' AND NOT changed AND id NOT IN {_LISTED}"
+        return self._load(f"{condition} ORDER BY id LIMIT ?", json.dumps(list(but)), most)
 
     def ready_to_move(self) -> list[Message]:
         return self._load("id IN (SELECT message FROM moves WHERE target IS NULL) AND NOT changed")
@@ -105,17 +120,17 @@ class Messages:
     def save(self, messages: Sequence[Message], now: float, *, changed: bool = False) -> None:
         """With `changed`, they are looked at again before anything more is done to them."""
         self._many(
-            "UPDATE messages SET place = ?, placed_by = ?, flags = ?, waiting = ?,"
+            "UPDATE messages SET place = ?, placed_by = ?, flags = ?, phase = ?,"
             " resting_since = ?, acts = ?, forgotten = ?, changed = ?, vanished = ? WHERE id = ?",
             (
-                (m.place and m.place.id, m.placed_by, m.flags, m.waiting, m.resting_since, m.acts,
+                (m.place and m.place.id, m.placed_by, m.flags, m.phase, m.resting_since, m.acts,
                  m.forgotten, changed, None if m.copies else now, m.id)
                 for m in messages
             ),
         )  # fmt: skip
         self._sql(f"DELETE FROM moves WHERE message IN {_LISTED}", (_ids(messages),))
         self._many(
-            "INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            f"INSERT INTO moves VALUES (?{', ?' * (_INTENT + len(Attempt._fields))})",
             ((message.id, *_row(message.move)) for message in messages if message.move),
         )
         self._many(
@@ -124,23 +139,21 @@ class Messages:
         )
 
     def end_rest(self, places: Iterable[Folder], since: float, acts: int) -> None:
-        values = since, acts, _ids(places)
-        self._sql(f"UPDATE messages SET resting_since = NULL WHERE {_RESTED}", values)
+        advance_all(self._sql, Happened.RESTED, _RESTED, since, acts, _ids(places))
 
     def mark_agreed(self, messages: Iterable[Message]) -> None:
         self._sql(f"UPDATE messages SET agreed = 1 WHERE id IN {_LISTED}", (_ids(messages),))
 
     def mark_forgotten(self, keys: Iterable[bytes]) -> None:
-        query = "UPDATE messages SET forgotten = 1, resting_since = NULL WHERE key = ?"
-        self._many(query, ((key,) for key in keys))
+        for key in keys:
+            self._sql("UPDATE messages SET forgotten = 1 WHERE key = ?", (key,))
+            advance_all(self._sql, Happened.FORGOTTEN, "key = ?", key)
 
     def queue_backlog(self) -> None:
-        self._sql(
-            f"UPDATE messages SET waiting = 1 WHERE place IN {_LISTED} AND placed_by = 'history'"
-            f" AND NOT flags & {Flag.HANDLED:d} AND vanished IS NULL"
-            " AND id NOT IN (SELECT message FROM moves)",
-            (_ids(self._folders.present(Role.INBOX)),),
-        )
+        unread_history = f"placed_by = 'history' AND NOT flags & {Flag.HANDLED:d}"
+        where = f"place IN {_LISTED} AND {unread_history} AND vanished IS NULL"
+        inbox = _ids(self._folders.present(Role.INBOX))
+        advance_all(self._sql, Happened.BACKLOG_ASKED, where, inbox)
 
     def drop_vanished(self, before: float, keep: int) -> None:
         last_kept = (
@@ -166,7 +179,7 @@ class Messages:
             for id, *row in self._sql(f"SELECT * FROM moves WHERE message IN {_LISTED}", ids)
         }
         rows = self._sql(
-            "SELECT id, key, arrived, late, place, placed_by, flags, waiting, resting_since, acts,"
+            "SELECT id, key, arrived, late, place, placed_by, flags, phase, resting_since, acts,"
             " forgotten, spam, folder, source FROM messages LEFT JOIN lessons USING (key)"
             f" WHERE id IN {_LISTED} ORDER BY id",
             ids,
@@ -174,22 +187,26 @@ class Messages:
         return [
             Message(
                 id, key, arrived, bool(late), folders.get(place), Placer(by), Flag(flags),
-                bool(waiting), since, acts, bool(forgotten), moves.get(id), tuple(copies[id]),
+                Phase(phase), since, acts, bool(forgotten), moves.get(id), tuple(copies[id]),
                 Label(bool(spam), folder, Source(source)) if source else None,
             )
-            for id, key, arrived, late, place, by, flags, waiting, since, acts, forgotten,
+            for id, key, arrived, late, place, by, flags, phase, since, acts, forgotten,
                 spam, folder, source in rows
         ]  # fmt: skip
 
 
 def _row(move: Move) -> tuple[object, ...]:
-    attempt = (move.attempt.target.id, *move.attempt[1:]) if move.attempt else (None,) * 5
+    attempt = (
+        (move.attempt.target.id, *move.attempt[1:])
+        if move.attempt
+        else (None,) * len(Attempt._fields)
+    )
     return *move[:-1], *attempt
 
 
 def _move(folders: dict[int, Folder], *row: Any) -> Move:
-    uid, outcome, path, event, failures, target, uidnext, *findings = row
-    attempt = Attempt(folders[target], uidnext, *map(bool, findings)) if target else None
+    uid, outcome, path, event, failures, target, uidnext, stage, taken = row
+    attempt = Attempt(folders[target], uidnext, Stage(stage), bool(taken)) if target else None
     return Move(uid, Outcome(outcome), path, event, failures, attempt)
 
 

@@ -112,4 +112,44 @@ MIGRATIONS = [
     );
     CREATE INDEX events_of ON events (key);
     """,
+    """
+    ALTER TABLE messages ADD COLUMN phase TEXT NOT NULL DEFAULT 'unplaced';
+    UPDATE messages SET phase = CASE
+        WHEN id IN (SELECT message FROM moves WHERE outcome = 'good' AND path = 'INBOX')
+            THEN 'undoing'
+        WHEN id IN (SELECT message FROM moves) THEN 'moving'
+        WHEN waiting THEN 'to judge'
+        WHEN resting_since IS NOT NULL THEN 'resting'
+        ELSE 'settled'
+    END WHERE place IS NOT NULL;
+    UPDATE messages SET resting_since = NULL WHERE resting_since NOT NULL AND phase != 'resting';
+    DROP INDEX waiting;
+    ALTER TABLE messages DROP COLUMN waiting;
+    CREATE INDEX to_judge ON messages (id) WHERE phase = 'to judge';
+
+    ALTER TABLE moves RENAME TO old_moves;
+    CREATE TABLE moves (
+        message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+        uid INTEGER NOT NULL,
+        outcome TEXT NOT NULL,
+        path TEXT NOT NULL,
+        event INTEGER NOT NULL,
+        failures INTEGER NOT NULL,
+        target INTEGER,  -- this and the rest count only once it is attempted
+        uidnext INTEGER,
+        stage TEXT,
+        taken INTEGER
+    );
+    INSERT INTO moves (message, uid, outcome, path, event, failures, target, uidnext, stage, taken)
+    SELECT message, uid, outcome, path, event, failures, target, uidnext,
+        CASE
+            WHEN overdue THEN 'overdue'
+            WHEN accepted THEN 'accepted'
+            WHEN missed THEN 'refused'
+            ELSE 'sent'
+        END,
+        accepted AND NOT missed
+    FROM old_moves;
+    DROP TABLE old_moves;
+    """,
 ]

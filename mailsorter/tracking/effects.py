@@ -1,0 +1,202 @@
+"""What a transition can do besides changing the phase. Each effect fills in a part of a `Step`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from mailsorter.learning.lesson import Source
+from mailsorter.mail.mailbox import Flag, Role
+from mailsorter.tracking.events import Finding
+from mailsorter.tracking.lessons import DOUBTED, label_of
+from mailsorter.tracking.records import Copy, Folder, Label, Message, Move, Placer, Stage
+
+
+class Drag(NamedTuple):
+    """The owner took this one message from a folder to another, and meant it."""
+
+    left: Folder
+    reached: Folder
+
+    @property
+    def is_rescue(self) -> bool:
+        return self.left.role in DOUBTED and self.reached.role.is_kept
+
+
+class Leftover(NamedTuple):
+    """A copy to expunge, and the copy of the same message that makes it safe to."""
+
+    spare: Copy
+    kept: Copy
+
+
+@dataclass
+class Step:
+    """All that follows from one look at a message."""
+
+    message: Message  # as it is to be remembered
+    lesson: Label | None = None
+    acted: bool = False  # whether the owner did something to it
+    drag: Drag | None = None
+    ended: Move | None = None  # mailsorter's own move, if that is now over
+    landed: Folder | None = None  # where that move put it, unless it was called off
+    leftover: Leftover | None = None
+    look_again: bool = False  # whether the next look must come back to it
+
+    def change(self, **fields: Any) -> None:
+        self.message = self.message._replace(**fields)
+
+
+Effect = Callable[[Step, Finding], None]
+
+# Its place
+
+
+def placed_by(placer: Placer) -> Effect:
+    def effect(step: Step, found: Finding) -> None:
+        step.change(placed_by=placer)
+
+    return effect
+
+
+def take_place(step: Step, found: Finding) -> None:
+    """The copy's folder becomes the message's place."""
+    _take_place(step, _copy(found))
+
+
+def note_flags(step: Step, found: Finding) -> None:
+    """Flags that it has now will not count as newly gained."""
+    step.change(flags=_copy(found).flags)
+
+
+def discount(role: Role) -> Effect:
+    """Copies that are now in folders of that role cannot be where a later drag ends."""
+
+    def effect(step: Step, found: Finding) -> None:
+        _discount(step, lambda copy: copy.folder.role is role)
+
+    return effect
+
+
+def clear_flags(step: Step, found: Finding) -> None:
+    """Any flag that it has will count as newly gained."""
+    step.change(flags=Flag.NONE)
+
+
+# What the owner did
+
+
+def count_act(step: Step, found: Finding) -> None:
+    step.acted = True
+
+
+def note_drag(step: Step, found: Finding) -> None:
+    assert step.message.place
+    step.drag = Drag(step.message.place, _copy(found).folder)
+
+
+def teach_drag(step: Step, found: Finding) -> None:
+    _teach(step, label_of(_copy(found).folder, Source.DRAG))
+    step.change(forgotten=False)
+
+
+def teach_import(step: Step, found: Finding) -> None:
+    if (folder := _copy(found).folder).role in (Role.SPAM, Role.FILED):
+        _teach(step, label_of(folder, Source.DRAG))
+
+
+def teach_valued(step: Step, found: Finding) -> None:
+    label, old = label_of(_copy(found).folder, Source.FLAG), step.message.label
+    if old and not old.spam:  # In Archive, it still belongs where it was known to.
+        label = label._replace(folder=label.folder or old.folder)
+    step.lesson = label
+
+
+# Its move
+
+
+def queue(step: Step, found: Finding) -> None:
+    step.change(move=found.move)
+
+
+def note_attempt(step: Step, found: Finding) -> None:
+    step.change(move=_move(step)._replace(attempt=found.attempt))
+
+
+def follow_source(step: Step, found: Finding) -> None:
+    """The source's folder may have been renumbered."""
+    assert found.source
+    if found.source.folder is not step.message.place:
+        _take_place(step, found.source)
+        step.change(flags=found.source.flags)
+    step.change(move=_move(step)._replace(uid=found.source.uid))
+
+
+def follow_copy(step: Step, found: Finding) -> None:
+    step.change(move=_move(step)._replace(uid=_copy(found).uid))
+
+
+def mark(stage: Stage) -> Effect:
+    def effect(step: Step, found: Finding) -> None:
+        move = _move(step)
+        assert move.attempt
+        step.change(move=move._replace(attempt=move.attempt._replace(stage=stage)))
+
+    return effect
+
+
+def queue_again(step: Step, found: Finding) -> None:
+    move = _move(step)
+    assert move.attempt
+    failed = move.stage is not Stage.SENT and not move.attempt.taken
+    step.change(move=move._replace(failures=move.failures + failed, attempt=None))
+
+
+def note_landing(step: Step, found: Finding) -> None:
+    attempt = _move(step).attempt
+    step.landed = attempt and attempt.target
+
+
+def take_target(step: Step, found: Finding) -> None:
+    """It has been in the move's target, although no copy was seen there."""
+    step.change(place=step.landed)
+
+
+def keep_place(step: Step, found: Finding) -> None:
+    """The copy that has landed is accounted for, and the message stays with its twin."""
+    place = step.message.place
+    _take_place(step, _copy(found))
+    step.change(place=place)
+
+
+def expunge_source(step: Step, found: Finding) -> None:
+    assert found.source
+    step.leftover = Leftover(found.source, _copy(found))
+
+
+def look_again(step: Step, found: Finding) -> None:
+    step.look_again = True
+
+
+def _take_place(step: Step, copy: Copy) -> None:
+    step.change(place=copy.folder)
+    # Copies that were made earlier cannot be where a later drag ends.
+    _discount(step, lambda other: other.folder is copy.folder or other.appeared < copy.appeared)
+
+
+def _discount(step: Step, chosen: Callable[[Copy], bool]) -> None:
+    copies = (one._replace(appeared=0) if chosen(one) else one for one in step.message.copies)
+    step.change(copies=tuple(copies))
+
+
+def _teach(step: Step, label: Label) -> None:
+    step.lesson = None if label == step.message.label else label
+
+
+def _copy(found: Finding) -> Copy:
+    assert found.copy
+    return found.copy
+
+
+def _move(step: Step) -> Move:
+    assert step.message.move
+    return step.message.move

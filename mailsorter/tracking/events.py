@@ -1,0 +1,76 @@
+"""The names of all that can happen to a message."""
+
+from collections.abc import Collection, Mapping
+from enum import Enum, auto
+from types import MappingProxyType
+from typing import NamedTuple
+
+from mailsorter.tracking.records import Attempt, Copy, Move
+
+
+class Happened(Enum):
+    # When it is first seen: `sightings.py`
+    NOWHERE = auto()  # it is only in Sent, say, or it is mailsorter's own digest
+    TRASHED_UNSEEN = auto()
+    FOUND = auto()  # it was there before mailsorter first looked
+    IMPORTED = auto()
+    DELIVERED = auto()
+    DELIVERED_ELSEWHERE = auto()  # the provider or a filter has sorted it
+
+    # To a move that the server was asked for: `moves.py`
+    OUT_OF_VIEW = auto()  # a folder that would tell cannot be read
+    COPIED = auto()  # the copy is there, and so is the source
+    CALLED_OFF = auto()
+    COPY_LATE = auto()
+    COPY_AWAITED = auto()
+    NOT_MOVED = auto()
+    LANDED = auto()
+    TWIN_LANDED = auto()  # and an exact twin is still in the inbox
+    OWNER_FIRST = auto()
+    DRAGGED_ON = auto()  # it landed, and the owner has already taken it elsewhere
+    MISSING = auto()  # it is in neither folder, for now
+
+    # To its place: `places.py`
+    STAYED = auto()
+    DELETED = auto()  # or it is half-way through a drag that deletes first
+    TRASHED = auto()
+    CARRIED = auto()  # its folder was renamed or renumbered
+    CARRIED_TO_NEW_ROLE = auto()
+    OTHER_COPY_LEFT = auto()  # of two old copies, the one in its place was deleted
+    DRAGGED = auto()
+    PUT_AWAY = auto()  # a drag that teaches nothing, as to Archive
+
+    # To it where it lies: `handling.py`
+    UNTOUCHED = auto()
+    IN_HAND = auto()  # it was read earlier, or it is half-way through a drag
+    TOUCHED = auto()  # it has been read, answered or flagged, and that teaches nothing
+    READ = auto()
+    VALUED = auto()  # answered or flagged
+
+    # By mailsorter's own doing
+    JUDGED_TO_STAY = auto()
+    JUDGED_TO_MOVE = auto()
+    UNDO_ASKED = auto()
+    ATTEMPTED = auto()  # the server is about to be asked, or has answered
+    BACKLOG_ASKED = auto()
+    RESTED = auto()  # `settle_time` is over
+    FORGOTTEN = auto()
+    ROLE_CHANGED = auto()  # the config has given its folder another role
+
+
+class Finding(NamedTuple):
+    """An event, with what the table's effects need to know of it."""
+
+    happened: Happened
+    copy: Copy | None = None  # the copy that it is about
+    source: Copy | None = None  # of a move, if it is still there
+    move: Move | None = None  # a new one
+    attempt: Attempt | None = None  # a new one
+
+
+class Context(NamedTuple):
+    """What a pass knows beyond the one message."""
+
+    now: float
+    unreadable: Collection[str] = ()  # the paths of folders
+    unidentified: Mapping[int, int] = MappingProxyType({})  # the top unread UID, by folder id

@@ -1,0 +1,26 @@
+"""Was it handled? Names what the owner has done to a message that is in its place."""
+
+from mailsorter.learning.lesson import Source
+from mailsorter.mail.mailbox import Flag, Role
+from mailsorter.tracking.events import Finding, Happened
+from mailsorter.tracking.records import Copy, Message
+
+
+def was_it_handled(message: Message, copy: Copy) -> Finding:
+    return Finding(_name(message, copy), copy)
+
+
+def _name(message: Message, copy: Copy) -> Happened:
+    gained = copy.flags & Flag.HANDLED & ~message.flags
+    if not gained:
+        # A server's rule may put a copy in a kept folder, so that is no sign of a drag.
+        copied_to = {other.folder.role for other in message.arrivals}
+        mid_drag = copied_to - {Role.KEPT, copy.folder.role}
+        return Happened.IN_HAND if copy.flags & Flag.HANDLED or mid_drag else Happened.UNTOUCHED
+    if message.forgotten or not copy.folder.role.is_kept:
+        return Happened.TOUCHED
+    if not gained & Flag.VALUED:
+        return Happened.READ
+    old = message.label
+    already_said = old and not old.spam and old.source in (Source.DRAG, Source.FLAG)
+    return Happened.TOUCHED if already_said else Happened.VALUED

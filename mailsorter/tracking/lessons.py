@@ -1,0 +1,25 @@
+"""What it teaches when the owner takes a message from one folder to another."""
+
+from mailsorter.learning.lesson import Source
+from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.tracking.records import Folder, Label
+
+DOUBTED = (Role.SPAM, Role.UNKNOWN)
+KEPT = tuple(role for role in Role if role.is_kept)
+
+# The roles left and the roles reached. The lesson is always that it belongs where it now is.
+TEACHING = (
+    (tuple(Role), (Role.SPAM,)),  # junked
+    (DOUBTED, KEPT),  # rescued
+    (tuple(Role), (Role.FILED,)),  # filed
+    ((Role.FILED,), (Role.INBOX,)),  # filed by mistake
+)
+
+
+def teaches(left: Role, reached: Role) -> bool:
+    return any(left in sources and reached in targets for sources, targets in TEACHING)
+
+
+def label_of(folder: Folder, source: Source) -> Label:
+    belongs = {Role.INBOX: INBOX, Role.FILED: folder.path}.get(folder.role)
+    return Label(folder.role is Role.SPAM, belongs, source)

@@ -1,0 +1,149 @@
+"""What is remembered of a message, of its copies and of the folders that hold them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from mailsorter.learning.lesson import Source, category_of
+from mailsorter.mail.mailbox import Flag, Role, Status
+from mailsorter.policy.verdict import Outcome
+
+
+class Phase(StrEnum):
+    """Where a message is in its life. It is in exactly one phase."""
+
+    UNPLACED = "unplaced"  # seen, but not yet in a folder where mail can belong
+    TO_JUDGE = "to judge"  # new in the inbox, and waiting for its verdict
+    MOVING = "moving"  # a verdict is being carried out
+    UNDOING = "undoing"  # `undo` is moving it back to the inbox
+    RESTING = "resting"  # if it is left where it is for `settle_time`, that teaches
+    SETTLED = "settled"  # nothing more happens unless the owner acts
+
+
+class Stage(StrEnum):
+    """How far a move has got."""
+
+    QUEUED = "queued"  # decided on, and the server is still to be asked
+    SENT = "sent"  # the server may have been asked, and no answer is on record
+    REFUSED = "refused"  # it answered NO
+    ACCEPTED = "accepted"  # it answered OK
+    OVERDUE = "overdue"  # it answered OK, and a look has since found no copy
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Folder:
+    """A folder under one name and one UIDVALIDITY. Messages that are read together share these."""
+
+    id: int
+    name: str
+    path: str
+    role: Role
+    status: Status  # as last observed; `messages` counts the copies that are remembered
+    first_uidnext: int  # lower UIDs were there when the folder was first seen
+    gone: bool = False
+    seeded: bool = False  # whether its history has been learned
+    renumbered: bool = False  # whether it took the place of a folder of the same name
+
+
+class Copy(NamedTuple):
+    """One appearance of a message on the server."""
+
+    folder: Folder
+    uid: int
+    flags: Flag = Flag.NONE
+    appeared: float = 0  # when it turned up; 0 if it was always there, or has been accounted for
+
+    @property
+    def is_live(self) -> bool:
+        return not (self.folder.gone or Flag.DELETED in self.flags)
+
+    @property
+    def predates_folder(self) -> bool:
+        """Whether it was already there when its folder was first seen."""
+        return self.uid < self.folder.first_uidnext
+
+    @property
+    def is_arrival(self) -> bool:
+        """Whether someone has put it there since the message was last placed."""
+        return bool(self.appeared) and self.is_live and self.folder.role is not Role.ALL_MAIL
+
+
+class Placer(StrEnum):
+    """Who put a message in its place."""
+
+    HISTORY = "history"
+    DELIVERY = "delivery"
+    OWNER = "owner"
+    SORTER = "sorter"
+    DIGEST = "digest"  # mailsorter wrote the message, so it is never judged or learned
+
+
+class Attempt(NamedTuple):
+    """The server may have been asked for a move. Only looking shows what came of it."""
+
+    target: Folder
+    uidnext: int  # the target's, just before
+    stage: Stage = Stage.SENT
+    taken: bool = False  # whether the server's OK named this message
+
+    @property
+    def target_grew(self) -> bool:
+        return self.target.gone or self.target.status.uidnext > self.uidnext
+
+    @property
+    def may_have_worked(self) -> bool:
+        return self.target_grew if self.stage is Stage.SENT else self.taken
+
+
+class Move(NamedTuple):
+    """An intent. It is committed before the server is asked, and kept until it is confirmed."""
+
+    uid: int  # of the copy in the message's place
+    outcome: Outcome
+    path: str  # where good mail goes
+    event: int  # its entry in the log
+    failures: int = 0
+    attempt: Attempt | None = None
+
+    @property
+    def stage(self) -> Stage:
+        return self.attempt.stage if self.attempt else Stage.QUEUED
+
+
+class Label(NamedTuple):
+    """What a message is taught as."""
+
+    spam: bool
+    folder: str | None
+    source: Source
+
+    @property
+    def category(self) -> str:
+        return category_of(self.spam, self.folder)
+
+
+class Message(NamedTuple):
+    id: int
+    key: bytes  # its fingerprint
+    arrived: float
+    late: bool = False  # it turned up long after its arrival date, so a person put it there
+    place: Folder | None = None  # where it was last known to belong
+    placed_by: Placer = Placer.HISTORY
+    flags: Flag = Flag.NONE  # when last observed
+    phase: Phase = Phase.UNPLACED
+    resting_since: float | None = None  # only while it is resting
+    acts: int = 0  # how many of the owner's acts had been counted by then
+    forgotten: bool = False  # the owner took its lesson back, so only a drag teaches it again
+    move: Move | None = None  # only while it is moving or undoing
+    copies: tuple[Copy, ...] = ()
+    label: Label | None = None  # of its lesson
+
+    @property
+    def copy(self) -> Copy | None:
+        """The copy in its place."""
+        live = (copy for copy in self.copies if copy.is_live and copy.folder is self.place)
+        return min(live, key=lambda copy: copy.appeared, default=None)
+
+    @property
+    def arrivals(self) -> list[Copy]:
+        return [copy for copy in self.copies if copy.is_arrival]
