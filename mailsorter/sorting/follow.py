@@ -1,83 +1,123 @@
-"""Apply the plan to each message that has changed: learn from drags, and finish own moves."""
+"""Take each message that has changed through `tracking`, and carry out the effects."""
 
+import logging
 import sys
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from mailsorter.learning.bound import LESSON_LIMIT
 from mailsorter.mail.mailbox import INBOX
+from mailsorter.sorting import left_alone
 from mailsorter.sorting.acts import note_act
 from mailsorter.sorting.confirm import expunge, recheck
-from mailsorter.sorting.work import Work
+from mailsorter.sorting.context import Surveyor
+from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import Action, Event
+from mailsorter.text import plural
 from mailsorter.tracking.effects import Step
-from mailsorter.tracking.events import Context
 from mailsorter.tracking.machine import plan
 from mailsorter.tracking.records import Message
 
 BATCH = 2000
-LESSONS_AT_ONCE = 2000  # Of a bigger drag only the newest are learned; the model holds few more.
+NEW_LESSONS = range(200, 2000)  # how many one look may add, by the room that the model has
+LOGGED_AT_ONCE = 2000  # of the mail that is left alone, so that an import cannot fill the log
+
+
+@dataclass
+class _Allowance:
+    """Tidying must not push other lessons out, or moving the mail back could not restore them."""
+
+    lessons: int
+    entries: int = LOGGED_AT_ONCE
+
+    def trim(self, steps: Sequence[Step]) -> None:
+        """The newest mail comes first."""
+        for step in sorted(steps, key=lambda step: step.message.arrived, reverse=True):
+            if step.tidied and step.lesson and step.lesson.is_inferred and not step.message.label:
+                self.lessons -= 1
+                step.lesson = step.lesson if self.lessons >= 0 else None
+            if step.left_alone:
+                self.entries -= 1
+                step.left_alone = step.left_alone if self.entries >= 0 else None
 
 
 def follow_changes(work: Work) -> bool:
-    """Returns whether it changed anything on the server, which must then be observed again."""
-    below, room, expunged = sys.maxsize, LESSONS_AT_ONCE, False
+    """Returns whether the server has changed meanwhile, and must be observed again."""
+    room = LESSON_LIMIT - len(work.store.lessons)
+    allowance = _Allowance(min(max(room, NEW_LESSONS.start), NEW_LESSONS.stop))
+    below, surveyor, expunged = sys.maxsize, Surveyor(work), False
     while messages := work.store.messages.changed(BATCH, below):
         if recheck(work, messages):
             messages = work.store.messages.with_keys(message.key for message in messages)
         below = messages[0].id if len(messages) == BATCH else 0
-        context = _context(work)
+        context = surveyor.context_of(messages)
         steps = [plan(message, context) for message in messages]
-        for step in steps:
-            if room <= 0 and not step.message.label:
-                step.lesson = None
-        room -= sum(1 for step in steps if step.lesson)
+        allowance.trim(steps)
         if not work.session.read_only:  # First, since learning gives the owner time to purge.
             expunged |= expunge(work, [step.leftover for step in steps if step.leftover])
         _apply(work, [step for step in steps if not step.look_again])
+    surveyor.finish()
     return expunged
-
-
-def _context(work: Work) -> Context:
-    folders = work.store.folders
-    unidentified = {
-        folder.id: max(folders.unidentified(folder, history=False, most=1), default=0)
-        for folder in folders.by_id().values()
-    }
-    return Context(work.now, work.unreadable, unidentified)
 
 
 def _apply(work: Work, steps: Sequence[Step]) -> None:
     store = work.store
-    labels = {step.message.id: step.lesson for step in steps if step.lesson}
-    rescued = {step.message.id for step in steps if step.drag and step.drag.is_rescue}
-    readings = work.read([step.message for step in steps if step.lesson], "Learning")
-    # A message that could not be read stays marked as changed, and is planned for again.
-    unread = labels.keys() - {reading.message.id for reading in readings}
-    steps = [step for step in steps if step.message.id not in unread]
+    to_teach = {step.message.id: step for step in steps if step.lesson}
+    readings = work.read([step.message for step in to_teach.values()], "Learning")
+    taught = [(to_teach.pop(reading.message.id), reading) for reading in readings]
+    # A message that could not be read stays marked as changed, and is looked at again.
+    steps = [step for step in steps if step.message.id not in to_teach]
+    unjudged = left_alone.entries_for(work, [step for step in steps if step.left_alone])
     with store.transaction():
         acts = store.facts.acts
         store.facts.acts = acts + sum(step.acted for step in steps)
-        store.messages.save([_with_acts(step, acts, work.now) for step in steps], work.now)
+        store.messages.save([_with_acts(step, acts) for step in steps], work.now)
         events = [_concluded(work, step) for step in steps]
-        events += [
-            note_act(work, r, labels[r.message.id], r.message.id in rescued) for r in readings
-        ]
-        work.learner.teach([r.taught_as(labels[r.message.id], work.now) for r in readings])
+        events += [_noted(work, step, reading) for step, reading in taught]
+        events += _summed_up(work, steps)
+        for entry in unjudged:
+            store.events.add(entry)
+        if unlearned := [step.message.key for step in steps if step.unlearn]:
+            work.learner.forget(unlearned)
+        work.learner.teach([r.taught_as(s.lesson, s.lesson_date) for s, r in taught if s.lesson])
+    for entry in unjudged:
+        work.log(entry.describe(), logging.DEBUG)
     for event in filter(None, events):
         work.announce(event)
 
 
-def _with_acts(step: Step, acts: int, now: float) -> Message:
-    """The act that starts a message's rest does not also count as one since."""
+def _with_acts(step: Step, acts: int) -> Message:
+    """Silence counts only after a later act than the one that put the message to rest."""
     message = step.message
-    return message._replace(acts=acts + step.acted) if message.resting_since == now else message
+    began_to_rest = message.resting_since == step.now
+    return message._replace(acts=acts + step.acted) if began_to_rest else message
 
 
 def _concluded(work: Work, step: Step) -> Event | None:
     """Say in the log how the move that this step ends came out."""
-    if not step.ended:
+    if not (move := step.ended):
         return None
     if step.landed:
-        action = Action.UNDONE if step.ended.path == INBOX else Action.MOVED
-        return work.store.events.conclude(step.ended.event, action, step.landed.path)
+        action = Action.UNDONE if move.path == INBOX else Action.MOVED
+        return work.store.events.conclude(move.event, action, step.landed.path)
     place = step.message.place
-    return work.store.events.conclude(step.ended.event, Action.KEPT, place.path if place else INBOX)
+    return work.store.events.conclude(move.event, Action.KEPT, place.path if place else INBOX)
+
+
+def _noted(work: Work, step: Step, reading: Reading) -> Event | None:
+    """Only a single act says anything of a sender or of a verdict."""
+    if step.tidied or not step.lesson:
+        return None
+    return note_act(work, reading, step.lesson, bool(step.drag and step.drag.is_rescue))
+
+
+def _summed_up(work: Work, steps: Sequence[Step]) -> list[Event]:
+    """One entry in the log for each folder that tidying has taught something of."""
+    changed = (step.message for step in steps if step.tidied and (step.lesson or step.unlearn))
+    events = []
+    for path, count in Counter(m.place.path for m in changed if m.place).items():
+        reason = f"{plural(count, 'message')} that came to {path} together"
+        events.append(event := Event(work.now, Action.LEARNED, b"", "", "", "history", reason))
+        work.store.events.add(event)
+    return events

@@ -13,8 +13,9 @@ from mailsorter.store.folders import Folders
 from mailsorter.store.phases import advance_all
 from mailsorter.store.records import id_hash
 from mailsorter.tracking.events import Happened
+from mailsorter.tracking.lessons import is_disputed
 from mailsorter.tracking.records import (
-    Attempt,
+    Attempt, Before,
     Copy,
     Folder,
     Label,
@@ -75,7 +76,7 @@ class Messages:
             " ORDER BY arrived DESC, id DESC LIMIT ?",
             _ids(places), inbox, most,
         )  # fmt: skip
-        return [message for message in found if message.copy]
+        return [message for message in found if message.copy and not is_disputed(message.copy)]
 
     def newest_in(self, places: Iterable[Folder], most: int) -> list[Message]:
         condition = f"place IN {_LISTED} AND vanished IS NULL ORDER BY arrived DESC LIMIT ?"
@@ -90,6 +91,19 @@ class Messages:
         query = "SELECT place FROM messages WHERE message_id = ? AND vanished IS NULL ORDER BY id"
         row = self._sql(query, (id_hash(message_id),)).fetchone()
         return self._folders.by_id().get(row[0]) if row else None
+
+    def purged_into(self, folder: Folder, most: int) -> int:
+        """How many of the messages in it came with a purge, counting no further than `most`."""
+        query = (
+            "SELECT 1 FROM copies JOIN messages ON messages.id = message"
+            " WHERE folder = ? AND placed_by = ? LIMIT ?"
+        )
+        return len(self._sql(query, (folder.id, Placer.PURGE, most)).fetchall())
+
+    def copies_from(self, folder: Folder, uid: int) -> int:
+        """How many copies it holds from that UID on."""
+        query = "SELECT count(*) FROM copies WHERE folder = ? AND uid >= ?"
+        return int(self._sql(query, (folder.id, uid)).fetchone()[0])
 
     # Writing
 
@@ -121,10 +135,11 @@ class Messages:
         """With `changed`, they are looked at again before anything more is done to them."""
         self._many(
             "UPDATE messages SET place = ?, placed_by = ?, flags = ?, phase = ?,"
-            " resting_since = ?, acts = ?, forgotten = ?, changed = ?, vanished = ? WHERE id = ?",
+            " resting_since = ?, acts = ?, forgotten = ?, changed = ?, vanished = ?,"
+            " before = ? WHERE id = ?",
             (
                 (m.place and m.place.id, m.placed_by, m.flags, m.phase, m.resting_since, m.acts,
-                 m.forgotten, changed, None if m.copies else now, m.id)
+                 m.forgotten, changed, None if m.copies else now, _packed(m.before), m.id)
                 for m in messages
             ),
         )  # fmt: skip
@@ -180,18 +195,18 @@ class Messages:
         }
         rows = self._sql(
             "SELECT id, key, arrived, late, place, placed_by, flags, phase, resting_since, acts,"
-            " forgotten, spam, folder, source FROM messages LEFT JOIN lessons USING (key)"
-            f" WHERE id IN {_LISTED} ORDER BY id",
+            " forgotten, spam, folder, source, date, before"
+            f" FROM messages LEFT JOIN lessons USING (key) WHERE id IN {_LISTED} ORDER BY id",
             ids,
         )
         return [
             Message(
                 id, key, arrived, bool(late), folders.get(place), Placer(by), Flag(flags),
                 Phase(phase), since, acts, bool(forgotten), moves.get(id), tuple(copies[id]),
-                Label(bool(spam), folder, Source(source)) if source else None,
+                _label(spam, folder, source), date or 0, _unpacked(folders, before),
             )
             for id, key, arrived, late, place, by, flags, phase, since, acts, forgotten,
-                spam, folder, source in rows
+                spam, folder, source, date, before in rows
         ]  # fmt: skip
 
 
@@ -208,6 +223,21 @@ def _move(folders: dict[int, Folder], *row: Any) -> Move:
     uid, outcome, path, event, failures, target, uidnext, stage, taken = row
     attempt = Attempt(folders[target], uidnext, Stage(stage), bool(taken)) if target else None
     return Move(uid, Outcome(outcome), path, event, failures, attempt)
+
+
+def _label(spam: int | None, folder: str | None, source: str | None) -> Label | None:
+    return Label(bool(spam), folder, Source(source)) if source else None
+
+
+def _packed(before: Before | None) -> str | None:
+    return json.dumps([before.place.id, *before[1:]]) if before else None
+
+
+def _unpacked(folders: dict[int, Folder], text: str | None) -> Before | None:
+    if not text:
+        return None
+    place, placed_by, label, date = json.loads(text)
+    return Before(folders[place], Placer(placed_by), label and _label(*label), date)
 
 
 def _ids(records: Iterable[Folder | Message]) -> str:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.tracking.events import Finding
-from mailsorter.tracking.lessons import DOUBTED, label_of
-from mailsorter.tracking.records import Copy, Folder, Label, Message, Move, Placer, Stage
+from mailsorter.tracking.lessons import DOUBTED, is_disputed, label_of, teaches
+from mailsorter.tracking.records import Before, Copy, Folder, Label, Message, Move, Phase, Placer, Stage
 
 
 class Drag(NamedTuple):
@@ -34,9 +34,14 @@ class Step:
     """All that follows from one look at a message."""
 
     message: Message  # as it is to be remembered
-    lesson: Label | None = None
+    now: float
+    lesson: Label | None = None  # to learn in place of any earlier one
+    lesson_date: float = 0
+    unlearn: bool = False  # whether to take its lesson back
     acted: bool = False  # whether the owner did something to it
-    drag: Drag | None = None
+    drag: Drag | None = None  # never for tidying, a purge or a filter
+    tidied: bool = False
+    left_alone: str | None = None  # why new mail in the inbox gets no verdict
     ended: Move | None = None  # mailsorter's own move, if that is now over
     landed: Folder | None = None  # where that move put it, unless it was called off
     leftover: Leftover | None = None
@@ -77,11 +82,6 @@ def discount(role: Role) -> Effect:
     return effect
 
 
-def clear_flags(step: Step, found: Finding) -> None:
-    """Any flag that it has will count as newly gained."""
-    step.change(flags=Flag.NONE)
-
-
 # What the owner did
 
 
@@ -90,25 +90,78 @@ def count_act(step: Step, found: Finding) -> None:
 
 
 def note_drag(step: Step, found: Finding) -> None:
-    assert step.message.place
-    step.drag = Drag(step.message.place, _copy(found).folder)
+    step.drag = Drag(_place(step), _copy(found).folder)
+
+
+def remember_before(step: Step, found: Finding) -> None:
+    old = step.message
+    step.change(before=Before(_place(step), old.placed_by, old.label, old.label_date))
+
+
+def leave_alone(reason: str) -> Effect:
+    def effect(step: Step, found: Finding) -> None:
+        is_new = step.message.phase in (Phase.UNPLACED, Phase.TO_JUDGE)
+        if is_new and _copy(found).folder.role is Role.INBOX:
+            step.left_alone = reason
+
+    return effect
+
+
+# What it teaches
 
 
 def teach_drag(step: Step, found: Finding) -> None:
-    _teach(step, label_of(_copy(found).folder, Source.DRAG))
+    left, reached = _place(step), _copy(found).folder
+    # Filing goes by what is recent, and an old message says little about where new ones belong.
+    only_filing = left.role.is_kept and reached.role.is_kept
+    _teach(step, label_of(reached, Source.DRAG), step.message.arrived if only_filing else step.now)
     step.change(forgotten=False)
 
 
-def teach_import(step: Step, found: Finding) -> None:
-    if (folder := _copy(found).folder).role in (Role.SPAM, Role.FILED):
-        _teach(step, label_of(folder, Source.DRAG))
+def teach_from_trash(step: Step, found: Finding) -> None:
+    if teaches(Role.TRASH, (folder := _copy(found).folder).role):
+        _teach(step, label_of(folder, Source.DRAG), step.now)
+
+
+def teach_as_history(step: Step, found: Finding) -> None:
+    message, copy = step.message, _copy(found)
+    left = message.place.role if message.place else Role.IGNORED
+    step.tidied = True
+    if teaches(left, copy.folder.role) and not message.forgotten and not is_disputed(copy):
+        _teach(step, label_of(copy.folder, Source.HISTORY), message.arrived)
+
+
+def restore_before(step: Step, found: Finding) -> None:
+    """Its lesson is again what it was. This too may be an accident, so it too is remembered."""
+    message, before = step.message, step.message.before
+    assert before
+    remember_before(step, found)
+    step.tidied = True
+    step.change(placed_by=before.placed_by)
+    if message.forgotten or (message.label and message.label.source in (Source.FLAG, Source.TRAIN)):
+        return  # The owner has spoken since.
+    if before.label:
+        _teach(step, before.label, before.label_date)
+    else:
+        step.unlearn = bool(message.label)
+
+
+def unlearn_disputed(step: Step, found: Finding) -> None:
+    label, in_spam = step.message.label, _copy(found).folder.role is Role.SPAM
+    if label and label.is_inferred and label.spam == in_spam:
+        step.unlearn = True
+
+
+def never_infer(step: Step, found: Finding) -> None:
+    """From now on only a drag teaches anything of it."""
+    step.change(forgotten=True)
 
 
 def teach_valued(step: Step, found: Finding) -> None:
     label, old = label_of(_copy(found).folder, Source.FLAG), step.message.label
     if old and not old.spam:  # In Archive, it still belongs where it was known to.
         label = label._replace(folder=label.folder or old.folder)
-    step.lesson = label
+    _teach(step, label, step.now)
 
 
 # Its move
@@ -188,8 +241,14 @@ def _discount(step: Step, chosen: Callable[[Copy], bool]) -> None:
     step.change(copies=tuple(copies))
 
 
-def _teach(step: Step, label: Label) -> None:
-    step.lesson = None if label == step.message.label else label
+def _teach(step: Step, label: Label, date: float) -> None:
+    if label != step.message.label:
+        step.lesson, step.lesson_date = label, date
+
+
+def _place(step: Step) -> Folder:
+    assert step.message.place
+    return step.message.place
 
 
 def _copy(found: Finding) -> Copy:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from types import MappingProxyType
 from typing import NamedTuple
 
-from mailsorter.tracking.records import Attempt, Copy, Move
+from mailsorter.tracking.records import Attempt, Copy, Folder, Move
 
 
 class Happened(Enum):
@@ -13,7 +13,9 @@ class Happened(Enum):
     NOWHERE = auto()  # it is only in Sent, say, or it is mailsorter's own digest
     TRASHED_UNSEEN = auto()
     FOUND = auto()  # it was there before mailsorter first looked
+    TAKEN_FROM_TRASH = auto()
     IMPORTED = auto()
+    MAYBE_RESCUED = auto()  # it may have been in the spam folder between two looks
     DELIVERED = auto()
     DELIVERED_ELSEWHERE = auto()  # the provider or a filter has sorted it
 
@@ -37,11 +39,17 @@ class Happened(Enum):
     CARRIED = auto()  # its folder was renamed or renumbered
     CARRIED_TO_NEW_ROLE = auto()
     OTHER_COPY_LEFT = auto()  # of two old copies, the one in its place was deleted
+    REPLACED = auto()  # it has a new UID in the same folder
+    FILTERED = auto()  # it went to a spam folder sooner than a person could have moved it
+    PURGED = auto()
+    TIDIED = auto()  # with many others
+    TIDIED_BACK = auto()
     DRAGGED = auto()
     PUT_AWAY = auto()  # a drag that teaches nothing, as to Archive
 
     # To it where it lies: `handling.py`
     UNTOUCHED = auto()
+    DISPUTED = auto()  # a junk keyword on it says the opposite of its folder
     IN_HAND = auto()  # it was read earlier, or it is half-way through a drag
     TOUCHED = auto()  # it has been read, answered or flagged, and that teaches nothing
     READ = auto()
@@ -68,9 +76,20 @@ class Finding(NamedTuple):
     attempt: Attempt | None = None  # a new one
 
 
+Route = tuple[Folder, Folder]  # the folder left and the folder reached
+
+
 class Context(NamedTuple):
     """What a pass knows beyond the one message."""
 
     now: float
     unreadable: Collection[str] = ()  # the paths of folders
     unidentified: Mapping[int, int] = MappingProxyType({})  # the top unread UID, by folder id
+    last_pass: float = 0
+    labels: bool = False  # whether folders are labels, as on Gmail
+
+    # What `crowds.py` makes of all the messages that have changed
+    tidied: Collection[Route] = ()
+    purged: Collection[Route] = ()
+    importing: bool = False
+    possible_rescues: Collection[int] = ()  # the ids of messages

@@ -3,7 +3,8 @@
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.tracking.events import Finding, Happened
-from mailsorter.tracking.records import Copy, Message
+from mailsorter.tracking.lessons import is_disputed
+from mailsorter.tracking.records import Copy, Message, Phase
 
 
 def was_it_handled(message: Message, copy: Copy) -> Finding:
@@ -12,6 +13,9 @@ def was_it_handled(message: Message, copy: Copy) -> Finding:
 
 def _name(message: Message, copy: Copy) -> Happened:
     gained = copy.flags & Flag.HANDLED & ~message.flags
+    # Mail clients set keywords by themselves, so one alone does not keep a message from its verdict.
+    if is_disputed(copy) and (gained or message.phase in (Phase.RESTING, Phase.SETTLED)):
+        return Happened.DISPUTED
     if not gained:
         # A server's rule may put a copy in a kept folder, so that is no sign of a drag.
         copied_to = {other.folder.role for other in message.arrivals}

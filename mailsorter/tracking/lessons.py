@@ -1,8 +1,8 @@
 """What it teaches when the owner takes a message from one folder to another."""
 
 from mailsorter.learning.lesson import Source
-from mailsorter.mail.mailbox import INBOX, Role
-from mailsorter.tracking.records import Folder, Label
+from mailsorter.mail.mailbox import INBOX, Flag, Role
+from mailsorter.tracking.records import Copy, Folder, Label
 
 DOUBTED = (Role.SPAM, Role.UNKNOWN)
 KEPT = tuple(role for role in Role if role.is_kept)
@@ -23,3 +23,8 @@ def teaches(left: Role, reached: Role) -> bool:
 def label_of(folder: Folder, source: Source) -> Label:
     belongs = {Role.INBOX: INBOX, Role.FILED: folder.path}.get(folder.role)
     return Label(folder.role is Role.SPAM, belongs, source)
+
+
+def is_disputed(copy: Copy) -> bool:
+    """Whether a junk keyword speaks against its folder. Then only a drag there teaches."""
+    return (Flag.NOT_JUNK if copy.folder.role is Role.SPAM else Flag.JUNK) in copy.flags

@@ -4,6 +4,7 @@ from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.tracking.effects import Step
 from mailsorter.tracking.events import Context, Finding, Happened
 from mailsorter.tracking.handling import was_it_handled
+from mailsorter.tracking.lessons import is_disputed
 from mailsorter.tracking.moves import what_came_of_the_move
 from mailsorter.tracking.places import where_is_it
 from mailsorter.tracking.records import Copy, Message, Phase
@@ -26,8 +27,8 @@ def what_happened(message: Message, context: Context) -> Finding:
 
 def advance(message: Message, found: Finding, context: Context) -> Step:
     """Apply an event, and any more that the table says to ask after."""
-    step = Step(message)
-    while then := apply(step, found, context.now):
+    step = Step(message, context.now)
+    while then := apply(step, found):
         if then is Ask.PLACE:
             found = where_is_it(step.message, context)
         else:
@@ -37,7 +38,7 @@ def advance(message: Message, found: Finding, context: Context) -> Step:
     return step
 
 
-def apply(step: Step, found: Finding, now: float) -> Ask | None:
+def apply(step: Step, found: Finding) -> Ask | None:
     """Carry out one row of the table."""
     row = TABLE[step.message.phase, found.happened]
     for effect in row.effects:
@@ -45,7 +46,7 @@ def apply(step: Step, found: Finding, now: float) -> Ask | None:
     if phase := row.next:
         if phase is Phase.RESTING and not _silence_counts(step.message, found.copy):
             phase = Phase.SETTLED
-        step.change(phase=phase, resting_since=now if phase is Phase.RESTING else None)
+        step.change(phase=phase, resting_since=step.now if phase is Phase.RESTING else None)
         if phase not in IN_FLIGHT and step.message.move:
             step.ended = step.message.move
             step.change(move=None)
@@ -64,4 +65,4 @@ def _silence_counts(message: Message, copy: Copy | None) -> bool:
     assert copy
     role = copy.folder.role
     speaks = role is Role.SPAM or (role.is_kept and Flag.SEEN in copy.flags)
-    return speaks and not message.forgotten
+    return speaks and not message.forgotten and not is_disputed(copy)

@@ -1,24 +1,25 @@
 """Where is it? Names what has become of a message that has a place."""
 
-from mailsorter.mail.mailbox import Role
+from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.tracking.events import Context, Finding, Happened
 from mailsorter.tracking.lessons import teaches
-from mailsorter.tracking.records import Copy, Folder, Message
+from mailsorter.tracking.records import Copy, Folder, Message, Phase, Placer
 
 # Where a message counts as being when it is in several folders at once, best first.
 TRUE_PLACES = (Role.FILED, Role.INBOX, Role.KEPT, Role.UNKNOWN, Role.SPAM)
 PLACES = (*TRUE_PLACES, Role.ALL_MAIL)
 
+FILTER_TIME = 10  # seconds after a delivery. A filter acts within them, and a person hardly could.
+
 
 def where_is_it(message: Message, context: Context) -> Finding:
     place, copies = message.place, possible_places(message)
     assert place
-    # Gmail's archive is left by gaining a label, since nothing ever leaves All Mail.
-    labelled = place.role is Role.ALL_MAIL and any(copy.is_arrival for copy in copies)
-    if (copy := message.copy) and not copy.appeared and not labelled:
+    copy = message.copy
+    if copy and not copy.appeared and not _gained_a_label(place, copies, context):
         return Finding(Happened.STAYED, copy)
     if not copies:
-        trashed = any(c.appeared and c.folder.role is Role.TRASH for c in message.copies)
+        trashed = any(other.folder.role is Role.TRASH for other in message.arrivals)
         return Finding(Happened.TRASHED if trashed else Happened.DELETED)
 
     copy = max(copies, key=_recency)
@@ -28,7 +29,34 @@ def where_is_it(message: Message, context: Context) -> Finding:
         return Finding(Happened.CARRIED if same_role else Happened.CARRIED_TO_NEW_ROLE, copy)
     if not copy.appeared and role is not Role.ALL_MAIL:
         return Finding(Happened.OTHER_COPY_LEFT, copy)
-    return Finding(Happened.DRAGGED if teaches(place.role, role) else Happened.PUT_AWAY, copy)
+    if copy.folder is place and message.phase is not Phase.GONE:
+        return Finding(Happened.REPLACED, copy)
+    return Finding(_why_it_changed_folder(message, place, copy, context), copy)
+
+
+def _why_it_changed_folder(
+    message: Message, place: Folder, copy: Copy, context: Context
+) -> Happened:
+    route, roles = (place, copy.folder), (place.role, copy.folder.role)
+    untouched = message.placed_by is Placer.DELIVERY and not copy.flags & Flag.HANDLED
+    at_once = copy.appeared - message.arrived < FILTER_TIME
+    if roles == (Role.INBOX, Role.SPAM) and untouched and at_once:
+        return Happened.FILTERED
+    if route in context.purged:
+        return Happened.PURGED
+    if route in context.tidied:
+        came_from_there = message.before and message.before.place.path == copy.folder.path
+        taught = teaches(*reversed(roles))
+        return Happened.TIDIED_BACK if came_from_there and taught else Happened.TIDIED
+    return Happened.DRAGGED if teaches(*roles) else Happened.PUT_AWAY
+
+
+def _gained_a_label(place: Folder, copies: list[Copy], context: Context) -> bool:
+    """On Gmail nothing ever leaves All Mail, and a drag to the inbox keeps the old label."""
+    gained = {copy.folder.role for copy in copies if copy.is_arrival}
+    if place.role is Role.ALL_MAIL:
+        return bool(gained)
+    return context.labels and Role.INBOX in gained and teaches(place.role, Role.INBOX)
 
 
 def possible_places(message: Message) -> list[Copy]:

@@ -18,6 +18,7 @@ class Phase(StrEnum):
     UNDOING = "undoing"  # `undo` is moving it back to the inbox
     RESTING = "resting"  # if it is left where it is for `settle_time`, that teaches
     SETTLED = "settled"  # nothing more happens unless the owner acts
+    GONE = "gone"  # it has left its place and reached no other, as when it is deleted
 
 
 class Stage(StrEnum):
@@ -75,6 +76,7 @@ class Placer(StrEnum):
     DELIVERY = "delivery"
     OWNER = "owner"
     SORTER = "sorter"
+    PURGE = "purge"  # it was deleted, and the server keeps deleted mail in a folder
     DIGEST = "digest"  # mailsorter wrote the message, so it is never judged or learned
 
 
@@ -121,12 +123,26 @@ class Label(NamedTuple):
     def category(self) -> str:
         return category_of(self.spam, self.folder)
 
+    @property
+    def is_inferred(self) -> bool:
+        """Whether it was drawn from where the message lay, and not from an act of the owner's."""
+        return self.source not in (Source.DRAG, Source.FLAG, Source.TRAIN)
+
+
+class Before(NamedTuple):
+    """How things stood before the owner last moved a message, in case that was an accident."""
+
+    place: Folder
+    placed_by: Placer
+    label: Label | None
+    label_date: float
+
 
 class Message(NamedTuple):
     id: int
     key: bytes  # its fingerprint
     arrived: float
-    late: bool = False  # it turned up long after its arrival date, so a person put it there
+    late: bool = False  # it turned up long after its arrival date
     place: Folder | None = None  # where it was last known to belong
     placed_by: Placer = Placer.HISTORY
     flags: Flag = Flag.NONE  # when last observed
@@ -137,6 +153,8 @@ class Message(NamedTuple):
     move: Move | None = None  # only while it is moving or undoing
     copies: tuple[Copy, ...] = ()
     label: Label | None = None  # of its lesson
+    label_date: float = 0
+    before: Before | None = None
 
     @property
     def copy(self) -> Copy | None:

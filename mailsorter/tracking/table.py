@@ -27,81 +27,100 @@ class Row(NamedTuple):
     then: Ask | None = None
 
 
-UNPLACED, TO_JUDGE, MOVING = Phase.UNPLACED, Phase.TO_JUDGE, Phase.MOVING
-UNDOING, RESTING, SETTLED = Phase.UNDOING, Phase.RESTING, Phase.SETTLED
+UNPLACED, TO_JUDGE, MOVING, UNDOING = Phase.UNPLACED, Phase.TO_JUDGE, Phase.MOVING, Phase.UNDOING
+RESTING, SETTLED, GONE = Phase.RESTING, Phase.SETTLED, Phase.GONE
 SAME = None
 
 IN_FLIGHT = {MOVING, UNDOING}
 PENDING = {TO_JUDGE, MOVING}  # The owner's hand on a message ends these, but it ends no undo.
 AT_REST = {RESTING, SETTLED}
-PLACED = {TO_JUDGE, *IN_FLIGHT, *AT_REST}
+PRESENT = {TO_JUDGE, *IN_FLIGHT, *AT_REST}
+PLACED = {*PRESENT, GONE}
 
-by_history, by_delivery = do.placed_by(Placer.HISTORY), do.placed_by(Placer.DELIVERY)
+by_delivery = do.placed_by(Placer.DELIVERY)
 by_owner, by_sorter = do.placed_by(Placer.OWNER), do.placed_by(Placer.SORTER)
-put = (do.take_place, do.note_flags)
-deliver = (do.take_place, by_delivery, do.clear_flags, do.discount(Role.KEPT))
-land = (do.note_landing, *put)
-pass_through = (do.note_landing, do.take_target)
-drag = (do.note_drag, do.take_place, by_owner, do.count_act)
-touch = (do.note_flags, do.count_act)
 
-# fmt: off
+# Why new mail gets no verdict, as the log words it
+from_trash = do.leave_alone("you took it out of Trash")
+old_date = do.leave_alone("its arrival date is old, as after an import or a restore")
+also_elsewhere = do.leave_alone("a copy of it is in the spam folder, the unknown folder or Trash")
+maybe_rescued = do.leave_alone("you may have just rescued it: mail has come and gone in Junk")
+being_moved = do.leave_alone("you were moving it")
+handled = do.leave_alone("it was already read, answered or flagged")
+
+# Effects that go together. They run in this order, and then the phase changes.
+put = (do.take_place, do.note_flags)
+deliver = (do.take_place, by_delivery, do.discount(Role.KEPT))
+land = (do.note_landing, *put, do.discount(Role.KEPT))
+pass_through = (do.note_landing, do.take_target)
+owner_moves = (do.remember_before, do.take_place, by_owner, do.count_act)
+touch = (handled, do.note_flags, do.count_act)
+
 ROWS = (
     # It is first seen.
-    Row({UNPLACED}, H.NOWHERE,             SAME),
-    Row({UNPLACED}, H.TRASHED_UNSEEN,      SAME,     (by_owner,)),
-    Row({UNPLACED}, H.FOUND,               SETTLED,  (*put, by_history)),
-    Row({UNPLACED}, H.IMPORTED,            SETTLED,  (*put, by_owner, do.teach_import, do.count_act)),
-    Row({UNPLACED}, H.DELIVERED,           TO_JUDGE, deliver, Ask.HANDLING),
-    Row({UNPLACED}, H.DELIVERED_ELSEWHERE, RESTING,  deliver, Ask.HANDLING),
-
+    Row({UNPLACED}, H.NOWHERE, SAME),
+    Row({UNPLACED}, H.TRASHED_UNSEEN, SAME, (by_owner,)),
+    Row({UNPLACED}, H.FOUND, SETTLED, put),
+    Row({UNPLACED}, H.TAKEN_FROM_TRASH, SETTLED, (from_trash, do.teach_from_trash, *put, do.count_act)),
+    Row({UNPLACED}, H.IMPORTED, SETTLED, (old_date, do.teach_as_history, *put, by_owner, do.count_act)),
+    Row({UNPLACED}, H.MAYBE_RESCUED, RESTING, (maybe_rescued, *deliver), Ask.HANDLING),
+    Row({UNPLACED}, H.DELIVERED_ELSEWHERE, RESTING, (also_elsewhere, *deliver), Ask.HANDLING),
+    Row({UNPLACED}, H.DELIVERED, TO_JUDGE, deliver, Ask.HANDLING),
     # mailsorter decides.
-    Row({TO_JUDGE}, H.JUDGED_TO_STAY,      SETTLED),
-    Row({TO_JUDGE}, H.JUDGED_TO_MOVE,      MOVING,   (do.queue,)),
-    Row(AT_REST,    H.UNDO_ASKED,          UNDOING,  (do.queue,)),
-    Row(IN_FLIGHT,  H.ATTEMPTED,           SAME,     (do.note_attempt, do.look_again)),
-    Row(AT_REST,    H.BACKLOG_ASKED,       TO_JUDGE),
-    Row({RESTING},  H.RESTED,              SETTLED),
-    Row({RESTING},  H.FORGOTTEN,           SETTLED),
-    Row({RESTING},  H.ROLE_CHANGED,        SETTLED),
-
-    # The server has been asked for a move.
-    Row(IN_FLIGHT,  H.OUT_OF_VIEW,         SAME,     (do.look_again,)),
-    Row(IN_FLIGHT,  H.COPIED,              SAME,     (do.expunge_source, do.look_again)),
-    Row(IN_FLIGHT,  H.CALLED_OFF,          SETTLED,  (do.follow_source,), Ask.HANDLING),
-    Row(IN_FLIGHT,  H.COPY_LATE,           SAME,     (do.follow_source, do.mark(Stage.OVERDUE))),
-    Row(IN_FLIGHT,  H.COPY_AWAITED,        SAME,     (do.follow_source,), Ask.HANDLING),
-    Row(IN_FLIGHT,  H.NOT_MOVED,           SAME,     (do.follow_source, do.queue_again), Ask.HANDLING),
-    Row({MOVING},   H.LANDED,              RESTING,  (*land, by_sorter)),
-    Row({UNDOING},  H.LANDED,              RESTING,  (*land, by_owner)),
-    Row({MOVING},   H.TWIN_LANDED,         TO_JUDGE, (do.note_landing, do.keep_place, do.note_flags, by_sorter)),
-    Row(IN_FLIGHT,  H.OWNER_FIRST,         SETTLED,  (), Ask.PLACE),
-    Row({MOVING},   H.DRAGGED_ON,          SETTLED,  (*pass_through, by_sorter), Ask.PLACE),
-    Row({UNDOING},  H.DRAGGED_ON,          SETTLED,  (*pass_through, by_owner), Ask.PLACE),
-    Row(IN_FLIGHT,  H.MISSING,             SAME),
-
-    # It has a place.
-    Row(PLACED,     H.STAYED,              SAME,     (), Ask.HANDLING),
-    Row(PLACED,     H.DELETED,             SETTLED),
-    Row(PLACED,     H.TRASHED,             SETTLED,  (do.discount(Role.TRASH), do.count_act)),
-    Row(IN_FLIGHT,  H.CARRIED,             SAME,     (do.take_place, do.follow_copy), Ask.HANDLING),
-    Row(PLACED - IN_FLIGHT, H.CARRIED,     SAME,     (do.take_place,), Ask.HANDLING),
-    Row(PLACED,     H.CARRIED_TO_NEW_ROLE, SETTLED,  (do.take_place,), Ask.HANDLING),
-    Row(PLACED,     H.OTHER_COPY_LEFT,     SETTLED,  (*put, by_owner)),
-    Row(PLACED,     H.DRAGGED,             SETTLED,  (*drag, do.note_flags, do.teach_drag)),
-    Row(PLACED,     H.PUT_AWAY,            RESTING,  drag, Ask.HANDLING),
-
-    # It lies in its place.
-    Row(PLACED,           H.UNTOUCHED,     SAME,     (do.note_flags,)),
-    Row(PENDING,          H.IN_HAND,       SETTLED,  (do.note_flags,)),
-    Row(PLACED - PENDING, H.IN_HAND,       SAME,     (do.note_flags,)),
-    Row(PENDING,          H.TOUCHED,       SETTLED,  touch),
-    Row(PLACED - PENDING, H.TOUCHED,       SAME,     touch),
-    Row(PENDING | AT_REST, H.READ,         RESTING,  touch),
-    Row({UNDOING},        H.READ,          SAME,     touch),
-    Row(PENDING | AT_REST, H.VALUED,       SETTLED,  (*touch, do.teach_valued)),
-    Row({UNDOING},        H.VALUED,        SAME,     (*touch, do.teach_valued)),
+    Row({TO_JUDGE}, H.JUDGED_TO_STAY, SETTLED),
+    Row({TO_JUDGE}, H.JUDGED_TO_MOVE, MOVING, (do.queue,)),
+    Row(AT_REST, H.UNDO_ASKED, UNDOING, (do.queue,)),
+    Row(AT_REST, H.BACKLOG_ASKED, TO_JUDGE),
+    Row({RESTING}, H.RESTED, SETTLED),
+    Row({RESTING}, H.FORGOTTEN, SETTLED),
+    Row({RESTING}, H.ROLE_CHANGED, SETTLED),
+    # The server is asked for a move.
+    Row(IN_FLIGHT, H.ATTEMPTED, SAME, (do.note_attempt, do.look_again)),
+    Row(IN_FLIGHT, H.OUT_OF_VIEW, SAME, (do.look_again,)),
+    Row(IN_FLIGHT, H.COPIED, SAME, (do.expunge_source, do.look_again)),
+    Row(IN_FLIGHT, H.CALLED_OFF, SETTLED, (do.follow_source,), Ask.HANDLING),
+    Row(IN_FLIGHT, H.COPY_LATE, SAME, (do.follow_source, do.mark(Stage.OVERDUE))),
+    Row(IN_FLIGHT, H.COPY_AWAITED, SAME, (do.follow_source,), Ask.HANDLING),
+    Row(IN_FLIGHT, H.NOT_MOVED, SAME, (do.follow_source, do.queue_again), Ask.HANDLING),
+    Row({MOVING}, H.LANDED, RESTING, (*land, by_sorter)),
+    Row({UNDOING}, H.LANDED, RESTING, (*land, by_owner)),
+    Row({MOVING}, H.TWIN_LANDED, TO_JUDGE, (do.note_landing, do.keep_place, by_sorter)),
+    Row(IN_FLIGHT, H.OWNER_FIRST, SETTLED, (), Ask.PLACE),
+    Row({MOVING}, H.DRAGGED_ON, SETTLED, (*pass_through, by_sorter), Ask.PLACE),
+    Row({UNDOING}, H.DRAGGED_ON, SETTLED, (*pass_through, by_owner), Ask.PLACE),
+    Row(IN_FLIGHT, H.MISSING, SAME),
+    # It stays in its folder, or goes with it.
+    Row(PRESENT, H.STAYED, SAME, (), Ask.HANDLING),
+    Row({GONE}, H.STAYED, SETTLED, (), Ask.HANDLING),
+    Row(IN_FLIGHT, H.CARRIED, SAME, (do.take_place, do.follow_copy), Ask.HANDLING),
+    Row({TO_JUDGE, *AT_REST}, H.CARRIED, SAME, (do.take_place,), Ask.HANDLING),
+    Row({GONE}, H.CARRIED, SETTLED, (do.take_place,), Ask.HANDLING),
+    Row(PLACED, H.CARRIED_TO_NEW_ROLE, SETTLED, (do.take_place,), Ask.HANDLING),
+    Row(AT_REST, H.REPLACED, SAME, (do.take_place,), Ask.HANDLING),
+    # A new UID is also all that shows of a rescue, to a store that was restored from a back-up.
+    Row({TO_JUDGE, *IN_FLIGHT}, H.REPLACED, SETTLED, (maybe_rescued, do.take_place), Ask.HANDLING),
+    # It leaves its folder.
+    Row(PLACED, H.DELETED, GONE),
+    Row(PLACED, H.TRASHED, GONE, (do.discount(Role.TRASH), do.count_act)),
+    Row(PLACED, H.OTHER_COPY_LEFT, SETTLED, (*put, by_owner)),
+    Row(PLACED, H.FILTERED, RESTING, put),
+    Row(PLACED, H.PURGED, SETTLED, (*put, do.placed_by(Placer.PURGE), do.never_infer)),
+    Row(PLACED, H.TIDIED, RESTING, (do.teach_as_history, *owner_moves, do.note_flags)),
+    Row(PLACED, H.TIDIED_BACK, SETTLED, (do.restore_before, *put, do.count_act)),
+    Row(PLACED, H.DRAGGED, SETTLED, (do.note_drag, do.teach_drag, *owner_moves, do.note_flags)),
+    Row(PLACED, H.PUT_AWAY, RESTING, (do.note_drag, *owner_moves), Ask.HANDLING),
+    # The owner handles it where it lies.
+    Row(PRESENT, H.UNTOUCHED, SAME, (do.note_flags,)),
+    Row(PENDING, H.IN_HAND, SETTLED, (being_moved, do.note_flags)),
+    Row({UNDOING, *AT_REST}, H.IN_HAND, SAME, (do.note_flags,)),
+    Row(PENDING, H.TOUCHED, SETTLED, touch),
+    Row({UNDOING, *AT_REST}, H.TOUCHED, SAME, touch),
+    Row(PENDING | AT_REST, H.READ, RESTING, touch),
+    Row({UNDOING}, H.READ, SAME, touch),
+    Row(PENDING | AT_REST, H.VALUED, SETTLED, (*touch, do.teach_valued)),
+    Row({UNDOING}, H.VALUED, SAME, (*touch, do.teach_valued)),
+    Row(PENDING | AT_REST, H.DISPUTED, SETTLED, (handled, do.note_flags, do.unlearn_disputed)),
+    Row({UNDOING}, H.DISPUTED, SAME, (do.note_flags,)),
 )
-# fmt: on
 
 TABLE = {(phase, row.happened): row for row in ROWS for phase in row.phases}

@@ -1,0 +1,79 @@
+"""Gather what `tracking` needs to know beyond the one message that it looks at."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from mailsorter.sorting.work import Work
+from mailsorter.text import plural
+from mailsorter.tracking import crowds
+from mailsorter.tracking.effects import Drag
+from mailsorter.tracking.events import Context
+from mailsorter.tracking.lessons import DOUBTED
+from mailsorter.tracking.machine import plan
+from mailsorter.tracking.records import Message
+
+
+class Surveyor:
+    """For the changes of one look. They come in batches, and a crowd may span several."""
+
+    def __init__(self, work: Work) -> None:
+        self._work = work
+        self._moved: Counter[tuple[int, int]] = Counter()  # by the ids of the two folders
+        self._importing = False
+
+    def context_of(self, messages: Sequence[Message]) -> Context:
+        work, folders = self._work, self._work.store.folders
+        last_pass = min(work.store.facts.last_pass, work.now)
+        self._importing |= crowds.is_import(messages, last_pass)
+        context = Context(
+            work.now,
+            work.unreadable,
+            unidentified={
+                target.id: max(folders.unidentified(target, history=False, most=1), default=0)
+                for target in {m.move.attempt.target for m in messages if m.move and m.move.attempt}
+            },
+            last_pass=last_pass,
+            labels=work.session.has("X-GM-EXT-1"),
+            importing=self._importing,
+            possible_rescues=crowds.possible_rescues(messages, self._gap()),
+        )
+        # Taken one by one they would all be drags. Their number shows which are not.
+        drags = (plan(message, context).drag for message in messages if message.place)
+        counts = Counter(drag for drag in drags if drag)
+        self._moved.update({(left.id, reached.id): n for (left, reached), n in counts.items()})
+        totals = {drag: self._moved[drag.left.id, drag.reached.id] for drag in counts}
+        return context._replace(
+            tidied={drag for drag, count in totals.items() if count >= crowds.MANY},
+            purged={drag for drag, count in totals.items() if self._is_purge(drag, count)},
+        )
+
+    def finish(self) -> None:
+        """All that the spam and unknown folders have held until now is accounted for."""
+        store = self._work.store
+        store.facts.doubted_counters = {
+            str(folder.id): [folder.status.uidnext, folder.status.messages]
+            for folder in store.folders.present(*DOUBTED)
+        }
+
+    def _is_purge(self, drag: Drag, count: int) -> bool:
+        if not crowds.may_keep_deleted_mail(*drag):
+            return False
+        before = self._work.store.messages.purged_into(drag.reached, crowds.SEVERAL)
+        is_purge = crowds.is_purge(*drag, count, before)
+        if is_purge and not before:
+            path = drag.reached.path
+            self._work.log(
+                f"{plural(count, 'message')} went from {drag.left.path} to {path} as in a purge, "
+                f"and taught nothing. If {path} keeps deleted mail, give it the role `trash`."
+            )
+        return is_purge
+
+    def _gap(self) -> crowds.Gap:
+        store, gaps = self._work.store, []
+        counters = store.facts.doubted_counters
+        for folder in store.folders.present(*DOUBTED):
+            uidnext, held = counters.get(str(folder.id), (folder.status.uidnext, 0))
+            shown = store.messages.copies_from(folder, uidnext)
+            if (size := folder.status.uidnext - uidnext - shown) > 0:
+                gaps.append(crowds.Gap(size, emptied=held > 0 and shown == folder.status.messages))
+        return crowds.Gap(sum(gap.size for gap in gaps), all(gap.emptied for gap in gaps))

@@ -1,0 +1,85 @@
+"""What shows only in many messages together: tidying, a purge, an import, a quick rescue."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from mailsorter.mail.mailbox import Role
+from mailsorter.tracking.lessons import DOUBTED
+from mailsorter.tracking.records import Copy, Folder, Message, Phase
+
+MANY = 30  # messages at one look. More than a screenful was selected, and not looked at one by one.
+SEVERAL = 5
+
+# Mail that arrived this long before the last pass is old. A fetcher's delay, or a clock that is
+# set to the wrong time zone, comes to less.
+OLD = 86400
+
+_ARCHIVE = re.compile(r"\b(arch[ií]|arkiv|arquiv|архив)", re.IGNORECASE)
+
+
+class Gap(NamedTuple):
+    """UIDs that the spam and unknown folders have used since the last look, with nothing to show."""
+
+    size: int = 0
+    emptied: bool = False  # whether all that those folders held before has gone too
+
+
+def may_keep_deleted_mail(left: Folder, reached: Folder) -> bool:
+    """Some servers put what is expunged in a folder that looks like any other."""
+    unrecognised = reached.role in (Role.KEPT, Role.FILED) and not _ARCHIVE.search(reached.path)
+    return left.role in DOUBTED and unrecognised
+
+
+def is_purge(left: Folder, reached: Folder, count: int, purged_before: int) -> bool:
+    """Whether `count` messages went that way because they were deleted."""
+    if not may_keep_deleted_mail(left, reached):
+        return False
+    # Once the folder is known for it, so is the trickle of a server that purges by age.
+    if purged_before >= SEVERAL:
+        return True
+    least = SEVERAL if reached.role is Role.FILED else 2
+    much = count >= MANY or count >= max(least, left.status.messages)
+    return left.role is Role.SPAM and much
+
+
+def is_old(message: Message, last_pass: float) -> bool:
+    return message.arrived < last_pass - OLD
+
+
+def is_import(messages: Iterable[Message], last_pass: float) -> bool:
+    """Whether the mail that has turned up late in the inbox came with an import or a restore."""
+    late = [message for message, _ in _new_in_inbox(messages) if message.late]
+    return len(late) >= MANY or sum(is_old(message, last_pass) for message in late) >= SEVERAL
+
+
+def possible_rescues(messages: Sequence[Message], gap: Gap) -> set[int]:
+    """The ids of the new messages in the inbox that may have passed through Junk unseen."""
+    unexplained = gap.size - sum(map(_explains_a_gap, messages))
+    if unexplained <= 0:
+        return set()
+    new = [message for message, _ in sorted(_new_in_inbox(messages), key=lambda pair: pair[1].uid)]
+    # Deliveries get their UIDs in the order of their dates, so one that is out of turn was moved.
+    out_of_turn, latest = set(), 0.0
+    for message in new:
+        if message.arrived < latest:
+            out_of_turn.add(message.id)
+        latest = max(latest, message.arrived)
+    if len(out_of_turn) >= unexplained:
+        return out_of_turn
+    # Emptying Junk leaves a gap as well, and a rescue would be the last thing done before it.
+    return out_of_turn | {message.id for message in (new[-1:] if gap.emptied else new)}
+
+
+def _new_in_inbox(messages: Iterable[Message]) -> list[tuple[Message, Copy]]:
+    new = (message for message in messages if message.phase is Phase.UNPLACED)
+    return [(m, copy) for m in new for copy in m.arrivals if copy.folder.role is Role.INBOX]
+
+
+def _explains_a_gap(message: Message) -> bool:
+    """Whether it is spam that was thrown away unseen, or mailsorter's copy that has left again."""
+    roles = {copy.folder.role for copy in message.arrivals}
+    if attempt := message.move and message.move.attempt:
+        role = attempt.target.role
+        return attempt.may_have_worked and role in DOUBTED and role not in roles
+    return message.phase is Phase.UNPLACED and Role.TRASH in roles
