@@ -7,17 +7,17 @@ from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
 from mailsorter.mail.mailbox import Role
 from mailsorter.sequences import batched
 from mailsorter.sorting.seed import SEEDED_LATE
-from mailsorter.sorting.sent import note_sent
+from mailsorter.sorting.senders import note_senders
 from mailsorter.sorting.work import Work
 from mailsorter.store.messages import Sighting
-from mailsorter.store.records import Folder
+from mailsorter.tracking.records import Folder
 
 EVERYTHING = -1
 NEWEST = 2000  # what a first run needs of each folder before it can learn
 SLICE = 2000  # of older mail in each pass, so that new mail never waits long
 
-# Mail that arrived this long before the last pass, and was not seen then, was put there by a
-# person. The margin allows for a slow delivery and a server's wrong clock.
+# Mail that arrived this long before the last pass, and was not seen then, is late. The margin
+# allows for a slow delivery.
 WELL_BEFORE = 30 * 60
 
 _MOST_USEFUL_FIRST = (Role.SPAM, Role.UNKNOWN, Role.FILED, Role.INBOX, Role.KEPT, Role.ALL_MAIL)
@@ -64,8 +64,7 @@ def _identify(work: Work, folder: Folder, uids: Collection[int]) -> int:
         ]
         with store.transaction():
             store.messages.identify(folder, sightings)
-            if folder.role is Role.SENT:
-                note_sent(work, all_headers)
+            note_senders(work, folder, list(zip(batch, all_headers, strict=True)))
         count += len(batch)
         work.progress(f"Reading {folder.path}", count, len(uids))
     return count
@@ -73,5 +72,5 @@ def _identify(work: Work, folder: Folder, uids: Collection[int]) -> int:
 
 def _sighting(fetched: Fetched, headers: Headers, now: float, late_before: float) -> Sighting:
     arrived = min(now if fetched.arrived is None else fetched.arrived, now)
-    key, message_id = headers.fingerprint, headers.message_id
-    return Sighting(fetched.uid, fetched.flags, key, message_id, arrived, arrived < late_before)
+    names = headers.fingerprint, headers.gist, headers.message_id
+    return Sighting(fetched.uid, fetched.flags, *names, arrived, arrived < late_before)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from mailsorter.learning.lesson import Source
+from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.policy.verdict import Outcome
 from mailsorter.store.folders import Folders
@@ -15,7 +16,8 @@ from mailsorter.store.records import id_hash
 from mailsorter.tracking.events import Happened
 from mailsorter.tracking.lessons import is_disputed
 from mailsorter.tracking.records import (
-    Attempt, Before,
+    Attempt,
+    Before,
     Copy,
     Folder,
     Label,
@@ -38,6 +40,7 @@ class Sighting(NamedTuple):
     uid: int
     flags: Flag
     key: bytes
+    gist: int | None
     message_id: str
     arrived: float
     late: bool
@@ -108,24 +111,14 @@ class Messages:
     # Writing
 
     def identify(self, folder: Folder, sightings: Sequence[Sighting]) -> None:
-        self._many(
-            "INSERT INTO messages (key, message_id, arrived, late) VALUES (?, ?, ?, ?)"
-            " ON CONFLICT (key) DO UPDATE SET changed = 1",
-            (
-                (
-                    one.key,
-                    id_hash(one.message_id) if one.message_id else None,
-                    one.arrived,
-                    one.late,
-                )
-                for one in sightings
-            ),
-        )
-        self._many(
-            "UPDATE copies SET flags = ?, message = (SELECT id FROM messages WHERE key = ?)"
-            " WHERE folder = ? AND uid = ?",
-            ((one.flags, one.key, folder.id, one.uid) for one in sightings),
-        )
+        query = "UPDATE copies SET flags = ?, message = ? WHERE folder = ? AND uid = ?"
+        for one in sightings:
+            self._sql(query, (one.flags, self._id_of(folder, one), folder.id, one.uid))
+
+    def note_gists(self, mail: Iterable[Headers]) -> None:
+        """For messages that were identified before the store kept these."""
+        query = "UPDATE messages SET gist = ? WHERE key = ?"
+        self._many(query, ((headers.gist, headers.fingerprint) for headers in mail))
 
     def expect_digest(self, key: bytes, now: float) -> None:
         query = "INSERT INTO messages (key, arrived, late, placed_by) VALUES (?, ?, 0, ?)"
@@ -176,6 +169,22 @@ class Messages:
         )
         cut = f"max(?, ifnull(({last_kept}), 0))"
         self._sql(f"DELETE FROM messages WHERE vanished < {cut} AND NOT changed", (before, keep))
+
+    def _id_of(self, folder: Folder, one: Sighting) -> int:
+        """Of the message that this is a copy of, which is added if it is new."""
+        # A look-alike that lies beside it in one folder is another message.
+        beside = f"message = messages.id AND folder = ? AND NOT copies.flags & {Flag.DELETED:d}"
+        altered = f"gist = ? AND NOT EXISTS (SELECT 1 FROM copies WHERE {beside}) ORDER BY id DESC"
+        for condition, values in ("key = ?", [one.key]), (altered, [one.gist, folder.id]):
+            if row := self._sql(f"SELECT id FROM messages WHERE {condition}", values).fetchone():
+                self._sql("UPDATE messages SET changed = 1 WHERE id = ?", row)
+                return int(row[0])
+        message_id = id_hash(one.message_id) if one.message_id else None
+        added = self._sql(
+            "INSERT INTO messages (key, gist, message_id, arrived, late) VALUES (?, ?, ?, ?, ?)",
+            (one.key, one.gist, message_id, one.arrived, one.late),
+        )
+        return added.lastrowid or 0
 
     def _load(self, condition: str, *values: object) -> list[Message]:
         """In the order of their ids."""

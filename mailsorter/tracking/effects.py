@@ -5,10 +5,20 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from mailsorter.learning.lesson import Source
-from mailsorter.mail.mailbox import Flag, Role
+from mailsorter.mail.mailbox import Role
 from mailsorter.tracking.events import Finding
 from mailsorter.tracking.lessons import DOUBTED, is_disputed, label_of, teaches
-from mailsorter.tracking.records import Before, Copy, Folder, Label, Message, Move, Phase, Placer, Stage
+from mailsorter.tracking.records import (
+    Before,
+    Copy,
+    Folder,
+    Label,
+    Message,
+    Move,
+    Phase,
+    Placer,
+    Stage,
+)
 
 
 class Drag(NamedTuple):
