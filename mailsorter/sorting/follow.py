@@ -75,12 +75,16 @@ def _apply(work: Work, steps: Sequence[Step]) -> None:
         store.messages.save([_with_acts(step, acts) for step in steps], work.now)
         events = [_concluded(work, step) for step in steps]
         events += [_noted(work, step, reading) for step, reading in taught]
-        events += _summed_up(work, steps)
+        events += (tidying := _summed_up(work, steps))
         for entry in unjudged:
             store.events.add(entry)
         if unlearned := [step.message.key for step in steps if step.unlearn]:
             work.learner.forget(unlearned)
-        work.learner.teach([r.taught_as(s.lesson, s.lesson_date) for s, r in taught if s.lesson])
+        lessons = [r.taught_as(s.lesson, s.lesson_date) for s, r in taught if s.lesson]
+        if tidying:  # The other lessons were weighed against those that it replaces.
+            work.learner.weigh_all(lessons)
+        else:
+            work.learner.teach(lessons)
     for entry in unjudged:
         work.log(entry.describe(), logging.DEBUG)
     for event in filter(None, events):

@@ -14,12 +14,13 @@ SEVERAL = 5
 # Mail that arrived this long before the last pass is old. A fetcher's delay, or a clock that is
 # set to the wrong time zone, comes to less.
 OLD = 86400
+SLOW_DELIVERY = 60  # seconds by which one delivery may overtake another
 
 _ARCHIVE = re.compile(r"\b(arch[ií]|arkiv|arquiv|архив)", re.IGNORECASE)
 
 
 class Gap(NamedTuple):
-    """UIDs that the spam and unknown folders have used since the last look, with nothing to show."""
+    """UIDs that spam and unknown folders have used since the last look, with nothing to show."""
 
     size: int = 0
     emptied: bool = False  # whether all that those folders held before has gone too
@@ -62,7 +63,7 @@ def possible_rescues(messages: Sequence[Message], gap: Gap) -> set[int]:
     # Deliveries get their UIDs in the order of their dates, so one that is out of turn was moved.
     out_of_turn, latest = set(), 0.0
     for message in new:
-        if message.arrived < latest:
+        if message.arrived < latest - SLOW_DELIVERY:
             out_of_turn.add(message.id)
         latest = max(latest, message.arrived)
     if len(out_of_turn) >= unexplained:

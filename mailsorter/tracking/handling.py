@@ -13,7 +13,7 @@ def was_it_handled(message: Message, copy: Copy) -> Finding:
 
 def _name(message: Message, copy: Copy) -> Happened:
     gained = copy.flags & Flag.HANDLED & ~message.flags
-    # Mail clients set keywords by themselves, so one alone does not keep a message from its verdict.
+    # Mail clients set keywords by themselves, so one alone spares no message its verdict.
     if is_disputed(copy) and (gained or message.phase in (Phase.RESTING, Phase.SETTLED)):
         return Happened.DISPUTED
     if not gained:

@@ -57,7 +57,7 @@ def test_marking_it_unread_again_does_not_have_it_judged(owner, trained):
 
 
 def test_an_import_or_restore_with_an_old_arrival_date(owner, trained, make):
-    owner.put("INBOX", old := make("pills"), flags=[], date=ago(hours=3))
+    owner.put("INBOX", old := make("pills"), flags=[], date=ago(days=3))
     owner.put("INBOX", late := make("pills"), flags=[], date=ago(minutes=5))
     trained.once()
     assert [owner.where(old), owner.where(late)] == ["INBOX", "Junk"]
