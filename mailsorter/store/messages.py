@@ -65,6 +65,11 @@ class Messages:
     def ready_to_move(self) -> list[Message]:
         return self._load("id IN (SELECT message FROM moves WHERE target IS NULL) AND NOT changed")
 
+    def unanswered_since(self, earliest: float, latest: float) -> bool:
+        """Whether a move's first hold began between these times."""
+        query = "SELECT 1 FROM moves WHERE stage = ? AND unanswered = 1 AND since BETWEEN ? AND ?"
+        return bool(self._sql(query, (Stage.UNANSWERED, earliest, latest)).fetchone())
+
     def rested(self, places: Iterable[Folder], since: float, acts: int, most: int) -> list[Message]:
         """The newest that have rested since then, and from before the owner's latest act."""
         values = since, acts, _ids(places)
@@ -129,10 +134,11 @@ class Messages:
         self._many(
             "UPDATE messages SET place = ?, placed_by = ?, flags = ?, phase = ?,"
             " resting_since = ?, acts = ?, forgotten = ?, changed = ?, vanished = ?,"
-            " before = ? WHERE id = ?",
+            " before = ?, resent_uid = ? WHERE id = ?",
             (
                 (m.place and m.place.id, m.placed_by, m.flags, m.phase, m.resting_since, m.acts,
-                 m.forgotten, changed, None if m.copies else now, _packed(m.before), m.id)
+                 m.forgotten, changed, None if m.copies else now, _packed(m.before),
+                 m.resent_uid, m.id)
                 for m in messages
             ),
         )  # fmt: skip
@@ -204,7 +210,7 @@ class Messages:
         }
         rows = self._sql(
             "SELECT id, key, arrived, late, place, placed_by, flags, phase, resting_since, acts,"
-            " forgotten, spam, folder, source, date, before"
+            " forgotten, spam, folder, source, date, before, resent_uid"
             f" FROM messages LEFT JOIN lessons USING (key) WHERE id IN {_LISTED} ORDER BY id",
             ids,
         )
@@ -212,10 +218,10 @@ class Messages:
             Message(
                 id, key, arrived, bool(late), folders.get(place), Placer(by), Flag(flags),
                 Phase(phase), since, acts, bool(forgotten), moves.get(id), tuple(copies[id]),
-                _label(spam, folder, source), date or 0, _unpacked(folders, before),
+                _label(spam, folder, source), date or 0, _unpacked(folders, before), resent_uid,
             )
             for id, key, arrived, late, place, by, flags, phase, since, acts, forgotten,
-                spam, folder, source, date, before in rows
+                spam, folder, source, date, before, resent_uid in rows
         ]  # fmt: skip
 
 
@@ -229,9 +235,13 @@ def _row(move: Move) -> tuple[object, ...]:
 
 
 def _move(folders: dict[int, Folder], *row: Any) -> Move:
-    uid, outcome, path, event, failures, target, uidnext, stage, taken = row
-    attempt = Attempt(folders[target], uidnext, Stage(stage), bool(taken)) if target else None
-    return Move(uid, Outcome(outcome), path, event, failures, attempt)
+    uid, outcome, path, event, failures, unanswered, target = row[:7]
+    move = Move(uid, Outcome(outcome), path, event, failures, unanswered)
+    if not target:
+        return move
+    uidnext, stage, taken, copy_uid, source_taken, since = row[7:]
+    findings = Stage(stage), bool(taken), copy_uid, bool(source_taken), since
+    return move._replace(attempt=Attempt(folders[target], uidnext, *findings))
 
 
 def _label(spam: int | None, folder: str | None, source: str | None) -> Label | None:

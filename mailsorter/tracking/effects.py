@@ -9,6 +9,7 @@ from mailsorter.mail.mailbox import Role
 from mailsorter.tracking.events import Finding
 from mailsorter.tracking.lessons import DOUBTED, is_disputed, label_of, teaches
 from mailsorter.tracking.records import (
+    Attempt,
     Before,
     Copy,
     Folder,
@@ -37,6 +38,8 @@ class Leftover(NamedTuple):
 
     spare: Copy
     kept: Copy
+    is_source: bool = False  # of a move; otherwise it is a copy that mailsorter made
+    own: Copy | None = None  # what to take back if the source cannot be expunged
 
 
 @dataclass
@@ -200,23 +203,38 @@ def follow_copy(step: Step, found: Finding) -> None:
 
 def mark(stage: Stage) -> Effect:
     def effect(step: Step, found: Finding) -> None:
-        move = _move(step)
-        assert move.attempt
-        step.change(move=move._replace(attempt=move.attempt._replace(stage=stage)))
+        _change_attempt(step, stage=stage)
 
     return effect
 
 
+def start_hold(step: Step, found: Finding) -> None:
+    _change_attempt(step, stage=Stage.UNANSWERED, since=step.now)
+    step.change(move=_move(step)._replace(unanswered=_move(step).unanswered + 1))
+
+
+def note_source_taken(step: Step, found: Finding) -> None:
+    _change_attempt(step, source_taken=True)
+
+
+def note_source_stuck(step: Step, found: Finding) -> None:
+    _change_attempt(step, source_taken=False)
+
+
 def queue_again(step: Step, found: Finding) -> None:
     move = _move(step)
-    assert move.attempt
-    failed = move.stage is not Stage.SENT and not move.attempt.taken
+    failed = move.stage is not Stage.UNANSWERED
     step.change(move=move._replace(failures=move.failures + failed, attempt=None))
 
 
+def watch_for_double(step: Step, found: Finding) -> None:
+    move = _move(step)
+    if move.unanswered and _attempt(step).copy_uid == _copy(found).uid:
+        step.change(resent_uid=_copy(found).uid)
+
+
 def note_landing(step: Step, found: Finding) -> None:
-    attempt = _move(step).attempt
-    step.landed = attempt and attempt.target
+    step.landed = _attempt(step).target
 
 
 def take_target(step: Step, found: Finding) -> None:
@@ -233,7 +251,12 @@ def keep_place(step: Step, found: Finding) -> None:
 
 def expunge_source(step: Step, found: Finding) -> None:
     assert found.source
-    step.leftover = Leftover(found.source, _copy(found))
+    step.leftover = Leftover(found.source, _copy(found), is_source=True, own=found.own)
+
+
+def expunge_own(step: Step, found: Finding) -> None:
+    assert found.own
+    step.leftover = Leftover(found.own, _copy(found))
 
 
 def look_again(step: Step, found: Finding) -> None:
@@ -241,7 +264,7 @@ def look_again(step: Step, found: Finding) -> None:
 
 
 def _take_place(step: Step, copy: Copy) -> None:
-    step.change(place=copy.folder)
+    step.change(place=copy.folder, resent_uid=0)
     # Copies that were made earlier cannot be where a later drag ends.
     _discount(step, lambda other: other.folder is copy.folder or other.appeared < copy.appeared)
 
@@ -269,3 +292,13 @@ def _copy(found: Finding) -> Copy:
 def _move(step: Step) -> Move:
     assert step.message.move
     return step.message.move
+
+
+def _attempt(step: Step) -> Attempt:
+    attempt = _move(step).attempt
+    assert attempt
+    return attempt
+
+
+def _change_attempt(step: Step, **fields: Any) -> None:
+    step.change(move=_move(step)._replace(attempt=_attempt(step)._replace(**fields)))

@@ -22,6 +22,9 @@ class Happened(Enum):
     # To a move that the server was asked for: `moves.py`
     OUT_OF_VIEW = auto()  # a folder that would tell cannot be read
     COPIED = auto()  # the copy is there, and so is the source
+    OVERTAKEN = auto()  # the copy is there, and so is another: the owner's, or a slow attempt's
+    ANSWER_LOST = auto()
+    ANSWER_AWAITED = auto()
     CALLED_OFF = auto()
     COPY_LATE = auto()
     COPY_AWAITED = auto()
@@ -34,6 +37,7 @@ class Happened(Enum):
 
     # To its place: `places.py`
     STAYED = auto()
+    DOUBLED = auto()  # an attempt that was given up on has been carried out after all
     DELETED = auto()  # or it is half-way through a drag that deletes first
     TRASHED = auto()
     CARRIED = auto()  # its folder was renamed or renumbered
@@ -60,6 +64,8 @@ class Happened(Enum):
     JUDGED_TO_MOVE = auto()
     UNDO_ASKED = auto()
     ATTEMPTED = auto()  # the server is about to be asked, or has answered
+    SOURCE_FLAGGED = auto()  # as deleted, while it was still there
+    SOURCE_STUCK = auto()  # the server would not expunge it
     BACKLOG_ASKED = auto()
     RESTED = auto()  # `settle_time` is over
     FORGOTTEN = auto()
@@ -72,6 +78,7 @@ class Finding(NamedTuple):
     happened: Happened
     copy: Copy | None = None  # the copy that it is about
     source: Copy | None = None  # of a move, if it is still there
+    own: Copy | None = None  # the copy that a move made, by its COPYUID
     move: Move | None = None  # a new one
     attempt: Attempt | None = None  # a new one
 

@@ -15,6 +15,10 @@ FILTER_TIME = 10  # seconds after a delivery. A filter acts within them, and a p
 def where_is_it(message: Message, context: Context) -> Finding:
     place, copies = message.place, possible_places(message)
     assert place
+    here = [copy for copy in message.copies if copy.folder is place]
+    own = next((copy for copy in here if copy.uid == message.resent_uid), None)
+    if own and (double := next((copy for copy in here if copy.is_arrival), None)):
+        return Finding(Happened.DOUBLED, double, own=own)
     copy = message.copy
     if copy and not copy.appeared and not _gained_a_label(place, copies, context):
         return Finding(Happened.STAYED, copy)

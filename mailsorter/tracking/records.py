@@ -26,9 +26,11 @@ class Stage(StrEnum):
 
     QUEUED = "queued"  # decided on, and the server is still to be asked
     SENT = "sent"  # the server may have been asked, and no answer is on record
+    UNANSWERED = "unanswered"  # a look has found it not done, but the server may still be at it
     REFUSED = "refused"  # it answered NO
     ACCEPTED = "accepted"  # it answered OK
     OVERDUE = "overdue"  # it answered OK, and a look has since found no copy
+    WITHDRAWN = "withdrawn"  # mailsorter is taking back the copy that it made
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -87,6 +89,9 @@ class Attempt(NamedTuple):
     uidnext: int  # the target's, just before
     stage: Stage = Stage.SENT
     taken: bool = False  # whether the server's OK named this message
+    copy_uid: int = 0  # of the copy that it made, if COPYUID told
+    source_taken: bool = False  # whether it is mailsorter's doing if the source has gone
+    since: float = 0  # when it was found to be unanswered
 
     @property
     def target_grew(self) -> bool:
@@ -94,7 +99,7 @@ class Attempt(NamedTuple):
 
     @property
     def may_have_worked(self) -> bool:
-        return self.target_grew if self.stage is Stage.SENT else self.taken
+        return self.target_grew if self.stage in (Stage.SENT, Stage.UNANSWERED) else self.taken
 
 
 class Move(NamedTuple):
@@ -104,7 +109,8 @@ class Move(NamedTuple):
     outcome: Outcome
     path: str  # where good mail goes
     event: int  # its entry in the log
-    failures: int = 0
+    failures: int = 0  # attempts that the server refused, or answered and did not carry out
+    unanswered: int = 0  # attempts that it never answered. Any of them may yet make a copy.
     attempt: Attempt | None = None
 
     @property
@@ -155,6 +161,7 @@ class Message(NamedTuple):
     label: Label | None = None  # of its lesson
     label_date: float = 0
     before: Before | None = None
+    resent_uid: int = 0  # in its place, the copy of a move that was sent more than once
 
     @property
     def copy(self) -> Copy | None:

@@ -51,7 +51,8 @@ handled = do.leave_alone("it was already read, answered or flagged")
 # Effects that go together. They run in this order, and then the phase changes.
 put = (do.take_place, do.note_flags)
 deliver = (do.take_place, by_delivery, do.discount(Role.KEPT))
-land = (do.note_landing, *put, do.discount(Role.KEPT))
+land = (do.note_landing, *put, do.discount(Role.KEPT), do.watch_for_double)
+withdraw = (do.mark(Stage.WITHDRAWN), do.expunge_own, do.look_again)
 pass_through = (do.note_landing, do.take_target)
 owner_moves = (do.remember_before, do.take_place, by_owner, do.count_act)
 touch = (handled, do.note_flags, do.count_act)
@@ -88,6 +89,11 @@ ROWS = (
     Row(IN_FLIGHT, H.ATTEMPTED, SAME, (do.note_attempt, do.look_again)),
     Row(IN_FLIGHT, H.OUT_OF_VIEW, SAME, (do.look_again,)),
     Row(IN_FLIGHT, H.COPIED, SAME, (do.expunge_source, do.look_again)),
+    Row(IN_FLIGHT, H.SOURCE_FLAGGED, SAME, (do.note_source_taken, do.look_again)),
+    Row(IN_FLIGHT, H.SOURCE_STUCK, SAME, (do.note_source_stuck, *withdraw)),
+    Row(IN_FLIGHT, H.OVERTAKEN, SAME, withdraw),
+    Row(IN_FLIGHT, H.ANSWER_LOST, SAME, (do.start_hold, do.look_again)),
+    Row(IN_FLIGHT, H.ANSWER_AWAITED, SAME, (do.look_again,)),
     Row(IN_FLIGHT, H.CALLED_OFF, SETTLED, (do.follow_source,), Ask.HANDLING),
     Row(IN_FLIGHT, H.COPY_LATE, SAME, (do.follow_source, do.mark(Stage.OVERDUE))),
     Row(IN_FLIGHT, H.COPY_AWAITED, SAME, (do.follow_source,), Ask.HANDLING),
@@ -102,6 +108,7 @@ ROWS = (
     # It stays in its folder, or goes with it.
     Row(PRESENT, H.STAYED, SAME, (), Ask.HANDLING),
     Row({GONE}, H.STAYED, SETTLED, (), Ask.HANDLING),
+    Row(PLACED, H.DOUBLED, SAME, (do.expunge_own, do.look_again)),
     Row(IN_FLIGHT, H.CARRIED, SAME, (do.take_place, do.follow_copy), Ask.HANDLING),
     Row({TO_JUDGE, *AT_REST}, H.CARRIED, SAME, (do.take_place,), Ask.HANDLING),
     Row({GONE}, H.CARRIED, SETTLED, (do.take_place,), Ask.HANDLING),

@@ -119,7 +119,7 @@ def test_an_accident_with_much_mail_is_undone_by_moving_it_back(owner, trained, 
     move_all(owner, "Junk", "INBOX", newest=46)
     trained.once()
     assert labels(trained) == before
-    assert trained.sorts(make("pills"), make("pills", sender=FRIEND)) == ["Junk", "INBOX"]
+    assert trained.sorts(make("lottery"), make("lottery", sender=FRIEND)) == ["Junk", "INBOX"]
 
 
 def test_junk_that_goes_to_the_inbox_by_accident_and_back(owner, trained):
