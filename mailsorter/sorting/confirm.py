@@ -1,54 +1,118 @@
 """Make sure of what a move did, and finish it. This is the only code that expunges mail."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from mailsorter.errors import FolderError
+from mailsorter.imap.faults import Spot
 from mailsorter.mail.mailbox import Flag
 from mailsorter.sorting.work import Work
-from mailsorter.tracking.effects import Leftover
-from mailsorter.tracking.records import Folder, Message
+from mailsorter.tracking.effects import Leftover, Step
+from mailsorter.tracking.events import Context, Finding, Happened
+from mailsorter.tracking.machine import advance
+from mailsorter.tracking.records import Copy, Folder, Message
 
 
 def recheck(work: Work, messages: Sequence[Message]) -> bool:
-    """Ask after each message that seems to be in two places, and return whether any did.
+    """Ask after each message that seems to be in two places. Returns whether any answer was news.
 
     A folder's counters can hide that one has left it: an old flag, or a folder shown in part.
     """
-    doubtful: dict[Folder, set[int]] = defaultdict(set)
-    for message in messages:
-        if not message.place:
-            continue
-        here = [
-            c for c in message.copies if c.folder.name == message.place.name and not c.folder.gone
-        ]
-        arrivals = [copy for copy in message.copies if copy.is_arrival]
-        if here and arrivals and len({*here, *arrivals}) > 1:
-            # A copy must be there for certain before its source is expunged.
-            for copy in [*arrivals, *here] if message.move else filter(None, [message.copy]):
-                doubtful[copy.folder].add(copy.uid)
-    for folder, uids in doubtful.items():
+    news = False
+    for folder, copies in _by_folder(copy for one in messages for copy in _in_doubt(one)).items():
         with work.bearing_with(folder.path):
+            remembered = {copy.uid: copy.flags for copy in copies}
             work.session.use(folder.name, folder.status.uidvalidity)
-            flags = work.session.flags(uids)
-            with work.store.transaction():
-                work.store.folders.set_flags(folder, flags)
-                work.store.folders.remove_copies(folder, uids - flags.keys())
-    return bool(doubtful)
+            if (flags := work.session.flags(remembered)) != remembered:
+                news = True
+                with work.store.transaction():
+                    work.store.folders.set_flags(folder, flags)
+                    work.store.folders.remove_copies(folder, remembered.keys() - flags.keys())
+    return news
 
 
-def expunge(work: Work, leftovers: Sequence[Leftover]) -> bool:
-    session, expunged = work.session, False
-    for folder in {source.folder for source, _ in leftovers}:
-        its_own = [leftover for leftover in leftovers if leftover.spare.folder is folder]
+def _in_doubt(message: Message) -> set[Copy]:
+    if not (place := message.place):
+        return set()
+    here = {c for c in message.copies if c.folder.name == place.name and not c.folder.gone}
+    if not message.arrivals or len(copies := here.union(message.arrivals)) < 2:
+        return set()
+    # One copy must be there for certain before another is expunged.
+    return copies if message.move or message.resent_uid else set(filter(None, [message.copy]))
+
+
+def expunge(work: Work, steps: Sequence[Step]) -> bool:
+    """Expunge each step's leftover. Returns whether the server may have changed."""
+    by_folder: dict[Folder, list[tuple[Message, Leftover]]] = defaultdict(list)
+    for step in steps:
+        if step.leftover:
+            by_folder[step.leftover.spare.folder].append((step.message, step.leftover))
+    changed = False
+    for folder, leftovers in by_folder.items():
         try:
-            for source, copy in its_own:  # The owner may have read or flagged the source since.
-                if gained := source.flags & Flag.HANDLED & ~copy.flags:
-                    session.use(copy.folder.name, copy.folder.status.uidvalidity, writable=True)
-                    session.add_flags(copy.uid, gained)
-            session.use(folder.name, folder.status.uidvalidity, writable=True)
-            session.expunge(source.uid for source, _ in its_own)
-            expunged = True
+            _remove(work, folder, leftovers)
         except FolderError as error:
             work.failure = f"Mail was copied, but cannot be taken out of {folder.path}: {error}"
-    return expunged
+            changed |= _take_back(work, folder, leftovers)
+        else:
+            work.session.faults.clear(removal_from(folder))
+            changed = True
+    return changed
+
+
+def removal_from(folder: Folder) -> Spot:
+    """While this fails, a server without MOVE is asked for no more copies."""
+    return Spot("REMOVE", folder.name)
+
+
+def _remove(work: Work, folder: Folder, leftovers: list[tuple[Message, Leftover]]) -> None:
+    session, uids = work.session, [leftover.spare.uid for _, leftover in leftovers]
+    for _, (spare, kept, *_) in leftovers:  # The owner may have read or flagged the spare since.
+        if gained := spare.flags & Flag.HANDLED & ~kept.flags:
+            _open(work, kept.folder)
+            session.add_flags(kept.uid, gained)
+    _open(work, folder)
+    session.mark_deleted(uids)
+    # A source that has gone by now was dragged away, and then it is the copy that is one too many.
+    there = session.flags(uids)
+    flagged = (m for m, one in leftovers if one.is_source and one.spare.uid in there)
+    _note(work, ((message, Finding(Happened.SOURCE_FLAGGED)) for message in flagged))
+    session.expunge(uids)
+    if session.flags(uids):  # Without the right to expunge, Dovecot says OK and does nothing.
+        raise FolderError("the server leaves it there. The account may lack the right to expunge")
+
+
+def _take_back(work: Work, folder: Folder, leftovers: list[tuple[Message, Leftover]]) -> bool:
+    """Leave no double where a source will not go. Returns whether any copy was taken back."""
+    sources = {one.spare.uid: (message, one) for message, one in leftovers if one.is_source}
+    if sources:
+        work.session.faults.note(removal_from(folder), hung_up=False)
+    undoable = {uid for uid, (_, one) in sources.items() if one.own and one.spare.is_live}
+    if not undoable:
+        return False
+    with work.bearing_with(folder.path):
+        _open(work, folder)
+        work.session.undelete(undoable)
+        flags = work.session.flags(undoable)
+        live = (sources[uid] for uid in undoable & flags.keys() if Flag.DELETED not in flags[uid])
+        stuck = ((m, Finding(Happened.SOURCE_STUCK, one.spare, own=one.own)) for m, one in live)
+        return expunge(work, _note(work, stuck))
+    return False
+
+
+def _note(work: Work, events: Iterable[tuple[Message, Finding]]) -> list[Step]:
+    steps = [advance(message, found, Context(work.now)) for message, found in events]
+    with work.store.transaction():
+        work.store.messages.save([step.message for step in steps], work.now, changed=True)
+    return steps
+
+
+def _open(work: Work, folder: Folder) -> None:
+    work.session.use(folder.name, folder.status.uidvalidity, writable=True)
+
+
+def _by_folder(copies: Iterable[Copy]) -> dict[Folder, list[Copy]]:
+    grouped = defaultdict(list)
+    for copy in copies:
+        grouped[copy.folder].append(copy)
+    return grouped

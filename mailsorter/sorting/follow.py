@@ -46,19 +46,22 @@ def follow_changes(work: Work) -> bool:
     """Returns whether the server has changed meanwhile, and must be observed again."""
     room = LESSON_LIMIT - len(work.store.lessons)
     allowance = _Allowance(min(max(room, NEW_LESSONS.start), NEW_LESSONS.stop))
-    below, surveyor, expunged = sys.maxsize, Surveyor(work), False
+    below, surveyor, stale = sys.maxsize, Surveyor(work), False
     while messages := work.store.messages.changed(BATCH, below):
-        if recheck(work, messages):
-            messages = work.store.messages.with_keys(message.key for message in messages)
         below = messages[0].id if len(messages) == BATCH else 0
+        if recheck(work, messages):  # What has just left a folder may be in one that looked still.
+            return True
         context = surveyor.context_of(messages)
         steps = [plan(message, context) for message in messages]
         allowance.trim(steps)
+        if unfinished := [step for step in steps if step.look_again]:
+            with work.store.transaction():
+                work.store.messages.save([s.message for s in unfinished], work.now, changed=True)
         if not work.session.read_only:  # First, since learning gives the owner time to purge.
-            expunged |= expunge(work, [step.leftover for step in steps if step.leftover])
+            stale |= expunge(work, unfinished)
         _apply(work, [step for step in steps if not step.look_again])
     surveyor.finish()
-    return expunged
+    return stale
 
 
 def _apply(work: Work, steps: Sequence[Step]) -> None:

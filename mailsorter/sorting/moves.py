@@ -1,5 +1,6 @@
 """Ask the server for the moves that were committed to. The plan finds out how each one ended."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import repeat
@@ -7,40 +8,76 @@ from typing import NamedTuple
 
 from mailsorter.errors import FolderError
 from mailsorter.policy.verdict import Outcome
+from mailsorter.sorting.confirm import removal_from
 from mailsorter.sorting.folders import CANNOT_MOVE, Layout
 from mailsorter.sorting.work import Work
+from mailsorter.tracking import moves
 from mailsorter.tracking.events import Context, Finding, Happened
 from mailsorter.tracking.machine import advance
 from mailsorter.tracking.records import Attempt, Folder, Message, Move, Stage
 
 REFUSALS = 3  # from one folder in one pass, before the rest wait for the next
+BETWEEN_LOOKS = 2  # seconds, while the server may still be at a move
+
+CANNOT_EXPUNGE = (
+    "The server has no MOVE, and does not let this account expunge mail from {}, so a move would "
+    "leave two copies. Mail stays there until the account has that right."
+)
 
 
 class _Intent(NamedTuple):
     message: Message
     move: Move
 
+    @property
+    def setbacks(self) -> int:
+        return self.move.failures + self.move.unanswered
+
 
 def send_moves(work: Work, layout: Layout) -> bool:
     """Returns whether the server was asked for any."""
-    if not work.session.can_move:
+    session = work.session
+    if not session.can_move:
         work.failure = CANNOT_MOVE
-    if work.session.read_only or not work.session.can_move:
+    if session.read_only or not session.can_move:
         return False
     asked = False
     for (source, target), intents in _routes(work, layout).items():
-        # One message can make the server refuse a whole batch, so those that failed go singly.
-        fresh = [intent for intent in intents if not intent.move.failures]
-        failed = sorted((i for i in intents if i.move.failures), key=lambda i: i.move.failures)
+        removal = removal_from(source)
+        if not session.has("MOVE") and (
+            session.faults.is_paused(removal) or not session.may_expunge(source.name)
+        ):
+            work.failure = CANNOT_EXPUNGE.format(source.path)
+            continue
+        on_trial = removal in session.faults.known and not session.has("MOVE")
         refusals = work.refusals[target.path]
-        for batch in filter(None, [fresh, *([intent] for intent in failed)]):
+        for batch in _batches(intents, singly=on_trial):
             if len(refusals) >= REFUSALS:
                 work.failure = f"Cannot move mail to {target.path}: {refusals[-1]}"
                 break
             asked = True
             if refusal := _send(work, source, target, batch):
                 refusals.append(refusal)
+            elif on_trial:  # This one shows whether mail can be expunged again.
+                return True
     return asked
+
+
+def await_answers(work: Work) -> bool:
+    """Pause if the server may still be at a move. Returns whether to look again."""
+    since = work.now - moves.FIRST_HOLD
+    if work.session.read_only or not work.store.messages.unanswered_since(since, work.now):
+        return False
+    time.sleep(min(BETWEEN_LOOKS, moves.FIRST_HOLD))
+    return True
+
+
+def _batches(intents: list[_Intent], *, singly: bool) -> list[list[_Intent]]:
+    """One message can make the server fail a whole batch, so those that had trouble go singly."""
+    fresh = [] if singly else [intent for intent in intents if not intent.setbacks]
+    others = [intent for intent in intents if singly or intent.setbacks]
+    others.sort(key=lambda intent: intent.setbacks)
+    return [batch for batch in (fresh, *([intent] for intent in others)) if batch]
 
 
 def _routes(work: Work, layout: Layout) -> dict[tuple[Folder, Folder], list[_Intent]]:
@@ -76,12 +113,13 @@ def _send(work: Work, source: Folder, target: Folder, intents: list[_Intent]) ->
             work.store.messages.save(messages, work.now, changed=True)
 
     attempt, uids = Attempt(target, target.status.uidnext), [move.uid for _, move in intents]
-    commit(repeat(attempt), durable=True)
     try:
         work.session.use(source.name, source.status.uidvalidity, writable=True)
+        commit(repeat(attempt), durable=True)
         taken = work.session.send_to(uids, target.name, target.status.uidvalidity)
     except FolderError as error:
         commit(repeat(attempt._replace(stage=Stage.REFUSED)))
         return str(error)
-    commit(attempt._replace(stage=Stage.ACCEPTED, taken=uid in taken) for uid in uids)
+    accepted = attempt._replace(stage=Stage.ACCEPTED, source_taken=work.session.has("MOVE"))
+    commit(accepted._replace(taken=uid in taken, copy_uid=taken.get(uid, 0)) for uid in uids)
     return None if taken else "the server answered OK, and moved nothing"

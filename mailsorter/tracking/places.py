@@ -17,7 +17,8 @@ def where_is_it(message: Message, context: Context) -> Finding:
     assert place
     here = [copy for copy in message.copies if copy.folder is place]
     own = next((copy for copy in here if copy.uid == message.resent_uid), None)
-    if own and (double := next((copy for copy in here if copy.is_arrival), None)):
+    double = next((copy for copy in here if copy.is_arrival), None)
+    if own and double and place.path not in context.unreadable:
         return Finding(Happened.DOUBLED, double, own=own)
     copy = message.copy
     if copy and not copy.appeared and not _gained_a_label(place, copies, context):
