@@ -16,8 +16,8 @@ from tests.waiting import wait_until
 OUT_OF_REACH = 1e100
 
 _IMPATIENT = (
-    "from mailsorter import cli; from mailsorter.imap import connection, session;"
-    "connection.TIMEOUT = session.TIMEOUT = session.IDLE_TIMEOUT = {}; cli.main()"
+    "from mailsorter.imap import connection, session;"
+    "connection.TIMEOUT = session.TIMEOUT = session.IDLE_TIMEOUT = {}"
 )
 
 
@@ -107,14 +107,17 @@ class Sorter:
         return message
 
     @contextmanager
-    def daemon(self, *flags, env=None, timeout=None):
+    def daemon(self, *flags, env=None, timeout=None, prelude=""):
         """`mailsorter run` as a real process, stopped at the end of the `with` block.
 
         `timeout` shortens its wait for a silent server, which the config cannot.
+        `prelude` is Python that runs in the process first.
         """
         call = self.call("run", *flags)
         if timeout:
-            call[1:3] = "-c", _IMPATIENT.format(timeout)
+            prelude += "\n" + _IMPATIENT.format(timeout)
+        if prelude:
+            call[1:3] = "-c", f"{prelude}\nfrom mailsorter import cli; cli.main()"
         daemon = Daemon(call, self.folder / "daemon.log", env)
         try:
             yield daemon

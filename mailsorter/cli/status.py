@@ -67,14 +67,22 @@ def _health(account: Account) -> Health:
         health.running = started is not None
         with reading(account.store_path) as store:
             _fill(health, store)
+        if not health.failure and locks.last_turn_failed(account.store_path):
+            health.failure = (
+                f"The last write to {account.store_path} failed, and no mail moves until one "
+                "works. Is the disk full? The log has the cause."
+            )
     except StoreError as error:
         health.failure = str(error)
         return health
     if started is not None and not health.failure:
-        last_sign = max(health.last_pass or 0, started)
-        if time.time() - last_sign > account.poll_interval + GRACE:
+        now = time.time()
+        if started > now:  # The clock has been set back since.
+            started = 0
+        last_sign = max(health.last_pass or 0, started) or now
+        if now - last_sign > account.poll_interval + GRACE:
             health.failure = f"No pass has finished since {local_time(last_sign)}. See the log."
-        health.connected = not health.failure and (health.last_pass or 0) >= started
+        health.connected = not health.failure and (health.last_pass or -1) >= started
     if not health.filing:
         health.filing_waits_for = None
     return health

@@ -53,6 +53,8 @@ class Runner:
         with self._store.turn(stay_open=True) as store:
             work = Work(self.account, session, store, time.time(), progress)
             progress("", 0, 0)  # Only now: waiting for a command to end is not being stuck.
+            if work.now < store.facts.last_pass:
+                store.rewind(work.now)
             try:
                 self._sorter.run_pass(work)
             finally:
@@ -77,14 +79,14 @@ class Runner:
         if failure != self.failure:
             log(self.account, failure, logging.ERROR)
         self.failure = failure
+        now = time.time()
         with suppress(StoreError), self._store.turn(stay_open=True) as store:
             store.facts.failure = failure
-            self._failing_since = store.facts.failing_since = (
-                store.facts.failing_since or time.time()
-            )
+            since = min(store.facts.failing_since or now, now)  # The clock may have been set back.
+            self._failing_since = store.facts.failing_since = since
             self._alerted = store.facts.alerted
-        self._failing_since = self._failing_since or time.time()
-        passing = isinstance(error, ConnectionLost) and time.time() - self._failing_since < OUTAGE
+        self._failing_since = min(self._failing_since or now, now)
+        passing = isinstance(error, ConnectionLost) and now - self._failing_since < OUTAGE
         if self.account.on_failure and not (passing or self._alerted or self._dry_run):
             self._alerted = True
             with suppress(StoreError), self._store.turn(stay_open=True) as store:

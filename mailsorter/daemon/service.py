@@ -7,16 +7,13 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from datetime import UTC
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
-from apscheduler.executors.debug import DebugExecutor
-from apscheduler.schedulers.background import BackgroundScheduler
-
-from mailsorter.config import Config
+from mailsorter.config import Account, Config
 from mailsorter.daemon import systemd
 from mailsorter.daemon.runner import Runner, claim
+from mailsorter.daemon.schedule import Timer, new_scheduler
 from mailsorter.daemon.watcher import Watcher
 from mailsorter.errors import MailsorterError
 from mailsorter.text import plural
@@ -24,6 +21,8 @@ from mailsorter.text import plural
 LOGIN_GAP = 0.05  # seconds between accounts, so that a big daemon does not storm its server
 STOP_WAIT = 5  # seconds. A pass that is cut short after that recovers as from any crash.
 STATUS_EVERY = 5
+RESTART_PAUSE = 10
+TICK = 1  # seconds between looks at the clock and at the accounts' threads
 
 logger = logging.getLogger("mailsorter")
 
@@ -35,12 +34,8 @@ class Daemon:
         self._claims: dict[Path, tuple[Path, ExitStack]] = {}
         self._metrics = ExitStack()
         self._metrics_address: tuple[str, int] | None = None
-        # A job only rings a bell, so it can run in the scheduler's own thread, however late.
-        self._scheduler = BackgroundScheduler(
-            timezone=UTC,
-            executors={"default": DebugExecutor()},
-            job_defaults={"misfire_grace_time": None, "coalesce": True},
-        )
+        self._scheduler = new_scheduler()
+        self._timers: list[Timer] = []  # apart from the accounts' own
 
     def run(self) -> None:
         signals: SimpleQueue[int] = SimpleQueue()
@@ -58,13 +53,39 @@ class Daemon:
             self._apply(self._load())
             every = min((systemd.watchdog_period() or STATUS_EVERY * 3) / 3, STATUS_EVERY)
             if systemd.is_listening():
-                self._scheduler.add_job(self._report, "interval", seconds=every)
+                self._every(every, self._report)
             logger.info("watching %s", plural(len(self._watchers), "account"))
             systemd.notify("READY=1", self._status())
-            while signals.get() == signal.SIGHUP:
+            while self._next_signal(signals) == signal.SIGHUP:
                 self._reload()
         finally:
             self._stop()
+
+    def _every(self, seconds: float, task: Callable[[], None]) -> None:
+        self._timers.append(Timer(self._scheduler, task, every=seconds, first_in=seconds))
+
+    def _next_signal(self, signals: SimpleQueue[int]) -> int:
+        while True:
+            with suppress(Empty):
+                return signals.get(timeout=TICK)
+            for timer in *self._timers, *(watcher.poll for watcher in self._watchers.values()):
+                timer.follow_clock()
+            self._restart_the_stuck()
+
+    def _restart_the_stuck(self) -> None:
+        for name, watcher in self._watchers.items():
+            if watcher.is_alive():
+                watcher.interrupt_if_stuck()
+            else:
+                logger.error("%s: its thread has ended, so this account is being restarted", name)
+                watcher.stop()
+                self._watchers[name] = self._watch(watcher.runner.account, RESTART_PAUSE)
+
+    def _watch(self, account: Account, delay: float) -> Watcher:
+        runner = Runner(account, self._claims[account.store_path][0], backlog=self._backlog)
+        watcher = Watcher(runner, self._scheduler, delay)
+        watcher.start()
+        return watcher
 
     def _apply(self, config: Config) -> None:
         """All of it or, if it raises, none of it."""
@@ -88,9 +109,7 @@ class Daemon:
                     continue
                 watchers[name].retry_soon(starting * LOGIN_GAP)  # Its secret may have been mended.
             else:
-                runner = Runner(account, self._claims[account.store_path][0], backlog=self._backlog)
-                watchers[name] = Watcher(runner, self._scheduler, starting * LOGIN_GAP)
-                watchers[name].start()
+                watchers[name] = self._watch(account, starting * LOGIN_GAP)
             starting += 1
         self._watchers, self._backlog = watchers, False
         for watcher in old.values():
@@ -124,9 +143,9 @@ class Daemon:
         systemd.notify("READY=1", self._status())
 
     def _report(self) -> None:
-        stuck = [name for name, watcher in self._watchers.items() if watcher.is_stuck]
+        stuck = [name for name, watcher in self._watchers.items() if watcher.is_beyond_reach]
         if stuck:
-            logger.error("no progress for %s", ", ".join(stuck))
+            logger.error("cannot restart %s without restarting mailsorter", ", ".join(stuck))
         alive = ["WATCHDOG=1"] if systemd.watchdog_period() and not stuck else []
         systemd.notify(*alive, self._status())
 

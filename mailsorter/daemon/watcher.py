@@ -1,23 +1,25 @@
 """A thread for one account. It waits in IDLE, and runs a pass when there is news or it is woken."""
 
+import ctypes
 import logging
 import socket
 import threading
 import time
 from contextlib import closing, suppress
-from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.base import BaseScheduler
 
 from mailsorter.daemon.gate import Gate
 from mailsorter.daemon.runner import Runner, describe
+from mailsorter.daemon.schedule import Timer
 from mailsorter.errors import ConnectionLost, FolderError, LoginRefused
 from mailsorter.imap.session import Session
 from mailsorter.mail.mailbox import INBOX
 from mailsorter.sorting.work import Work, log
 
 IDLE_RENEWAL = 240  # seconds. Yahoo has dropped IDLE after 300.
-STUCK = 300  # seconds of a pass with no progress. A silent server times out long before.
+STUCK = 300  # seconds of work with no progress. A silent server times out long before.
+INTERRUPT_WAIT = 120  # seconds for an interrupt to be felt. Any wait for a server ends sooner.
 FALSE_ALARMS = 3  # in a row, before a server that always has "news" is made to wait
 
 # The first and the longest pause after an error. Repeated bad logins lock an account.
@@ -31,6 +33,10 @@ class _Stopping(BaseException):
     pass
 
 
+class _Stuck(BaseException):
+    """Not an Exception, so that no step of a pass can take it for a passing error and go on."""
+
+
 class Watcher(threading.Thread):
     def __init__(self, runner: Runner, scheduler: BaseScheduler, delay: float) -> None:
         super().__init__(name=runner.account.name, daemon=True)
@@ -42,15 +48,26 @@ class Watcher(threading.Thread):
         self._gate = _OTHER_PASSES if self._account.store_path.exists() else _FIRST_RUNS
         self._errors = self._false_alarms = 0
         self._passes = 0  # on this connection
-        self._last_progress: float | None = None
-        self._poll = scheduler.add_job(
-            self.wake, "interval", seconds=self._account.poll_interval, next_run_time=_in(delay)
-        )
+        self._deadline: float | None = None  # for the next sign of progress; None while it waits
+        self._interrupted: float | None = None  # when, until the thread has felt it
+        self.poll = Timer(scheduler, self.wake, every=self._account.poll_interval, first_in=delay)
+
+    def interrupt_if_stuck(self) -> None:
+        """Break off its work as Ctrl-C would. The next pass carries on, as after a crash."""
+        deadline, now = self._deadline, time.monotonic()
+        if deadline is not None and now > deadline and self._interrupted is None:
+            self._interrupted = now
+            log(self._account, "no progress, so this account is being restarted", logging.WARNING)
+            # Closing the socket would end a wait for the server, but not a loop of our own.
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(self.ident or 0), ctypes.py_object(_Stuck)
+            )
 
     @property
-    def is_stuck(self) -> bool:
-        since = self._last_progress
-        return not self.is_alive() or (since is not None and time.monotonic() - since > STUCK)
+    def is_beyond_reach(self) -> bool:
+        """Whether it hangs outside Python, as on a dead disk. Only a new process can mend that."""
+        since = self._interrupted
+        return since is not None and time.monotonic() - since > INTERRUPT_WAIT
 
     def wake(self) -> None:
         with suppress(OSError):
@@ -58,11 +75,11 @@ class Watcher(threading.Thread):
 
     def retry_soon(self, delay: float) -> None:
         self._errors = 0
-        self._poll.modify(next_run_time=_in(delay))
+        self.poll.run_next_in(delay)
 
     def stop(self) -> None:
         self._stopping = True
-        self._poll.remove()
+        self.poll.cancel()
         self.wake()
 
     def run(self) -> None:
@@ -73,9 +90,16 @@ class Watcher(threading.Thread):
                     self._connect_and_watch()
                 except Exception as error:
                     self._back_off(error)
+                except _Stuck:
+                    self._interrupted = None
+                    stall = (
+                        f"Work with {self._account.host} made no progress for {STUCK:g} seconds."
+                    )
+                    self._back_off(ConnectionLost(stall))
 
     def _connect_and_watch(self) -> None:
         self._passes = 0
+        self._expect_progress()
         with self.runner.connect() as session, suppress(_Stopping):
             can_idle = session.has("IDLE")
             while True:
@@ -92,12 +116,11 @@ class Watcher(threading.Thread):
                 self._errors = 0  # Only now: a server that drops every IDLE is backed off from too.
 
     def _run_pass(self, session: Session) -> Work:
-        try:
-            with self._gate.passing():
-                self._sleep(0)
-                work = self.runner.run_pass(session, self._note_progress)
-        finally:
-            self._last_progress = None
+        self._deadline = None  # The gate and the account's turn may take any time.
+        with self._gate.passing():
+            self._sleep(0)
+            work = self.runner.run_pass(session, self._note_progress)
+        self._expect_progress()
         self._passes, self._gate = self._passes + 1, _OTHER_PASSES
         return work
 
@@ -105,6 +128,7 @@ class Watcher(threading.Thread):
         """Returns whether the server allows it."""
         if self._false_alarms > FALSE_ALARMS and not work.saw_change:
             self._sleep(min(self._false_alarms - FALSE_ALARMS, 60), keep_wake_up=True)
+        self._expect_progress(after=IDLE_RENEWAL)
         try:
             # Mail that came during the pass will not be announced again.
             news = session.open(INBOX) != work.inbox or session.idle(self._bell, IDLE_RENEWAL)
@@ -116,6 +140,7 @@ class Watcher(threading.Thread):
 
     def _sleep(self, seconds: float | None, *, keep_wake_up: bool = False) -> None:
         """Until woken, or for this long at most."""
+        self._deadline = None
         self._bell.settimeout(seconds)
         with suppress(TimeoutError, BlockingIOError):
             if not self._stopping:
@@ -123,12 +148,16 @@ class Watcher(threading.Thread):
         if self._stopping:
             raise _Stopping
 
+    def _expect_progress(self, after: float = 0) -> None:
+        self._deadline = time.monotonic() + after + STUCK
+
     def _note_progress(self, task: str, done: int, total: int) -> None:
-        self._last_progress = time.monotonic()
+        self._expect_progress()
         if self._stopping:
             raise _Stopping
 
     def _back_off(self, error: Exception) -> None:
+        self._deadline = None
         first, longest = next(pause for kind, pause in BACK_OFF.items() if isinstance(error, kind))
         pause = max(min(first << self._errors, longest), getattr(error, "retry_after", 0))
         if isinstance(error, ConnectionLost) and self._passes and not self._errors:
@@ -137,10 +166,5 @@ class Watcher(threading.Thread):
             self.runner.failed(error)
         self._errors = min(self._errors + 1, 20)
         log(self._account, f"trying again in {pause:g} s", logging.DEBUG)
-        with suppress(KeyError):  # The job has gone if it is stopping.
-            self._poll.modify(next_run_time=_in(pause))
+        self.poll.run_next_in(pause)
         self._sleep(0)
-
-
-def _in(seconds: float) -> datetime:
-    return datetime.now(UTC) + timedelta(seconds=seconds)

@@ -24,7 +24,7 @@ LOOKED_AT = 1000
 
 def send_digest_if_due(work: Work) -> None:
     facts, schedule = work.store.facts, work.account.digest
-    if not schedule or work.session.read_only or facts.last_digest >= due(schedule, work.now):
+    if not schedule or work.session.read_only or _last_sent(work) >= due(schedule, work.now):
         return
     digest = compose(*_worth_a_look(work), work.now)
     with work.store.transaction(durable=True):  # A crash may cost a digest, but never doubles it.
@@ -38,6 +38,12 @@ def send_digest_if_due(work: Work) -> None:
             work.warnings.append(f"Cannot put the digest in the inbox: {error}")
         else:
             work.log("put a digest in the inbox")
+
+
+def _last_sent(work: Work) -> float:
+    """A small step back of the clock must not repeat a digest, nor a big one hold up the next."""
+    last = work.store.facts.last_digest
+    return last if last < work.now + 86400 else 0
 
 
 def due(schedule: str, now: float) -> float:
@@ -86,7 +92,7 @@ def _section(title: str, readings: Sequence[Reading]) -> list[str]:
 def _worth_a_look(work: Work) -> tuple[list[Reading], list[Reading]]:
     """What is in the unknown folder, and newly junked mail that would be judged good now."""
     folders, messages = work.store.folders, work.store.messages
-    spam, rules, since = work.learner.spam, work.rules, work.store.facts.last_digest
+    spam, rules, since = work.learner.spam, work.rules, _last_sent(work)
     warmed_up = spam.waiting_for() is None
 
     def looks_good(reading: Reading) -> bool:

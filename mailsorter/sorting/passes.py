@@ -80,8 +80,8 @@ class Sorter:
     def _flags_due(self, work: Work, layout: Layout) -> set[str]:
         """Every folder at first. After that they take turns, since each costs round trips."""
         checked, names = self._flags_checked, [folder.name for folder in layout.folders]
-        stale_before = work.now - work.account.poll_interval / 2
-        stale = [name for name in names if 0 < checked.get(name, 0) < stale_before]
+        fresh_since = work.now - work.account.poll_interval / 2
+        stale = [n for n in names if n in checked and not fresh_since <= checked[n] <= work.now]
         due = {name for name in names if name not in checked}
         if work.now not in checked.values():
             due.update(sorted(stale, key=checked.__getitem__)[:FLAG_CHECKS])

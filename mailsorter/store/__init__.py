@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mailsorter.errors import StoreDamaged, StoreError
-from mailsorter.store import database, locks
+from mailsorter.store import clock, database, locks
 from mailsorter.store.contacts import Contacts
 from mailsorter.store.counts import SavedCounts
 from mailsorter.store.events import Events
@@ -32,6 +32,10 @@ class Store:
 
     def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:
         return database.transaction(self._connection, durable=durable)
+
+    def rewind(self, now: float) -> None:
+        with self.transaction():
+            clock.rewind(self._connection, now)
 
 
 @contextmanager
@@ -62,10 +66,11 @@ class Writer:
             if found != self._as_left:  # It may even be another file by now.
                 self._close()
             # A whole check is slow, so the lock's date vouches for a file that is as it was left.
-            if found != os.fstat(lock).st_mtime_ns:
-                database.verify(self.path)
-            sound = True
+            vouched_for, sound = found == os.fstat(lock).st_mtime_ns, False
             try:
+                if not vouched_for:
+                    database.verify(self.path)
+                sound = True
                 self._connection = self._connection or database.connect(self.path, create=True)
                 yield Store(self.path, self._connection)
                 self._connection.execute("PRAGMA shrink_memory")
@@ -76,7 +81,7 @@ class Writer:
                 if not (stay_open and sound):
                     self._close()
                 self._as_left = self._last_changed()
-                os.utime(lock, ns=(0, self._as_left if sound else 0))
+                os.utime(lock, ns=(0, self._as_left if sound else locks.FAILED))
 
     def close(self) -> None:
         if self._connection:

@@ -1,7 +1,9 @@
 """The log of verdicts, moves and lessons."""
 
 import json
+import math
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -65,18 +67,20 @@ class Events:
         return list(self._read("key = ?", key))[::-1]
 
     def newest_first(self, since: float = 0) -> Iterator[Event]:
-        return self._read("time >= ?", since)
+        return self._read("time BETWEEN ? AND ?", *_period(since))
 
     def search(self, since: float, wanted: Callable[[Row], bool]) -> Iterator[Event]:
         """Newest first."""
-        return map(Row.as_event, filter(wanted, self._rows("time >= ?", since)))
+        return map(
+            Row.as_event, filter(wanted, self._rows("time BETWEEN ? AND ?", *_period(since)))
+        )
 
     def verdict_totals(self, since: float) -> list[tuple[Outcome, int, int]]:
         """For each outcome, how many verdicts there were and how many the owner corrected."""
         rows = self._sql(
             "SELECT outcome, count(*), sum(corrected) FROM events"
-            " WHERE time >= ? AND outcome IS NOT NULL GROUP BY outcome",
-            (since,),
+            " WHERE time BETWEEN ? AND ? AND outcome IS NOT NULL GROUP BY outcome",
+            _period(since),
         )
         return [(Outcome(outcome), count, corrected) for outcome, count, corrected in rows]
 
@@ -89,3 +93,8 @@ class Events:
     def _rows(self, condition: str, *values: Any) -> Iterator[Row]:
         query = f"SELECT * FROM events WHERE {condition} ORDER BY id DESC"
         return map(Row._make, self._sql(query, values))
+
+
+def _period(since: float) -> tuple[float, float]:
+    """What was logged while the clock was more than a day ahead does not count as recent."""
+    return since, time.time() + 86400 if since else math.inf

@@ -10,6 +10,9 @@ from pathlib import Path
 from mailsorter import private
 from mailsorter.errors import AccountError, StoreError
 
+# The date of the turn's file after a turn that failed. A date can be set even on a full disk.
+FAILED = 0
+
 
 @contextmanager
 def turn(store: Path) -> Iterator[int]:
@@ -17,6 +20,14 @@ def turn(store: Path) -> Iterator[int]:
     with _lock_file(store.with_suffix(".turn")) as descriptor:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield descriptor
+
+
+def last_turn_failed(store: Path) -> bool:
+    """Whether the store broke down in its last turn. It cannot keep a record of that itself."""
+    try:
+        return store.with_suffix(".turn").stat().st_mtime_ns == FAILED
+    except FileNotFoundError:
+        return False
 
 
 @contextmanager

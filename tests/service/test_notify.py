@@ -54,20 +54,19 @@ def test_ready_the_watchdog_and_stopping(sorter, systemd):
         assert daemon.process.wait(60) == 0
 
 
-def test_the_watchdog_is_not_fed_while_an_account_is_stuck(owner, trained, proxy, systemd):
-    proxy.on_reply = lambda command, reply: b"" if command and command.name == "UID MOVE" else reply
-    owner.receive("pills")
-    call = trained.call("run")
-    start = "from mailsorter import cli, daemon; import mailsorter.daemon.watcher;"
-    call[1:3] = "-c", start + "daemon.watcher.STUCK = 0.2; cli.main()"
+def test_the_watchdog_is_not_fed_while_an_account_is_beyond_reach(sorter, systemd):
+    hang = """
+import time
+from mailsorter.daemon import runner, watcher
+watcher.STUCK = watcher.INTERRUPT_WAIT = 0.2
+runner.Runner.connect = lambda self: time.sleep(1000)
+"""
     environment = systemd.environment | {"WATCHDOG_USEC": "300000"}
-    with subprocess.Popen(call, env=environment, stderr=subprocess.PIPE) as process:
-        try:
-            systemd.until("READY")
-            systemd.until("WATCHDOG", None)
-            assert any(b"no progress for pat" in line for line in process.stderr)
-        finally:
-            process.kill()
+    with sorter.daemon(env=environment, prelude=hang) as daemon:
+        systemd.until("READY")
+        systemd.until("WATCHDOG", None)
+        assert "cannot restart pat" in daemon.log()
+        daemon.process.kill()
 
 
 def test_a_reload_applies_the_new_config_and_a_bad_one_leaves_the_old(owner, trained, systemd):
