@@ -25,6 +25,10 @@ class ConnectionLost(MailsorterError):
         self.retry_after = retry_after  # seconds, if the server asked for a pause
 
 
+class Unanswered(ConnectionLost):
+    """The server hung up on a move, which may or may not have happened. The session is back."""
+
+
 class AccountError(MailsorterError):
     """The account cannot go on until a person acts."""
 

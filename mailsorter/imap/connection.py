@@ -5,8 +5,6 @@ import re
 import select
 import socket
 import ssl
-import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -18,7 +16,6 @@ from mailsorter.config import Account
 from mailsorter.errors import AccountError, ConnectionLost, FolderError
 
 TIMEOUT = 60.0
-MOST_HANG_UPS = 20  # in an hour
 REPLY_LIMIT = 64 << 20  # for one line or literal; nothing that is asked for comes near it
 
 _PAUSE = re.compile(r"Suggested Backoff Time: (\d{1,9}) milliseconds")
@@ -99,25 +96,6 @@ class Client(IMAPClient):  # type: ignore[misc]
     def hang_up(self) -> None:
         with suppress(OSError):
             self.transport.shutdown()
-
-
-class HangUps:
-    """The messages at which a server has lately hung up. Once may be chance, but twice is not."""
-
-    def __init__(self) -> None:
-        self._noted: list[tuple[float, str, int]] = []
-
-    def note(self, folder: str, uid: int) -> bool:
-        """Returns whether they are still few enough to be worth another login."""
-        self._noted = [*self._recent(), (time.monotonic(), folder, uid)]
-        return len(self._noted) <= MOST_HANG_UPS
-
-    def culprits(self, folder: str) -> set[int]:
-        times = Counter(uid for _, where, uid in self._recent() if where == folder)
-        return {uid for uid, count in times.items() if count > 1}
-
-    def _recent(self) -> list[tuple[float, str, int]]:
-        return [noted for noted in self._noted if time.monotonic() - noted[0] < 3600]
 
 
 @cache

@@ -1,24 +1,34 @@
 """Everything that mailsorter ever asks of a server. No command here can mark mail as read."""
 
+import random
 import re
 import socket
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from typing import Any
+from functools import partial
+from itertools import chain
+from typing import Any, TypeVar
 
 from mailsorter.config import Account
-from mailsorter.errors import ConnectionLost, FolderError, MailsorterError
+from mailsorter.errors import ConnectionLost, FolderError, MailsorterError, Unanswered
 from mailsorter.imap import replies
-from mailsorter.imap.connection import TIMEOUT, HangUps, Transport, classified
+from mailsorter.imap.connection import TIMEOUT, Transport, classified
+from mailsorter.imap.faults import Faults, Spot
 from mailsorter.imap.replies import Fetched, Listing, Reply, quoted, uid_sets
 from mailsorter.imap.signin import sign_in
-from mailsorter.mail.mailbox import Flag, Status
+from mailsorter.mail.mailbox import INBOX, Flag, Status
+from mailsorter.sequences import batched
 
 PAGE = 5000  # messages in one command, unless the server allows fewer
 BYTES_AT_ONCE = 16 << 20
-MOST_REFUSED = 20  # messages in a row, before it is the folder that is taken to be unreadable
+MOST_FAILURES = 60  # of commands in one reading, before the messages that are left are put off
 IDLE_TIMEOUT = 15  # seconds. Ending IDLE is no work, so silence means that the link is dead.
+
+HANGS_UP = "the server hangs up at it, so it is tried only now and then"
+
+Answer = TypeVar("Answer")
 
 _NEWS = re.compile(rb"\* \d+ (EXISTS|EXPUNGE|FETCH)|\* VANISHED", re.IGNORECASE)
 
@@ -35,7 +45,7 @@ class Session:
     def __init__(self, account: Account, read_only: bool) -> None:
         self._account, self.read_only = account, read_only
         self._opened: tuple[str, Status, bool] | None = None  # and whether it is writable
-        self._hang_ups = HangUps()
+        self.faults = Faults(time.time())
         self._client = sign_in(account)
         with ExitStack() as on_error:
             on_error.callback(self.close)
@@ -68,11 +78,7 @@ class Session:
         """Every folder, and the status of as many as the server tells in the same breath."""
         if self._opened and self._opened[0] != "INBOX":
             self.open("INBOX")  # The status of an open folder may be stale.
-        command = 'LIST "" "*"'
-        if self.has("LIST-STATUS"):
-            marks = "SPECIAL-USE " if self.has("SPECIAL-USE") else ""
-            command += f" RETURN ({marks}STATUS {self._counters})"
-        answer = self._command(command)
+        answer = self._list()
         lines = replies.split_replies(answer.get("LIST", []))
         read = (replies.read_listing(line, self._prefix, self._shared) for line in lines)
         listings = [listing for listing in read if listing]
@@ -80,20 +86,38 @@ class Session:
         statuses = map(replies.read_status, replies.split_replies(answer.get("STATUS", [])))
         return listings, dict(statuses)
 
+    def _list(self) -> dict[str, Any]:
+        command = 'LIST "" "*"'
+        if self.has("LIST-STATUS"):
+            marks = "SPECIAL-USE " if self.has("SPECIAL-USE") else ""
+            in_full = f"{command} RETURN ({marks}STATUS {self._counters})"
+            with suppress(FolderError):  # One damaged folder can make all of it fail.
+                return self._guarded(Spot("LIST-STATUS"), lambda: self._command(in_full))
+        return self._command(command)
+
     def status(self, name: str) -> Status:
-        for reply in self._replies("STATUS", "STATUS", quoted(name), self._counters):
+        question = "STATUS", quoted(name), self._counters
+        for reply in self._guarded(
+            Spot("STATUS", name), lambda: self._replies("STATUS", *question)
+        ):
             return replies.read_status(reply)[1]
         raise FolderError("the server gave no status")
 
     def create(self, path: str) -> None:
         """Creates and subscribes: some clients show only subscribed folders."""
         own = self._separator.join(map(replies.spelt_for_server, path.split("/")))
-        self._write("CREATE", quoted(self._prefix + own))
+        name = self._prefix + own
+        self._guarded(Spot("CREATE", name), lambda: self._write("CREATE", quoted(name)))
         with suppress(FolderError):
-            self._write("SUBSCRIBE", quoted(self._prefix + own))
+            self._write("SUBSCRIBE", quoted(name))
 
     def open(self, name: str, *, writable: bool = False) -> Status:
         self._opened = None
+        if name == INBOX:  # Nothing can be done without it, so it is never passed over.
+            return self._open(name, writable)
+        return self._guarded(Spot("SELECT", name), lambda: self._open(name, writable))
+
+    def _open(self, name: str, writable: bool) -> Status:
         with classified(self._client.host, "talk to"):
             result, reply = self._transport.select(quoted(name), not writable)  # type: ignore[arg-type]
             self._check(result, reply)
@@ -103,7 +127,7 @@ class Session:
         if not self.has("CONDSTORE"):
             status = status._replace(modseq=0)
         if not status.uidnext:
-            last = self.uids_at([status.messages]) if status.messages else []
+            last = self._search(str(status.messages)) if status.messages else []
             status = status._replace(uidnext=max(last, default=0) + 1)
         self._opened = name, status, writable
         return status
@@ -120,29 +144,35 @@ class Session:
     # Reading the open folder
 
     def uids_between(self, low: int, high: int) -> list[int]:
-        return [uid for uid in self._search(f"UID {low}:{high}") if low <= uid <= high]
+        found = self._look("SEARCH UID", lambda: self._search(f"UID {low}:{high}"))
+        return [uid for uid in found if low <= uid <= high]
 
     def uids_at(self, positions: Sequence[int]) -> list[int]:
-        return self._search(",".join(map(str, positions)))
+        return self._look("SEARCH", lambda: self._search(",".join(map(str, positions))))
 
     def uids_marked(self) -> list[int]:
-        return self._search("OR DELETED FLAGGED")
+        return self._look("SEARCH FLAGGED", lambda: self._search("OR DELETED FLAGGED"))
 
     def flags(self, uids: Iterable[int]) -> dict[int, Flag]:
-        sets = uid_sets(uids, self.page)
-        return {one.uid: one.flags for uid_set in sets for one in self._fetch(uid_set, "")}
+        sets = list(uid_sets(uids, self.page))
+        found = self._look("FLAGS", lambda: [one for some in sets for one in self._fetch(some, "")])
+        return {one.uid: one.flags for one in found}
 
     def flags_changed(self, modseq: int, below: int) -> dict[int, Flag]:
-        changed = self._fetch(f"1:{below - 1}", "", f"(CHANGEDSINCE {modseq})")
+        question = f"1:{below - 1}", "", f"(CHANGEDSINCE {modseq})"
+        changed = self._look("CHANGEDSINCE", lambda: self._fetch(*question))
         return {one.uid: one.flags for one in changed}
 
-    def headers(self, uids: Iterable[int], fields: Sequence[str], limit: int) -> Iterator[Fetched]:
+    def headers(
+        self, uids: Collection[int], fields: Sequence[str], limit: int
+    ) -> Iterator[Fetched]:
         section = f"HEADER.FIELDS ({' '.join(fields).upper()})"
-        return self._contents(uids, f" INTERNALDATE RFC822.SIZE BODY.PEEK[{section}]", limit, 1000)
+        items = f" INTERNALDATE RFC822.SIZE BODY.PEEK[{section}]<0.{limit}>"
+        return self._contents("HEADER", uids, items, 1000)
 
-    def bodies(self, uids: Iterable[int], limit: int) -> Iterator[Fetched]:
+    def bodies(self, uids: Collection[int], limit: int) -> Iterator[Fetched]:
         """The first `limit` bytes of each message that is there and can be read."""
-        return self._contents(uids, " BODY.PEEK[]", limit, BYTES_AT_ONCE // limit)
+        return self._contents("BODY", uids, f" BODY.PEEK[]<0.{limit}>", BYTES_AT_ONCE // limit)
 
     def idle(self, interrupt: socket.socket, seconds: float) -> bool:
         """Wait for news of the open folder, and return whether there was any."""
@@ -178,9 +208,20 @@ class Session:
         target's `uidvalidity`, or 0 if that is not known. It is a hint: only looking is proof.
         """
         command = "UID MOVE" if self.has("MOVE") else "UID COPY"
+        spots = {uid: self._spot(f"MOVE {target}", uid) for uid in uids}
+        self._refuse_if_paused(*spots.values())
+        suspects = {uid for uid, spot in spots.items() if spot in self.faults.known}
         taken = {} if self.has("UIDPLUS") else dict.fromkeys(uids, 0)
-        for uid_set in uid_sets(uids, min(self.page, 500)):
-            answer = self._write(command, uid_set, quoted(target))
+        # Only a message that is sent by itself can be blamed for a hang-up.
+        for uid_set in [
+            *uid_sets(spots.keys() - suspects, min(self.page, 500)),
+            *map(str, suspects),
+        ]:
+            try:
+                answer = self._write(command, uid_set, quoted(target))
+            except ConnectionLost as error:
+                self._blame([spots[uid] for uid in replies.among(uids, uid_set.encode())], error)
+                raise Unanswered(str(error)) from None
             for code in answer.get("COPYUID", []):
                 taken |= replies.read_copyuid(code, uids, uidvalidity)
         return taken
@@ -200,9 +241,15 @@ class Session:
         """Only these. A bare EXPUNGE would also destroy what other clients have flagged."""
         if not self.has("UIDPLUS"):
             raise FolderError("the server cannot remove one message alone")
-        for uid_set in uid_sets(uids, self.page):
-            self._write("UID STORE", uid_set, r"+FLAGS.SILENT (\Deleted)")
-            self._write("UID EXPUNGE", uid_set)
+        self._refuse_if_paused(spot := self._spot("EXPUNGE"))
+        try:
+            for uid_set in uid_sets(uids, self.page):
+                self._write("UID STORE", uid_set, r"+FLAGS.SILENT (\Deleted)")
+                self._write("UID EXPUNGE", uid_set)
+        except ConnectionLost as error:
+            self._blame([spot], error)
+            raise FolderError(HANGS_UP) from None
+        self.faults.clear(spot)
 
     def add_flags(self, uid: int, flags: Flag) -> None:
         names = " ".join(f"\\{str(flag.name).title()}" for flag in flags)
@@ -226,43 +273,104 @@ class Session:
     def _counters(self) -> str:
         return f"(UIDVALIDITY UIDNEXT MESSAGES{' HIGHESTMODSEQ' * self.has('CONDSTORE')})"
 
-    def _contents(self, uids: Iterable[int], item: str, limit: int, most: int) -> Iterator[Fetched]:
-        """One unreadable message fails a whole command, so it is singled out and passed over."""
+    # Going on past a fault
+
+    def _spot(self, request: str, uid: int = 0) -> Spot:
         assert self._opened
-        folder, status, _ = self._opened
-        wanted = set(uids) - self._hang_ups.culprits(folder)
-        most, refused_in_a_row = min(most, self.page), 0
-        to_ask = list(uid_sets(wanted, most))[::-1]
-        while to_ask:
-            uid_set = to_ask.pop()
+        return Spot(request, self._opened[0], self._opened[1].uidvalidity, uid)
+
+    def _refuse_if_paused(self, *spots: Spot) -> None:
+        if any(map(self.faults.is_paused, spots)):
+            raise FolderError(HANGS_UP)
+
+    def _blame(self, spots: list[Spot], error: ConnectionLost) -> None:
+        """A first hang-up in a move ends the pass like any other. After a second, it goes on."""
+        if error.retry_after or not all(spot in self.faults.known for spot in spots):
+            self.faults.suspect(spots)
+            raise error
+        self._reconnect(error)
+        for spot in spots:
+            self.faults.note(spot, hung_up=True)
+
+    def _guarded(self, spot: Spot, ask: Callable[[], Answer]) -> Answer:
+        """For what is safe to ask twice. One hang-up may be chance, but a second is a fault."""
+        self._refuse_if_paused(spot)
+        for _ in range(1 if spot in self.faults.known else 2):
             try:
-                found = self._fetch(uid_set, f"{item}<0.{limit}>")
-                refused_in_a_row = 0
-            except FolderError:
-                found, failed = [], replies.among(wanted, uid_set.encode())
-                if len(failed) > 1:
-                    to_ask += list(uid_sets(failed, (len(failed) + 1) // 2))[::-1]
-                elif (refused_in_a_row := refused_in_a_row + 1) > MOST_REFUSED:
-                    raise
-            except ConnectionLost as error:  # That is Dovecot's answer to a damaged message.
-                found = self._received_so_far()
-                failed = replies.among(wanted, uid_set.encode()) - {one.uid for one in found}
-                if error.retry_after or not failed or not self._hang_ups.note(folder, min(failed)):
-                    raise
-                self._reconnect(folder, status)
-                suspect = {min(failed)}
-                to_ask += list(uid_sets(failed - suspect, most))[::-1]
-                to_ask += uid_sets(suspect - self._hang_ups.culprits(folder), most)
-            yield from (one for one in found if one.content is not None and one.uid in wanted)
+                answer = ask()
+            except ConnectionLost as error:
+                self._reconnect(error)
+            else:
+                self.faults.clear(spot)
+                return answer
+        self.faults.note(spot, hung_up=True)
+        raise FolderError(HANGS_UP)
 
-    def _received_so_far(self) -> list[Fetched]:
-        received = replies.split_replies(self._transport.untagged_responses.get("FETCH", []))
-        return [one for one in replies.read_fetches(received) if one.content is not None]
+    def _look(self, request: str, ask: Callable[[], Answer]) -> Answer:
+        """Ask about the open folder."""
+        spot = self._spot(request)
+        return ask() if spot.folder == INBOX else self._guarded(spot, ask)
 
-    def _reconnect(self, folder: str, status: Status) -> None:
+    def _contents(
+        self, request: str, uids: Collection[int], items: str, most: int
+    ) -> Iterator[Fetched]:
+        """One unreadable message fails a whole command, so it is singled out and passed over."""
+        spot, faults = partial(Spot, *self._spot(request)[:-1]), self.faults
+        fresh = sorted(uid for uid in uids if spot(uid) not in faults.known)
+        due = [uid for uid in uids if spot(uid) in faults.known and not faults.is_paused(spot(uid))]
+        random.shuffle(due)  # so that it is not always the same ones that are put off
+        to_ask = deque(
+            some for kind in (fresh, due) for some in batched(kind, min(most, self.page))
+        )
+        failures, wasted, hung_up = 0, 0.0, False
+        while to_ask and failures < MOST_FAILURES and wasted < 2 * TIMEOUT:
+            wanted, began = to_ask.popleft(), time.monotonic()
+            found, error = self._fetch_what_it_can(wanted, items)
+            took = time.monotonic() - began
+            for one in found:
+                faults.clear(spot(one.uid))
+                yield one
+            if error:
+                hung_up, received = isinstance(error, ConnectionLost), {one.uid for one in found}
+                failed = [uid for uid in wanted if uid not in received]
+                # The first failure may be chance, so even a lone message has a second try.
+                if failed and len(wanted) == 1 and (failures or spot(wanted[0]) in faults.known):
+                    faults.note(spot(wanted[0]), hung_up=hung_up)
+                else:
+                    to_ask += _narrowed(failed)
+                failures, wasted = failures + 1, wasted + took
+        for uid in chain(*to_ask):
+            faults.note(spot(uid), hung_up=hung_up)
+
+    def _fetch_what_it_can(
+        self, uids: Collection[int], items: str
+    ) -> tuple[list[Fetched], MailsorterError | None]:
+        found: list[Fetched] = []
+        error: MailsorterError | None = None
+        try:
+            for uid_set in uid_sets(uids, len(uids)):
+                found += self._fetch(uid_set, items)
+        except (FolderError, ConnectionLost) as failure:
+            error, received = failure, self._transport.untagged_responses.get("FETCH", [])
+            found += replies.read_fetches(replies.split_replies(received))
+            if isinstance(failure, ConnectionLost):  # That is Dovecot's answer to a damaged file.
+                self._reconnect(failure)
+        wanted = set(uids)
+        return [one for one in found if one.content is not None and one.uid in wanted], error
+
+    def _reconnect(self, error: ConnectionLost) -> None:
+        """If the server is away, or has asked for a pause, that is no fault of any one spot."""
+        if error.retry_after:
+            raise error
         self.close()
-        self._client, self._opened = sign_in(self._account), None
-        self.use(folder, status.uidvalidity)
+        opened, self._opened = self._opened, None
+        self._client = sign_in(self._account)
+        if opened:
+            name, before, writable = opened
+            if self._open(name, writable).uidvalidity != before.uidvalidity:
+                raise error
+
+    # Commands
 
     def _fetch(self, uid_set: str, items: str, *modifiers: str) -> list[Fetched]:
         found = self._replies("FETCH", "UID FETCH", uid_set, f"(UID FLAGS{items})", *modifiers)
@@ -288,3 +396,9 @@ class Session:
     def _check(self, result: str, reply: Sequence[Any]) -> None:
         if result != "OK":
             raise self._transport.error((reply[-1] or b"").decode(errors="replace"))
+
+
+def _narrowed(failed: list[int]) -> list[list[int]]:
+    """What to ask for next. The first is the likeliest to be at fault, and the last is newest."""
+    middle, half = failed[1:-1], (len(failed) - 1) // 2
+    return [some for some in (failed[:1], failed[1:][-1:], middle[half:], middle[:half]) if some]

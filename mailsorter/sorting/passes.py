@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from mailsorter.errors import ConnectionLost, FolderError, UsageError
+from mailsorter.errors import ConnectionLost, FolderError, Unanswered, UsageError
 from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.sorting.digest import send_digest_if_due
+from mailsorter.sorting.faults import remembering_faults
 from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout, survey_with_statuses
 from mailsorter.sorting.follow import follow_changes
 from mailsorter.sorting.identify import identify_history
@@ -30,12 +31,17 @@ class Sorter:
     _flags_checked: dict[str, float] = field(default_factory=dict)
 
     def run_pass(self, work: Work) -> None:
+        with remembering_faults(work):
+            self._sort(work)
+
+    def _sort(self, work: Work) -> None:
         layout = self.catch_up(work)
         reread_senders(work)
         seed(work)
 
         layout = self.move(work, layout)  # what an earlier pass left undone
         while judge(work, layout):
+            work.refusals.clear()  # An old move that always fails must not use up the tries.
             layout = self.move(work, layout)
 
         # The rest can wait until new mail has been dealt with.
@@ -68,7 +74,7 @@ class Sorter:
 
     def move(self, work: Work, layout: Layout) -> Layout:
         """Carry out the moves that are due, and see each one through."""
-        while send_moves(work, layout):
+        while _send_moves(work, layout):
             layout = self.catch_up(work)
         return layout
 
@@ -89,6 +95,14 @@ class Sorter:
             due.update(sorted(stale, key=checked.__getitem__)[:FLAG_CHECKS])
         checked.update(dict.fromkeys(due, work.now))
         return due
+
+
+def _send_moves(work: Work, layout: Layout) -> bool:
+    try:
+        return send_moves(work, layout)
+    except Unanswered as error:  # Looking will show what came of it.
+        work.log(f"reconnected: {error}")
+        return True
 
 
 def _create_missing(work: Work, layout: Layout) -> bool:

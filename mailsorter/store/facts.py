@@ -31,6 +31,7 @@ class Facts:
     last_pass = Fact(0.0)  # when the last finished pass began; 0 until every folder was listed
     seeded = Fact(False)  # whether the first run has learned the mailbox's history
     last_digest = Fact(0.0)
+    faults = Fact[list[Any]]([])  # the spots at which the server fails
 
     # What silence is judged by
     acts = Fact(0)  # how many things the owner has been seen to do
