@@ -25,6 +25,7 @@ accounts:
     spam_folder: Junk             # default: the folder that the server marks as junk
     file_into: [Receipts, "Lists/*"]   # folders for good mail; * matches at any depth
     ignore: [Old projects]        # folders that it never reads
+    roles: {Recoverable: trash}   # for folders that it does not recognise
     allow: [boss@example.com]     # senders and domains that are never spam
     block: [example.net]          # and those that always are
     thresholds:                   # how many times as likely as the rest a category must be

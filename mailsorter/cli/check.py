@@ -1,4 +1,5 @@
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -6,10 +7,12 @@ import click
 from mailsorter.cli.options import account_options, chosen_accounts, json_option
 from mailsorter.cli.output import say, say_json, say_table
 from mailsorter.config import Account
-from mailsorter.errors import MailsorterError, UsageError
+from mailsorter.errors import MailsorterError, StoreError, UsageError
 from mailsorter.imap.session import connect
 from mailsorter.mail.mailbox import Role
-from mailsorter.sorting.folders import CANNOT_MOVE, NEW_SPAM_FOLDER, Layout, survey
+from mailsorter.sorting.folders import CANNOT_MOVE, LENIENT, NEW_SPAM_FOLDER, Layout, survey
+from mailsorter.sorting.renames import as_renamed
+from mailsorter.store import reading
 
 MEANINGS = {
     Role.INBOX: "new mail here is judged",
@@ -70,13 +73,17 @@ def show_folders(layout: Layout) -> None:
 
 def _examine(account: Account) -> tuple[Layout | None, list[MailsorterError]]:
     try:
+        with (
+            suppress(StoreError),
+            reading(account.store_path) as store,
+        ):  # It may be another user's.
+            account = as_renamed(account, store)
         with connect(account, read_only=True) as session:
             layout = survey(session, account)
             problems = [] if session.can_move else [MailsorterError(CANNOT_MOVE)]
     except MailsorterError as error:
         return None, [error]
-    # `ignore` may be shared by accounts that do not all have the folder.
-    fatal = (texts for key, texts in layout.mistakes.items() if key != "ignore")
+    fatal = (texts for key, texts in layout.mistakes.items() if key not in LENIENT)
     problems += [UsageError(text) for texts in fatal for text in texts]
     return layout, problems
 
@@ -84,7 +91,7 @@ def _examine(account: Account) -> tuple[Layout | None, list[MailsorterError]]:
 def _show(account: Account, layout: Layout) -> None:
     say(f"{account.name}: logged in to {account.host} as {account.username}.")
     show_folders(layout)
-    for text in layout.mistakes.get("ignore", []):
+    for text in [*layout.warnings, *layout.renamed.values()]:
         say(f"Warning: {text}")
     if not (layout.spam or account.spam_folder or "unknown_folder" in layout.mistakes):
         say(f"There is no spam folder yet. The first run creates {NEW_SPAM_FOLDER}.")

@@ -1,7 +1,7 @@
 """Every setting, defined once. The reader and the JSON Schema both work from these classes."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from mailsorter.config import kinds
 from mailsorter.config.kinds import Block, ListOf, MapOf, Setting, choice
+from mailsorter.mail.mailbox import Role
 from mailsorter.policy.verdict import Thresholds
 
 PORTS = {"tls": 993, "starttls": 143, "none": 143}
@@ -33,6 +34,13 @@ PROVIDER = choice({name: name for name in OAUTH2_PROVIDERS})
 SECURITY = choice({name: name for name in PORTS})
 DIGEST = choice(
     {"daily": "daily", "weekly": "weekly", "never": None}, no=None, off=None, false=None
+)
+ROLE = choice(
+    {role.value: role for role in (Role.SPAM, Role.TRASH, Role.SENT, Role.KEPT, Role.IGNORED)},
+    junk=Role.SPAM,
+    archive=Role.KEPT,
+    drafts=Role.IGNORED,
+    ignore=Role.IGNORED,
 )
 FOLDERS = ListOf(kinds.FOLDER)
 SENDERS = ListOf(kinds.SENDER)
@@ -64,6 +72,8 @@ class Account:
 
     name: str
     config_path: Path
+    # The store knows these, and not the config: see `sorting/renames.py`.
+    former_names: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
     state_dir: Annotated[Path, kinds.PATH, "The folder for what is learned, and for tokens."]
 
     host: Annotated[str, kinds.HOST, "The IMAP server."]
@@ -85,6 +95,11 @@ class Account:
     unknown_folder: Annotated[str, kinds.FOLDER, "For unsure mail. INBOX turns it off."] = "Unsure"
     file_into: Annotated[tuple[str, ...], FOLDERS, "Folders for good mail. * is a wildcard."] = ()
     ignore: Annotated[tuple[str, ...], FOLDERS, "Folders never to read. * is a wildcard."] = ()
+    roles: Annotated[
+        Mapping[str, Role],
+        MapOf(kinds.folder, ROLE),
+        "The roles of folders that it does not recognise. * is a wildcard.",
+    ] = field(default_factory=dict, hash=False)
     allow: Annotated[tuple[str, ...], SENDERS, "Senders and domains that are never spam."] = ()
     block: Annotated[tuple[str, ...], SENDERS, "Senders and domains that are always spam."] = ()
     thresholds: Annotated[
@@ -110,6 +125,11 @@ class Account:
     def store_path(self) -> Path:
         return self.state_dir / f"{self.name}.sqlite3"
 
+    @property
+    def created_folders(self) -> tuple[str, ...]:
+        """The destinations that are created and subscribed if the server lacks them."""
+        return (self.unknown_folder,)
+
     def thresholds_for(self, folders: Collection[str] = ()) -> Thresholds:
         """A folder's is set by its name in any case, or failing that by a wildcard."""
         patterns = [key for key in self.thresholds if key not in ("spam", "good")]
@@ -117,7 +137,7 @@ class Account:
             folder: self.thresholds[pattern]
             for pattern in sorted(patterns, key=lambda key: "*" not in key)
             for folder in folders
-            if matches(pattern, folder)
+            if any(matches(pattern, name) for name in (folder, *self.former_names.get(folder, ())))
         }
         return Thresholds({**by_pattern, **self.thresholds}, self.unfiled_is_unknown)
 

@@ -44,6 +44,7 @@ class Listing(NamedTuple):
     marks: frozenset[str]  # in lower case, such as \junk
     shared: bool = False
     separator: str = "/"
+    formerly: tuple[str, ...] = ()  # its names before it was renamed, which no server tells
 
     @property
     def path(self) -> str:

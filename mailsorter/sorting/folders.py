@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ CANNOT_MOVE = (
     "destroying other mail. It is left in the inbox."
 )
 
+LENIENT = ("ignore", "roles")  # A folder that these name need not exist.
+
 _HOLDS_NO_MAIL = {r"\noselect", r"\nonexistent"}
 _TOP_LEVELS = ((), (INBOX,), ("[Gmail]",), ("[Google Mail]",))
 _INHERITED = (Role.SPAM, Role.TRASH, Role.IGNORED)
@@ -36,12 +38,21 @@ class Layout:
     folders: tuple[Known, ...]
     spam: Known | None
     unknown: Known | None
+    created: dict[str, Known | None]  # each of the account's `created_folders`, if it is there
+    given: frozenset[str]  # the paths of the folders that `roles` names
     mistakes: dict[str, list[str]]  # folders that the config names and the server lacks, by key
+    renamed: dict[str, str]  # a warning for each folder that has its job by a former name, by path
 
     def destination(self, outcome: Outcome, path: str) -> Known | None:
         if outcome is Outcome.GOOD:
-            return next((folder for folder in self.folders if folder.path == path), None)
+            exact = (folder for folder in self.folders if folder.path == path)
+            return self.created.get(path) or next(exact, None)
         return self.spam if outcome is Outcome.SPAM else self.unknown
+
+    @property
+    def warnings(self) -> list[str]:
+        """These settings may be shared by accounts that do not all have the folder."""
+        return [text for key in LENIENT for text in self.mistakes.get(key, [])]
 
 
 def survey(session: Session, account: Account) -> Layout:
@@ -55,11 +66,31 @@ def survey_with_statuses(session: Session, account: Account) -> tuple[Layout, di
 
 @lru_cache(maxsize=2048)
 def lay_out(listings: tuple[Listing, ...], account: Account, gmail: bool) -> Layout:
+    plain = _lay_out(listings, account, gmail)
+    if not (names := account.former_names):
+        return plain
+    renamed = [one._replace(formerly=tuple(names.get(one.path, ()))) for one in listings]
+    layout = _lay_out(renamed, account, gmail)
+    warnings = {
+        known.path: f"The folder {names[known.path][0]} was renamed to {known.path}, and keeps its "
+        "job. Put the new name in the config."
+        for known, without in zip(layout.folders, plain.folders, strict=True)
+        if known.path in names and _job(layout, known) != _job(plain, without)
+    }
+    return replace(layout, renamed=warnings)
+
+
+def _job(layout: Layout, known: Known) -> tuple[Role, bool]:
+    return known.role, known in (layout.spam, *layout.created.values())
+
+
+def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layout:
     real = [listing for listing in listings if not listing.marks & _HOLDS_NO_MAIL]
     if not any(listing.name == INBOX for listing in real):
         real.append(Listing(INBOX, (INBOX,), frozenset()))
     spam = _named(account.spam_folder, real) if account.spam_folder else None
-    unknown = _named(account.unknown_folder, real)
+    created = {path: _named(path, real) for path in account.created_folders}
+    unknown = created[account.unknown_folder]
 
     # Proton shows labels, which are views, beside a tree of real folders.
     proton = {("Folders",), ("Labels",)} <= {
@@ -84,7 +115,10 @@ def lay_out(listings: tuple[Listing, ...], account: Account, gmail: bool) -> Lay
         tuple(known.values()),
         known[spam] if spam else None,
         known[unknown] if unknown else None,
+        {path: known[listing] if listing else None for path, listing in created.items()},
+        frozenset(listing.path for listing in real if _given_role(listing, account)),
         _mistakes(account, known, spam, clash),
+        renamed={},
     )
 
 
@@ -94,7 +128,11 @@ def _role(
     parts = listing.parts
     if listing.name == INBOX:
         return Role.INBOX
-    if listing.shared or _is_listed(listing, account.ignore):
+    if is_listed(listing._replace(formerly=()), account.ignore):
+        return Role.IGNORED
+    if given := _given_role(listing, account):
+        return Role.FILED if given is Role.KEPT and is_listed(listing, account.file_into) else given
+    if listing.shared:
         return Role.IGNORED
     if gmail and r"\all" in listing.marks:
         return Role.ALL_MAIL
@@ -106,11 +144,21 @@ def _role(
         role = USUAL_NAMES.get(_folded(parts[-1]))
         if role is Role.IGNORED and _folded(listing.path) in map(_folded, account.file_into):
             role = None  # The owner's own "Notes", named in full.
+    if role is None:
+        role = next(filter(None, (USUAL_NAMES.get(_folded(one)) for one in listing.formerly)), None)
+        if role is Role.IGNORED:  # It was read before, so the config named it.
+            role = None
     if role not in (None, Role.KEPT):
         return role
-    if _is_listed(listing, account.file_into):
+    if is_listed(listing, account.file_into):
         return Role.FILED
     return Role.SENT if roles.get(parts[:-1]) is Role.SENT else Role.KEPT
+
+
+def _given_role(listing: Listing, account: Account) -> Role | None:
+    """By `roles`, in which a name beats a wildcard."""
+    patterns = sorted(account.roles, key=lambda pattern: "*" in pattern)
+    return next((account.roles[one] for one in patterns if is_listed(listing, [one])), None)
 
 
 def _fitness_for_spam(listing: Listing) -> tuple[bool, int, bool, str]:
@@ -118,23 +166,24 @@ def _fitness_for_spam(listing: Listing) -> tuple[bool, int, bool, str]:
     return r"\junk" not in listing.marks, len(listing.parts), not usual, listing.path
 
 
-def _spellings(listing: Listing) -> set[str]:
+def spellings(listing: Listing) -> list[str]:
     """People also copy a name as the server spells it, prefix and all."""
-    spellings = {listing.path, readable(listing.name)}
+    names = [listing.path, readable(listing.name)]
     if listing.name.startswith(INBOX) and listing.parts[0] != INBOX:
-        spellings.add(f"{INBOX}/{listing.path}")
-    return spellings
+        names.append(f"{INBOX}/{listing.path}")
+    return list(dict.fromkeys([*listing.formerly, *names]))
 
 
-def _is_listed(listing: Listing, patterns: Sequence[str]) -> bool:
-    return any(matches(pattern, name) for pattern in patterns for name in _spellings(listing))
+def is_listed(listing: Listing, patterns: Sequence[str]) -> bool:
+    return any(matches(pattern, name) for pattern in patterns for name in spellings(listing))
 
 
 def _named(path: str, listings: Sequence[Listing]) -> Listing | None:
+    renamed = [one for one in listings if _folded(path) in map(_folded, one.formerly)]
     exact = [one for one in listings if one.path == path]
-    alike = [one for one in listings if _folded(path) in map(_folded, _spellings(one))]
+    alike = [one for one in listings if _folded(path) in map(_folded, spellings(one))]
     under_inbox = [one for one in listings if one.path == f"{INBOX}/{path}"]
-    return next(iter(exact + alike + under_inbox), None)
+    return next(iter(renamed + exact + alike + under_inbox), None)
 
 
 def _mistakes(
@@ -158,11 +207,12 @@ def _mistakes(
     elif unknown_is_spam:
         advice = "To send unsure mail there too, use `thresholds: {spam: 1}` instead."
         note("unknown_folder", f"{account.unknown_folder} is the spam folder. {advice}")
-    for pattern in account.ignore:
-        if not any(_is_listed(listing, [pattern, f"{pattern}/*"]) for listing in known):
-            note("ignore", f"no folder matches {pattern}.{suggestion(pattern, paths)}")
+    for key, patterns in ("ignore", account.ignore), ("roles", account.roles):
+        for pattern in patterns:
+            if not any(is_listed(listing, [pattern, f"{pattern}/*"]) for listing in known):
+                note(key, f"no folder matches {pattern}.{suggestion(pattern, paths)}")
     for pattern in account.file_into:
-        found = [folder for listing, folder in known.items() if _is_listed(listing, [pattern])]
+        found = [folder for listing, folder in known.items() if is_listed(listing, [pattern])]
         if not found:
             note("file_into", absent(pattern))
         elif all(folder.role not in (Role.FILED, Role.INBOX) for folder in found):

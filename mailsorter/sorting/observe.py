@@ -13,6 +13,7 @@ from mailsorter.sorting.folders import Known, Layout
 from mailsorter.sorting.identify import identify_arrivals
 from mailsorter.sorting.work import Work
 from mailsorter.store.records import Folder
+from mailsorter.text import plural
 
 SHORT_LIST = 500  # UIDs; listing this many costs less than another round trip
 PROBES = 60  # positions in one question, which Yahoo's 1,000 bytes can hold
@@ -34,7 +35,7 @@ def observe(work: Work, layout: Layout, statuses: dict[str, Status], flags_due: 
     `flags_due` names the folders to look into even though their counters stand still.
     """
     watched = {one.name: one for one in layout.folders if one.role is not Role.IGNORED}
-    _note_changed_folders(work, watched)
+    _note_changed_folders(work, layout)
 
     remembered = {folder.name: folder for folder in work.store.folders.present()}
     mail_left = False
@@ -54,14 +55,28 @@ def observe(work: Work, layout: Layout, statuses: dict[str, Status], flags_due: 
     return mail_left
 
 
-def _note_changed_folders(work: Work, watched: dict[str, Known]) -> None:
-    folders = work.store.folders
-    for folder in folders.present():
-        if (known := watched.get(folder.name)) is None:
-            folders.mark_gone(folder, work.now)
-        elif (known.path, known.role) != (folder.path, folder.role):
+def _note_changed_folders(work: Work, layout: Layout) -> None:
+    folders, listed = work.store.folders, {known.name: known for known in layout.folders}
+    for folder in folders.by_id().values():
+        known = listed.get(folder.name)
+        if known and (known.path, known.role) != (folder.path, folder.role):
             with work.store.transaction():
-                folders.recast(folder, known.path, known.role)
+                _change_role(work, folder, known, given=known.path in layout.given)
+        if not folder.gone and (not known or known.role is Role.IGNORED):
+            folders.mark_gone(folder, work.now)
+
+
+def _change_role(work: Work, folder: Folder, known: Known, *, given: bool) -> None:
+    """Take back what the folder taught under a role that was wrong."""
+    folders = work.store.folders
+    wrong = [] if known.role.is_kept else folders.taught_by(folder, spam=False)
+    if known.role.is_kept and given:  # A former `spam_folder`, though, did hold spam.
+        wrong = folders.taught_by(folder, spam=True)
+    folders.recast(folder, known.path, known.role)
+    if wrong:
+        work.learner.forget(wrong)
+        lessons = plural(len(wrong), "lesson")
+        work.log(f"forgot {lessons} from {known.path}, whose role is now {known.role}")
 
 
 def _visit(work: Work, known: Known, folder: Folder | None) -> bool:

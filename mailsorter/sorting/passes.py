@@ -12,6 +12,7 @@ from mailsorter.sorting.identify import identify_history
 from mailsorter.sorting.judge import judge
 from mailsorter.sorting.moves import send_moves
 from mailsorter.sorting.observe import observe
+from mailsorter.sorting.renames import as_renamed, follow_renames, report_renames
 from mailsorter.sorting.seed import seed
 from mailsorter.sorting.senders import reread_senders
 from mailsorter.sorting.settle import settle
@@ -79,10 +80,13 @@ class Sorter:
         return layout
 
     def _observe(self, work: Work) -> tuple[Layout, bool]:
+        work.account = as_renamed(work.account, work.store)
         layout, statuses = survey_with_statuses(work.session, work.account)
-        if _create_missing(work, layout):
-            layout, statuses = survey_with_statuses(work.session, work.account)
-        work.warnings += layout.mistakes.get("file_into", []) + layout.mistakes.get("ignore", [])
+        for change in follow_renames, _create_missing:
+            if change(work, layout):
+                layout, statuses = survey_with_statuses(work.session, work.account)
+        work.warnings += layout.mistakes.get("file_into", []) + layout.warnings
+        report_renames(work, layout)
         return layout, observe(work, layout, statuses, self._flags_due(work, layout))
 
     def _flags_due(self, work: Work, layout: Layout) -> set[str]:
@@ -110,7 +114,7 @@ def _create_missing(work: Work, layout: Layout) -> bool:
     account, session = work.account, work.session
     if clash := layout.mistakes.get("unknown_folder"):
         raise UsageError(clash[0])
-    missing = [] if layout.unknown else [account.unknown_folder]
+    missing = [path for path, known in layout.created.items() if not known]
     if not layout.spam:
         known = work.store.folders.by_id().values()
         had = {folder.path.casefold() for folder in known if folder.role is Role.SPAM}

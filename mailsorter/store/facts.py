@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
@@ -32,6 +33,7 @@ class Facts:
     seeded = Fact(False)  # whether the first run has learned the mailbox's history
     last_digest = Fact(0.0)
     faults = Fact[list[Any]]([])  # the spots at which the server fails
+    former_names = Fact[Mapping[str, Sequence[str]]]({})  # of renamed folders, by their paths
 
     # What silence is judged by
     acts = Fact(0)  # how many things the owner has been seen to do

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterable, Mapping
 
+from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role, Status
 from mailsorter.store.records import Folder
 
@@ -66,6 +67,22 @@ class Folders:
         """The config has changed. Silence under the old role says nothing under the new."""
         self._update(folder, path=path, role=role, seeded=False)
         self._sql("UPDATE messages SET resting_since = NULL WHERE place = ?", (folder.id,))
+        if {folder.role, role} & {Role.SENT, Role.TRASH}:  # No message has its place in these.
+            self._read_afresh(folder)
+
+    def rename(self, folder: Folder, name: str, path: str) -> None:
+        """All that refers to it by its path follows."""
+        self._update(folder, name=name, path=path)
+        self._sql("UPDATE lessons SET folder = ? WHERE folder = ?", (path, folder.path))
+        self._sql("UPDATE moves SET path = ? WHERE path = ?", (path, folder.path))
+
+    def taught_by(self, folder: Folder, *, spam: bool) -> list[bytes]:
+        """The keys of the lessons that stand only because their mail is in this folder."""
+        query = (
+            "SELECT key FROM messages JOIN lessons USING (key)"
+            " WHERE place = ? AND spam = ? AND source NOT IN (?, ?)"
+        )
+        return [key for (key,) in self._sql(query, (folder.id, spam, Source.FLAG, Source.TRAIN))]
 
     def mark_seeded(self, folders: Iterable[Folder], seeded: bool = True) -> None:
         for folder in folders:
@@ -78,6 +95,14 @@ class Folders:
     def newest_uids(self, folder: Folder, count: int) -> list[int]:
         query = "SELECT uid FROM copies WHERE folder = ? ORDER BY uid DESC LIMIT ?"
         return [uid for (uid,) in self._sql(query, (folder.id, count))]
+
+    def newest_keys(self, folder: Folder, count: int) -> dict[int, bytes]:
+        """The fingerprints of its newest messages, by UID."""
+        query = (
+            "SELECT uid, key FROM copies JOIN messages ON messages.id = message"
+            " WHERE folder = ? ORDER BY uid DESC LIMIT ?"
+        )
+        return dict(self._sql(query, (folder.id, count)))
 
     def unidentified(self, folder: Folder, *, history: bool, most: int) -> list[int]:
         """The newest UIDs whose headers have not been read."""
@@ -119,6 +144,20 @@ class Folders:
         for folder in [self.by_id()[id] for (id,) in rows]:
             self.remove_copies(folder, self.uids(folder))
             self._update(folder, uidnext=1)
+
+    def _read_afresh(self, folder: Folder) -> None:
+        """Make its mail count as there all along, and as not identified yet."""
+        its_own = (
+            "SELECT id FROM messages WHERE place = :folder"
+            " OR place IS NULL AND id IN (SELECT message FROM copies WHERE folder = :folder)"
+        )
+        ids = json.dumps([id for (id,) in self._sql(its_own, {"folder": folder.id})])
+        self._sql(
+            "UPDATE copies SET message = NULL, appeared = 0"
+            " WHERE folder = ? OR message IN (SELECT value FROM json_each(?))",
+            (folder.id, ids),
+        )
+        self._sql("DELETE FROM messages WHERE id IN (SELECT value FROM json_each(?))", (ids,))
 
     def _count(self, folder: Folder, more: int) -> None:
         if more:
