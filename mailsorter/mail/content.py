@@ -13,7 +13,8 @@ READ_STEPS = (64 << 10, 512 << 10, 4 << 20)
 READ_LIMIT = READ_STEPS[-1]
 TEXT_LIMIT = 8000  # characters, shared among the text parts; 4,000 was less accurate
 ENOUGH_TEXT = 1000  # characters; with these, the rest of a long text is not fetched
-SHORT_TEXT = 200  # characters; so short a text may only be the cover for another
+SHORT_TEXT = 200  # characters; so few may be a greeting or a footer, and not the message
+COVER_NOTE = 80  # characters; beside so few, attached text is read too
 
 _HOST = re.compile(r"://([\w.-]+)", re.ASCII)
 _LINK = re.compile(_HOST.pattern + r"(/\S{60,})?", re.ASCII)  # A path that long is a tracking id.
@@ -114,7 +115,7 @@ def _passages(parts: list[Part]) -> list[_Passage]:
     if len(passages) < 2:
         return passages
     body = [passage for passage in passages if not passage.part.is_attached]
-    if sum(len(passage.text) for passage in body) >= SHORT_TEXT:
+    if sum(len(passage.text) for passage in body) > COVER_NOTE:
         passages = body
     return sorted(passages, key=lambda passage: (passage.part.is_attached, not passage.is_page))
 

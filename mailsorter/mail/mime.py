@@ -102,7 +102,7 @@ def _headers(block: bytes) -> dict[str, list[str]]:
     for line in _FOLD.sub(" ", block.decode("latin-1").replace("\r", "")).split("\n"):
         name, colon, value = line.partition(":")
         if colon:
-            value = value.lstrip(" \t")[:FIELD_LIMIT]
+            value = value.strip(" \t")[:FIELD_LIMIT]
             if "=?" in value or not value.isascii():
                 value = encoded_words.decoded(value.encode("latin-1"))
             headers.setdefault(name.rstrip().lower(), []).append(value)
