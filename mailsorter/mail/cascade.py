@@ -13,6 +13,7 @@ from mailsorter.mail import css
 from mailsorter.mail.css import Declarations
 
 Names = frozenset[str]  # what a selector can call an element, such as td, .wide and #top
+Declared = tuple[tuple[str, str], ...]  # declarations, in a form that can be hashed
 
 SELECTOR_LIMIT = 50_000
 LONGEST_SELECTOR = 200
@@ -30,7 +31,7 @@ class Rule(NamedTuple):
     names: Names  # that the element must have
     # What must be around it, from the inside out: names, and whether directly around.
     context: tuple[tuple[Names, bool], ...]
-    declarations: Declarations
+    declared: Declared
 
     def fits(self, ancestors: Sequence[Names]) -> bool:
         """It takes the nearest ancestor that will do for each step, and so needs one pass."""
@@ -41,26 +42,32 @@ class Rule(NamedTuple):
         )
 
 
-class StyleSheets:
-    def __init__(self, styles: Iterable[Element]) -> None:
-        self._rules: dict[str, list[Rule]] = defaultdict(list)  # by one of their names
+class StyleSheet:
+    def __init__(self, text: str) -> None:
+        self.rules: dict[str, list[Rule]] = defaultdict(list)  # by one of their names
         found = (
-            (selector, declarations)
-            for style in styles
-            for selectors, declarations in css.rules(_sheet(style))
+            (selector, tuple(declarations.items()))
+            for selectors, declarations in css.rules(text)
             for selector in selectors.lower().split(",")
         )
-        for order, (selector, declarations) in enumerate(islice(found, SELECTOR_LIMIT)):
+        for order, (selector, declared) in enumerate(islice(found, SELECTOR_LIMIT)):
             if len(selector) <= LONGEST_SELECTOR and (parsed := _parsed(selector)):
                 key, weight, names, context = parsed
-                self._rules[key].append(Rule((*weight, order), names, context, declarations))
-
-    def __bool__(self) -> bool:
-        return bool(self._rules)
+                self.rules[key].append(Rule((*weight, order), names, context, declared))
 
     def candidates(self, names: Names) -> list[Rule]:
         """The rules that are filed under any of these names."""
-        return [rule for name in ("*", *names) for rule in self._rules.get(name, ())]
+        return [rule for name in ("*", *names) for rule in self.rules.get(name, ())]
+
+
+def style_sheet(styles: Iterable[Element]) -> StyleSheet | None:
+    """All of a page's `style` elements as one, or None if no rule in them matters."""
+    text = "".join(map(_text_of, styles))
+    sheet = _recent_sheet(text) if len(text) < 30_000 else StyleSheet(text)
+    return sheet if sheet.rules else None
+
+
+_recent_sheet = lru_cache(maxsize=32)(StyleSheet)  # A sender uses one sheet for all their mail.
 
 
 def names_of(tag: str, classes: str | None, identifier: str | None) -> Names:
@@ -68,18 +75,20 @@ def names_of(tag: str, classes: str | None, identifier: str | None) -> Names:
     return frozenset([*names, "#" + identifier.lower()] if identifier else names)
 
 
-def cascaded(implied: str, rules: Iterable[Rule], inline: str) -> Declarations:
-    """`rules` come weakest first."""
-    style = dict(css.declarations(implied))
-    for rule in rules:
-        style |= rule.declarations
+def cascaded(implied: str, ruled: Iterable[Declared], inline: str) -> Declarations:
+    """What the rules declare comes weakest first."""
+    style = css.declarations(implied) if implied else {}
+    for declared in ruled:
+        style.update(declared)
     style |= css.declarations(inline)
     return style | {name[:-1]: value for name, value in style.items() if name[-1] == "!"}
 
 
-def _sheet(style: Element) -> str:
+def _text_of(style: Element) -> str:
     media = style.attr("media") or ""
-    return f"@media {media} {{{style.text}}}" if _CONDITIONAL_MEDIA.search(media) else style.text
+    text = css.without_comments(style.text)
+    text += "}" * (text.count("{") - text.count("}"))  # A block left open ends with its element.
+    return f"@media {media} {{{text}}}" if _CONDITIONAL_MEDIA.search(media) else text
 
 
 @lru_cache(maxsize=4096)

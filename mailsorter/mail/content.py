@@ -48,7 +48,7 @@ class _Passage(NamedTuple):
 def read(raw: bytes) -> Content:
     """Read what can be read of any bytes."""
     parts = mime.parse(raw[:READ_LIMIT])
-    passages = _passages(parts)
+    passages = _passages(parts, 2 * TEXT_LIMIT)
     attachments = [
         f"{part.kind} {part.filename}"
         for part in parts
@@ -75,7 +75,7 @@ def needs_more(start: bytes) -> bool:
     cut = parts[-1]
     if cut.end < len(cut.source) or _is_encrypted(parts):
         return False
-    passages = _passages(parts)
+    passages = _passages(parts, 2 * ENOUGH_TEXT)
     length = sum(len(passage.text) for passage in passages)
     if not length:
         return True
@@ -109,9 +109,9 @@ def abridged(raw: bytes) -> bytes:
     return b"".join([*kept, raw[done:]])
 
 
-def _passages(parts: list[Part]) -> list[_Passage]:
+def _passages(parts: list[Part], limit: int) -> list[_Passage]:
     """The text parts that a reader is shown. Attached ones count only if the rest says little."""
-    passages = _shown(parts[0], pages=sum(part.kind == "text/html" for part in parts))
+    passages = _shown(parts[0], limit, pages=sum(part.kind == "text/html" for part in parts))
     if len(passages) < 2:
         return passages
     body = [passage for passage in passages if not passage.part.is_attached]
@@ -120,28 +120,28 @@ def _passages(parts: list[Part]) -> list[_Passage]:
     return sorted(passages, key=lambda passage: (passage.part.is_attached, not passage.is_page))
 
 
-def _shown(part: Part, pages: int) -> list[_Passage]:
+def _shown(part: Part, limit: int, pages: int) -> list[_Passage]:
     if part.kind.startswith("text/"):
-        return [_passage(part, pages)]
+        return [_passage(part, limit, pages)]
     if part.kind != "multipart/alternative":
-        return [passage for child in part.children for passage in _shown(child, pages)]
+        return [passage for child in part.children for passage in _shown(child, limit, pages)]
     # A reader is shown the last alternative in HTML, so any other may be a decoy.
     others: list[_Passage] = []
     for child in reversed(part.children):
-        passages = _shown(child, pages)
+        passages = _shown(child, limit, pages)
         if any(passage.is_page for passage in passages):
             return passages
         others = passages + others
     return others
 
 
-def _passage(part: Part, pages: int) -> _Passage:
+def _passage(part: Part, limit: int, pages: int) -> _Passage:
     text = part.text()
     links: list[str] = []
     if part.kind == "text/html":
-        text, links = read_page(text, 3 * TEXT_LIMIT, share=1 / pages)
+        text, links = read_page(text, limit, share=1 / pages)
     text, ciphertexts = _CIPHERTEXT.subn("", text)
-    text = text.replace("\r", "").strip()[: 3 * TEXT_LIMIT]
+    text = text.replace("\r", "").strip()[: 2 * limit]
     if _is_garbage(text):
         return _Passage(part, "", links, is_garbled=True)
     return _Passage(part, folded(text).strip(), links, is_garbled=ciphertexts > 0)

@@ -1,6 +1,7 @@
 """As much of CSS as decides whether text can be seen. What is not understood hides nothing."""
 
 import colorsys
+import operator
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -52,15 +53,14 @@ class Look(NamedTuple):
     stand_in: str | None = None
 
 
+def without_comments(css: str) -> str:
+    return _COMMENT.sub("", css)
+
+
 def declarations(style: str) -> Declarations:
-    """The result is shared, and must not be changed."""
-    return _short_declarations(style) if len(style) < 500 else _declarations(style)
-
-
-def _declarations(style: str) -> Declarations:
     style = style.lower()
     if "/*" in style or "\\" in style:
-        style = _ESCAPE.sub(lambda code: code[2] or chr(int(code[1], 16)), _COMMENT.sub("", style))
+        style = _ESCAPE.sub(lambda code: code[2] or chr(int(code[1], 16)), without_comments(style))
     found = {}
     for name, value, important in _DECLARATION.findall(";" + style):
         if name == "font":
@@ -71,11 +71,8 @@ def _declarations(style: str) -> Declarations:
     return found
 
 
-_short_declarations = lru_cache(maxsize=2048)(_declarations)
-
-
 def rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
-    """Each list of selectors that matters, with its declarations.
+    """Each list of selectors that matters in a sheet without comments, with its declarations.
 
     Text that shows on a screen of some size is visible, so under a media query only what may
     reveal counts.
@@ -83,7 +80,7 @@ def rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
     open_blocks: list[
         tuple[str, bool, bool]
     ] = []  # its heading; if it may apply; if it always does
-    for text, brace in _BRACES.findall(_COMMENT.sub("", sheet)[:SHEET_LIMIT]):
+    for text, brace in _BRACES.findall(sheet[:SHEET_LIMIT]):
         heading, may, always = open_blocks[-1] if open_blocks else ("@", True, True)
         if brace == "{":
             heading = text.rpartition(";")[2].strip()
@@ -156,7 +153,7 @@ def _hides_all(style: Declarations) -> bool:
 def _blends_in(colour: Colour | None, background: Colour | None) -> bool:
     if not colour or not background:
         return bool(colour and colour[3] < FAINTEST)
-    contrast = max(abs(a - b) for a, b in zip(colour[:3], background[:3], strict=True))
+    contrast: float = max(map(abs, map(operator.sub, colour[:3], background[:3])))
     return contrast * colour[3] < LEAST_CONTRAST
 
 

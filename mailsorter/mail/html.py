@@ -4,18 +4,27 @@ turbohtml builds the tree as a browser would. Unlike lexbor and html5lib, it doe
 however the tags are nested or left open.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import turbohtml
 from turbohtml import Element, Text
 
 from mailsorter.mail import css
-from mailsorter.mail.cascade import Names, Rule, StyleSheets, cascaded, names_of
+from mailsorter.mail.cascade import (
+    Declared,
+    Names,
+    Rule,
+    StyleSheet,
+    cascaded,
+    names_of,
+    style_sheet,
+)
 from mailsorter.mail.css import Look
 
 TAG_LIMIT = 100_000
 # Reading a page stops after this much work: one for each element, rule or ancestor that is looked
-# at, and for each 64 characters of attributes. A long newsletter takes about 10,000.
+# at, and for each 64 characters of attributes. The heaviest real page took 113,000.
 WORK_LIMIT = 1_000_000
 LONGEST_LINK = 300
 
@@ -48,7 +57,7 @@ def read_page(markup: str, limit: int, share: float = 1) -> Page:
     if len(markup) > (most_tags := int(share * TAG_LIMIT)) and markup.count("<") > most_tags:
         markup = "<".join(markup.split("<", most_tags)[:-1])
     document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
-    reader = _Reader(StyleSheets(document.iter_elements("style")), limit, int(share * WORK_LIMIT))
+    reader = _Reader(style_sheet(document.iter_elements("style")), limit, int(share * WORK_LIMIT))
     reader.read(document, Look())
     return Page(" ".join("".join(reader.pieces).split()), reader.links)
 
@@ -56,15 +65,13 @@ def read_page(markup: str, limit: int, share: float = 1) -> Page:
 class _Reader:
     """Goes through a page in order. The parser nests no deeper than 512, so it can recurse."""
 
-    def __init__(self, sheets: StyleSheets, room: int, work: int) -> None:
+    def __init__(self, sheet: StyleSheet | None, room: int, work: int) -> None:
         self.pieces: list[str] = []
         self.links: list[str] = []
-        self._sheets = sheets if sheets else None
+        self._sheet = sheet
         self._room, self._work_left = room, work
         self._ancestors: list[Names] = []
-        # A page uses the same few styles many times over.
-        self._named: dict[object, tuple[Names, list[Rule]]] = {}
-        self._styled: dict[object, tuple[Look | None, bool]] = {}
+        self._named: dict[object, tuple[Names, list[Rule]]] = {}  # by tag, class and id
 
     def read(self, parent: turbohtml.Node, look: Look) -> None:
         pieces, stand_in = self.pieces, look.stand_in
@@ -85,7 +92,7 @@ class _Reader:
                     self.read(node, own_look)
                     if breaks:
                         pieces.append(" ")
-                if self._sheets is not None:
+                if self._sheet:
                     self._ancestors.pop()
 
     def _enter(self, element: Element, tag: str, parent: Look) -> tuple[Look | None, bool]:
@@ -102,40 +109,39 @@ class _Reader:
         elif tag == "img" and attr("width") in ("0", "1"):
             implied = "display:inline;" + implied
         self._work_left -= 1 + size // 64
-        rules = [] if self._sheets is None else self._matching(self._sheets, element, tag)
-        if not (inline or implied or rules):
+        ruled = self._ruled(self._sheet, element, tag) if self._sheet else ()
+        if not (inline or implied or ruled):
             return parent, tag in _BLOCKS
-        key = (
-            tag,
-            inline,
-            implied,
-            parent,
-            (rules and tuple([rule.weight for rule in rules])) or (),
-        )
-        if not (known := self._styled.get(key)):
-            style = cascaded(implied, rules, inline)
-            known = self._styled[key] = css.applied(style, parent), _breaks(tag, style)
-        return known
+        look = _recent_look if size < 1000 and len(ruled) < 10 else _look
+        return look(tag, implied, ruled, inline, parent)
 
-    def _matching(self, sheets: StyleSheets, element: Element, tag: str) -> list[Rule]:
-        """The weakest first. The element joins the ancestors."""
+    def _ruled(self, sheet: StyleSheet, element: Element, tag: str) -> tuple[Declared, ...]:
+        """What the sheet declares for an element, weakest first. It joins the ancestors."""
         key = _, classes, identifier = tag, element.attr("class"), element.attr("id")
         if classes or identifier:
             self._work_left -= (len(classes or "") + len(identifier or "")) // 64
         if not (known := self._named.get(key)):
             names = names_of(*key)
-            rules = sheets.candidates(names)
+            rules = sheet.candidates(names)
             self._work_left -= len(rules)
             known = self._named[key] = names, sorted(one for one in rules if one.names <= names)
         names, rules = known
-        if rules:
-            ancestors = self._ancestors
-            self._work_left -= sum([1 + len(ancestors) if rule.context else 1 for rule in rules])
-            rules = [rule for rule in rules if not rule.context or rule.fits(ancestors)]
+        ruled: tuple[Declared, ...] = ()
+        for rule in rules:
+            self._work_left -= 1 + len(ruled) + (len(self._ancestors) if rule.context else 0)
+            if self._work_left > 0 and (not rule.context or rule.fits(self._ancestors)):
+                ruled += (rule.declared,)
         self._ancestors.append(names)
-        return rules
+        return ruled
 
 
-def _breaks(tag: str, style: css.Declarations) -> bool:
+def _look(
+    tag: str, implied: str, ruled: tuple[Declared, ...], inline: str, parent: Look
+) -> tuple[Look | None, bool]:
+    style = cascaded(implied, ruled, inline)
     display = style.get("display", "inline-block")
-    return tag in _BLOCKS if display.startswith("inline-") else display != "inline" or tag == "br"
+    breaks = tag in _BLOCKS if display.startswith("inline-") else display != "inline" or tag == "br"
+    return css.applied(style, parent), breaks
+
+
+_recent_look = lru_cache(maxsize=4096)(_look)  # Mail uses the same few styles many times over.
