@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum, unique
 from typing import NamedTuple
 
@@ -12,8 +12,18 @@ from numpy.typing import NDArray
 from mailsorter.learning.tokens import Tokens, grams, scrambled, words
 from mailsorter.mail.content import READ_LIMIT, Content, read
 from mailsorter.mail.folding import folded
+from mailsorter.sequences import batched
 
-__all__ = ["READ_LIMIT", "Family", "Features", "extract", "extract_many", "family_of", "has_text"]
+__all__ = [
+    "READ_LIMIT",
+    "Family",
+    "Features",
+    "extract",
+    "extract_many",
+    "family_of",
+    "features_of",
+    "has_text",
+]
 
 Features = NDArray[np.uint32]  # sorted and distinct
 
@@ -98,9 +108,13 @@ def extract(raw: bytes) -> Features:
 
 def extract_many(raws: Sequence[bytes]) -> list[Features]:
     """The features of each message. Any bytes will do; only the first `READ_LIMIT` are read."""
+    return features_of(map(read, raws))
+
+
+def features_of(messages: Iterable[Content]) -> list[Features]:
+    """The features of messages that have been read already."""
     found = []
-    for start in range(0, len(raws), BATCH):
-        batch = [fields_of(read(raw)) for raw in raws[start : start + BATCH]]
+    for batch in batched(map(fields_of, messages), BATCH):
         columns = [_by_message(family, tokens) for _, family, tokens in tokens_of(batch)]
         found += [_distinct(np.concatenate(row)) for row in zip(*columns, strict=True)]
     return found

@@ -18,6 +18,7 @@ COVER_NOTE = 80  # characters; beside so few, attached text is read too
 
 _HOST = re.compile(r"://([\w.-]+)", re.ASCII)
 _LINK = re.compile(_HOST.pattern + r"(/\S{60,})?", re.ASCII)  # A path that long is a tracking id.
+_URL = re.compile(r"https?://[^\s<>\"]{1,300}")
 _CIPHERTEXT = re.compile(r"-----BEGIN PGP MESSAGE-----.*?(?:-----END PGP MESSAGE-----|\Z)", re.S)
 _ARMOUR = re.compile(r"[ \n]((?!\d{20})[A-Za-z0-9+/]{60,}|M[!-`]{60})")  # base64 or uuencode
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
@@ -30,6 +31,10 @@ class Content(NamedTuple):
     hosts: list[str]  # that it links to
     attachments: list[str]  # the type and name of each part that is not text
     is_unreadable: bool  # It has a body, such as ciphertext or a picture, but gave no text.
+    links: list[
+        str
+    ]  # the addresses of the links and pictures that are shown, and those in its text
+    kinds: list[str]  # the MIME type of each part
 
 
 class _Passage(NamedTuple):
@@ -59,14 +64,22 @@ def read(raw: bytes) -> Content:
     if (is_garbled or _is_encrypted(parts)) and sum(map(len, shown)) < SHORT_TEXT:
         shown = []  # What is left is a footer, and not the message.
     texts = []
-    hosts = _HOST.findall(" ".join([link for passage in passages for link in passage.links]))
+    links = [link for passage in passages for link in passage.links]
+    hosts = _HOST.findall(" ".join(links))
     for whole in shown:
         text, named = _without_tracking_ids(whole, TEXT_LIMIT // len(shown))
         texts.append(text)
         hosts += named
-    is_unreadable = not texts and not all(map(_is_blank, parts))
-    hosts = list(dict.fromkeys(hosts))
-    return Content(parts[0].headers, "\n".join(texts), hosts, attachments, is_unreadable)
+        links += _URL.findall(whole) if named else ()
+    return Content(
+        headers=parts[0].headers,
+        text="\n".join(texts),
+        hosts=list(dict.fromkeys(hosts)),
+        attachments=attachments,
+        is_unreadable=not texts and not all(map(_is_blank, parts)),
+        links=links,
+        kinds=[part.kind for part in parts],
+    )
 
 
 def needs_more(start: bytes) -> bool:

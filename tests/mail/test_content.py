@@ -136,6 +136,13 @@ def attached(part):
     return b"Content-Disposition: attachment\n" + part
 
 
+def test_it_lists_the_links_and_the_kinds_of_part():
+    page = single("text/html", b"<a href='https://a.example/1'>go</a>")
+    message = read(multipart(page, b"\nSee <http://b.example/2?x>", picture(100)))
+    assert message.links == ["https://a.example/1", "http://b.example/2?x"]
+    assert message.kinds == ["multipart/mixed", "text/html", "text/plain", "image/jpeg"]
+
+
 def test_a_page_may_name_its_own_charset():
     page = '<meta charset="koi8-r">Скидки'.encode("koi8-r")
     assert read(single("text/html", page)).text == "Скидки"
