@@ -13,10 +13,12 @@ READ_STEPS = (64 << 10, 512 << 10, 4 << 20)
 READ_LIMIT = READ_STEPS[-1]
 TEXT_LIMIT = 8000  # characters, shared among the text parts; 4,000 was less accurate
 ENOUGH_TEXT = 1000  # characters; with these, the rest of a long text is not fetched
-SHORT_TEXT = 200  # characters; so short a text may only be the cover for another
+SHORT_TEXT = 200  # characters; so few may be a greeting or a footer, and not the message
+COVER_NOTE = 80  # characters; beside so few, attached text is read too
 
 _HOST = re.compile(r"://([\w.-]+)", re.ASCII)
 _LINK = re.compile(_HOST.pattern + r"(/\S{60,})?", re.ASCII)  # A path that long is a tracking id.
+_URL = re.compile(r"https?://[^\s<>\"]{1,300}")
 _CIPHERTEXT = re.compile(r"-----BEGIN PGP MESSAGE-----.*?(?:-----END PGP MESSAGE-----|\Z)", re.S)
 _ARMOUR = re.compile(r"[ \n]((?!\d{20})[A-Za-z0-9+/]{60,}|M[!-`]{60})")  # base64 or uuencode
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
@@ -29,6 +31,10 @@ class Content(NamedTuple):
     hosts: list[str]  # that it links to
     attachments: list[str]  # the type and name of each part that is not text
     is_unreadable: bool  # It has a body, such as ciphertext or a picture, but gave no text.
+    links: list[
+        str
+    ]  # the addresses of the links and pictures that are shown, and those in its text
+    kinds: list[str]  # the MIME type of each part
 
 
 class _Passage(NamedTuple):
@@ -47,7 +53,7 @@ class _Passage(NamedTuple):
 def read(raw: bytes) -> Content:
     """Read what can be read of any bytes."""
     parts = mime.parse(raw[:READ_LIMIT])
-    passages = _passages(parts)
+    passages = _passages(parts, 2 * TEXT_LIMIT)
     attachments = [
         f"{part.kind} {part.filename}"
         for part in parts
@@ -58,14 +64,22 @@ def read(raw: bytes) -> Content:
     if (is_garbled or _is_encrypted(parts)) and sum(map(len, shown)) < SHORT_TEXT:
         shown = []  # What is left is a footer, and not the message.
     texts = []
-    hosts = _HOST.findall(" ".join([link for passage in passages for link in passage.links]))
+    links = [link for passage in passages for link in passage.links]
+    hosts = _HOST.findall(" ".join(links))
     for whole in shown:
         text, named = _without_tracking_ids(whole, TEXT_LIMIT // len(shown))
         texts.append(text)
         hosts += named
-    is_unreadable = not texts and not all(map(_is_blank, parts))
-    hosts = list(dict.fromkeys(hosts))
-    return Content(parts[0].headers, "\n".join(texts), hosts, attachments, is_unreadable)
+        links += _URL.findall(whole) if named else ()
+    return Content(
+        headers=parts[0].headers,
+        text="\n".join(texts),
+        hosts=list(dict.fromkeys(hosts)),
+        attachments=attachments,
+        is_unreadable=not texts and not all(map(_is_blank, parts)),
+        links=links,
+        kinds=[part.kind for part in parts],
+    )
 
 
 def needs_more(start: bytes) -> bool:
@@ -74,7 +88,7 @@ def needs_more(start: bytes) -> bool:
     cut = parts[-1]
     if cut.end < len(cut.source) or _is_encrypted(parts):
         return False
-    passages = _passages(parts)
+    passages = _passages(parts, 2 * ENOUGH_TEXT)
     length = sum(len(passage.text) for passage in passages)
     if not length:
         return True
@@ -108,39 +122,39 @@ def abridged(raw: bytes) -> bytes:
     return b"".join([*kept, raw[done:]])
 
 
-def _passages(parts: list[Part]) -> list[_Passage]:
+def _passages(parts: list[Part], limit: int) -> list[_Passage]:
     """The text parts that a reader is shown. Attached ones count only if the rest says little."""
-    passages = _shown(parts[0], pages=sum(part.kind == "text/html" for part in parts))
+    passages = _shown(parts[0], limit, pages=sum(part.kind == "text/html" for part in parts))
     if len(passages) < 2:
         return passages
     body = [passage for passage in passages if not passage.part.is_attached]
-    if sum(len(passage.text) for passage in body) >= SHORT_TEXT:
+    if sum(len(passage.text) for passage in body) > COVER_NOTE:
         passages = body
     return sorted(passages, key=lambda passage: (passage.part.is_attached, not passage.is_page))
 
 
-def _shown(part: Part, pages: int) -> list[_Passage]:
+def _shown(part: Part, limit: int, pages: int) -> list[_Passage]:
     if part.kind.startswith("text/"):
-        return [_passage(part, pages)]
+        return [_passage(part, limit, pages)]
     if part.kind != "multipart/alternative":
-        return [passage for child in part.children for passage in _shown(child, pages)]
+        return [passage for child in part.children for passage in _shown(child, limit, pages)]
     # A reader is shown the last alternative in HTML, so any other may be a decoy.
     others: list[_Passage] = []
     for child in reversed(part.children):
-        passages = _shown(child, pages)
+        passages = _shown(child, limit, pages)
         if any(passage.is_page for passage in passages):
             return passages
         others = passages + others
     return others
 
 
-def _passage(part: Part, pages: int) -> _Passage:
+def _passage(part: Part, limit: int, pages: int) -> _Passage:
     text = part.text()
     links: list[str] = []
     if part.kind == "text/html":
-        text, links = read_page(text, 3 * TEXT_LIMIT, share=1 / pages)
+        text, links = read_page(text, limit, share=1 / pages)
     text, ciphertexts = _CIPHERTEXT.subn("", text)
-    text = text.replace("\r", "").strip()[: 3 * TEXT_LIMIT]
+    text = text.replace("\r", "").strip()[: 2 * limit]
     if _is_garbage(text):
         return _Passage(part, "", links, is_garbled=True)
     return _Passage(part, folded(text).strip(), links, is_garbled=ciphertexts > 0)
