@@ -18,7 +18,7 @@ from mailsorter.config.settings import (
     matches,
 )
 from mailsorter.errors import UsageError
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.text import plural, printable
 
 Values = dict[str, Any]
@@ -94,7 +94,7 @@ def _merge(shared: Values, own: Values) -> Values:
     if any(own.get(key) for key in CREDENTIALS):
         shared = {key: value for key, value in shared.items() if key not in CREDENTIALS}
     merged = shared | own
-    for key in "thresholds", "oauth2":
+    for key in "thresholds", "roles", "oauth2":
         if isinstance(own.get(key), dict):
             inherited = shared[key] if isinstance(shared.get(key), dict) else {}
             merged[key] = _without_empty(inherited | own[key])
@@ -132,6 +132,8 @@ def _check_account(reader: Reader, account: Keys, values: Values) -> None:
     if spam is not BROKEN and spam in (INBOX, values.get("unknown_folder", Account.unknown_folder)):
         keys = _source_of(reader, account, "spam_folder")
         reader.complain(keys, "must differ from the inbox and from unknown_folder.")
+    if isinstance(values.get("roles"), dict):
+        _check_roles(reader, account, values)
     if isinstance(values.get("oauth2"), dict):
         _check_oauth2(reader, _source_of(reader, account, "oauth2"), values["oauth2"])
 
@@ -146,6 +148,21 @@ def _check_oauth2(reader: Reader, keys: Keys, values: Values) -> None:
     has_start = "authorize_url" in values or "device_url" in values
     if "provider" not in values and not (has_start and "token_url" in values):
         reader.complain(keys, "needs a provider, or a token_url and authorize_url or device_url.")
+
+
+def _check_roles(reader: Reader, account: Keys, values: Values) -> None:
+    """The inbox and the folders that mail is sent to have their roles already."""
+    taken = [
+        (INBOX, "the inbox", None),
+        (values.get("unknown_folder", Account.unknown_folder), "unknown_folder", None),
+        (values.get("spam_folder"), "spam_folder", Role.SPAM),
+    ]
+    for path, role in values["roles"].items():
+        for other, what, fitting in taken:
+            is_same = isinstance(other, str) and other.casefold() == path.casefold()
+            if is_same and role not in (fitting, BROKEN):
+                keys = _source_of(reader, account, "roles", path)
+                reader.complain(keys, f"is {what}, and can have no other role.")
 
 
 def _check_names(reader: Reader, names: list[str]) -> None:

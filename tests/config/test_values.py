@@ -152,3 +152,11 @@ def test_a_folders_own_threshold_beats_a_wildcard_and_is_not_that_of_good_mail(f
     """).accounts["pat"]
     folders = ["Good", "Lists/Rust", "Lists/Go"]
     assert list(map(account.thresholds_for(folders).folder, folders)) == [12, 3, 50]
+
+
+def test_roles_are_merged_key_by_key(file):
+    text = """
+        defaults: {host: a, username: b, password: c, roles: {Gone: trash, Out: sent}}
+        accounts: {pat: {roles: {Out: , Bulk: Archive}}}
+    """
+    assert file.load(text).accounts["pat"].roles == {"Gone": "trash", "Bulk": "kept"}
