@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
@@ -33,6 +34,8 @@ class Facts:
     last_digest = Fact(0.0)
     # The UIDNEXT and size of each spam or unknown folder when all in it was accounted for, by id
     doubted_counters = Fact[dict[str, list[int]]]({})
+    faults = Fact[list[Any]]([])  # the spots at which the server fails
+    former_names = Fact[Mapping[str, Sequence[str]]]({})  # of renamed folders, by their paths
 
     # What silence is judged by
     acts = Fact(0)  # how many things the owner has been seen to do
