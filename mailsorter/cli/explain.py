@@ -38,6 +38,7 @@ SOURCES = {
     Source.TRAIN: "you gave it to `train`",
     Source.HISTORY: "it was already in its folder",
     Source.SILENCE: "you left it where it was",
+    Source.UNREAD: "you left it unread in the inbox",
 }
 
 
@@ -52,6 +53,8 @@ class Explanation:
     reason: str | None = None
     spam_score: float | None = None
     spam_score_now: float | None = None
+    held_back: str | None = None  # why today's odds are not taken at face value
+    spam_score_held: float | None = None  # what they count as
     thresholds: dict[str, float] = field(default_factory=dict)
     folders: dict[str, float] = field(default_factory=dict)  # log odds against the runner-up
     spam_clues: dict[str, float] = field(default_factory=dict)
@@ -165,6 +168,8 @@ def _look_into(
     learner, features = Learner(account, store), extract(raw)
     (odds,) = learner.odds([features])
     explanation.spam_score_now = odds.spam
+    if odds.hold:
+        explanation.held_back, explanation.spam_score_held = odds.hold
     if explanation.verdict is None:
         verdict = Rules(account, store).verdict_on(Headers(raw), odds)
         explanation.verdict, explanation.reason = verdict.outcome, verdict.reason
@@ -210,6 +215,8 @@ def _show(it: Explanation) -> None:
         then = odds_in_words(it.spam_score)
         now = then if it.spam_score_now is None else odds_in_words(it.spam_score_now)
         line("Odds", then if now == then else f"{then} at the time, and {now} now")
+    if it.spam_score_held is not None:
+        line("Held back", f"to {odds_in_words(it.spam_score_held)}, because {it.held_back}")
     line("Thresholds", ", ".join(f"{name} needs {n:g} to 1" for name, n in it.thresholds.items()))
     if len(it.folders) > 1:
         best, runner_up, *others = it.folders

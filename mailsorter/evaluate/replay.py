@@ -14,12 +14,13 @@ from mailsorter.learning.filing.model import HOUR
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.models import Models
 from mailsorter.learning.odds import Odds
+from mailsorter.learning.weighing import believes_unread
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.mail.origin import origin_of
 from mailsorter.policy.background import recall
 from mailsorter.policy.rules import Case, Policy, decide
-from mailsorter.policy.senders import Received
+from mailsorter.policy.senders import History, Received
 from mailsorter.policy.verdict import Outcome, Thresholds
 
 JUNK = "Junk"  # the folder of a corpus that holds its spam
@@ -70,7 +71,7 @@ class _Account:
         else:
             best = max(odds.folders, key=odds.folders.__getitem__, default=INBOX)
         case = Case(self.policy, odds, headers, recall(headers, memory, self.now))
-        first_time = bool(headers.sender) and not memory.history(origin_of(headers).sender).recent
+        first_time = bool(headers.sender) and not self.history_of(headers).recent
         judged = Judged(folder, best, case, first_time, not self._has_flags or is_read(headers))
 
         role = {INBOX: Role.INBOX, JUNK: Role.SPAM}.get(folder, Role.FILED)
@@ -78,6 +79,9 @@ class _Account:
         memory.note(headers, self.now, folder, Received(role, judged.read, moved_by_sorter, ""))
         self._has_met_spam |= folder == JUNK
         return judged
+
+    def history_of(self, headers: Headers) -> History:
+        return self._memory.history(origin_of(headers).sender)
 
 
 def _with_own_models(mail: Mail, account: _Account) -> Iterator[Judged]:
@@ -93,6 +97,10 @@ def _with_own_models(mail: Mail, account: _Account) -> Iterator[Judged]:
         source, spam = Source.SILENCE if in_place else Source.DRAG, folder == JUNK
         key = b"%d" % number
         lesson = Lesson(key, spam, None if spam else folder, source, account.now, features)
+        if in_place and folder == INBOX and not judged.read:
+            if not believes_unread(judged.odds, account.history_of(judged.case.headers).recurs):
+                continue
+            lesson = replace(lesson, folder=None, source=Source.UNREAD)
         lessons[key] = models.learn(lesson)
         if len(lessons) > LESSON_LIMIT:
             for old in surplus(list(lessons.values())):

@@ -1,6 +1,7 @@
 """An inverted index: which documents hold a feature, found without looking at the others."""
 
 from collections.abc import Iterator, Sequence
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from mailsorter.learning.features import Features
 Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Postings = NDArray[np.uint64]
 Held = NDArray[np.float32]  # a row for each feature: 1 for each document that holds it, else 0
 
 # A posting is one number, so that a plain sort groups the postings by feature.
@@ -27,9 +29,19 @@ class Index:
         self._fresh = _postings([], 0)
         self.size = len(documents)
 
-    def add(self, features: Features) -> None:
-        self._fresh = _merged(self._fresh, _postings([features], self.size))
-        self.size += 1
+    @classmethod
+    def of_postings(cls, postings: Postings, size: int) -> Self:
+        index = cls()
+        index._settled, index.size = postings, size
+        return index
+
+    def postings(self) -> Postings:
+        self._settle()
+        return self._settled
+
+    def add(self, *documents: Features) -> None:
+        self._fresh = _merged(self._fresh, _postings(documents, self.size))
+        self.size += len(documents)
         if len(self._fresh) >= MERGE_AT:
             self._settle()
 
@@ -45,6 +57,22 @@ class Index:
         for position, documents in self._find(features):
             table[position][documents] = 1
         return table
+
+    def overlaps(
+        self, features: Features, weights: NDArray[np.float32], newest: int | None = None
+    ) -> Floats:
+        """For each document, the total weight of those of the features that it holds.
+
+        With `newest`, a feature counts for only about that many of its holders, which is faster.
+        """
+        totals = np.zeros(self.size)
+        for postings, starts, ends in self._runs(features):
+            lengths = ends - starts if newest is None else np.minimum(ends - starts, newest)
+            places = (ends - lengths.cumsum()).repeat(lengths)
+            places += np.arange(len(places))
+            documents = (postings.take(places) & DOCUMENT_MASK).view(np.intp)
+            totals += np.bincount(documents, weights.repeat(lengths), self.size)
+        return totals
 
     def documents(self, numbers: Ints) -> list[Features]:
         """The features of these documents, gathered from their postings."""
@@ -68,18 +96,26 @@ class Index:
 
     def _find(self, features: Features) -> Iterator[tuple[int, Ints]]:
         """Runs of documents, each with the position of the feature that they hold."""
-        lowest = features.astype(np.uint64) << FEATURE_SHIFT
-        for postings in (self._settled, self._fresh):
-            spans = postings.searchsorted([lowest, lowest | DOCUMENT_MASK]).T
-            for position, (start, end) in enumerate(spans.tolist()):
+        for postings, starts, ends in self._runs(features):
+            for position, (start, end) in enumerate(
+                zip(starts.tolist(), ends.tolist(), strict=True)
+            ):
                 if start < end:
                     yield position, (postings[start:end] & DOCUMENT_MASK).view(np.intp)
+
+    def _runs(self, features: Features) -> Iterator[tuple[Postings, Ints, Ints]]:
+        """Each array of postings, with where each feature's run in it starts and ends."""
+        lowest = features.astype(np.uint64) << FEATURE_SHIFT
+        highest = lowest | DOCUMENT_MASK
+        for postings in filter(len, (self._settled, self._fresh)):
+            yield postings, postings.searchsorted(lowest), postings.searchsorted(highest)
 
     def _rarity(self, holders: Ints) -> Floats:
         return np.log((self.size + 2) / (holders + 1))
 
     def _settle(self) -> None:
-        self._settled, self._fresh = _merged(self._settled, self._fresh), _postings([], 0)
+        if len(self._fresh):
+            self._settled, self._fresh = _merged(self._settled, self._fresh), _postings([], 0)
 
 
 def sums(groups: Ints, amounts: Floats | Flags, count: int = 0) -> Floats:
@@ -87,7 +123,7 @@ def sums(groups: Ints, amounts: Floats | Flags, count: int = 0) -> Floats:
     return np.bincount(groups, amounts, count).astype(np.float64, copy=False)
 
 
-def _postings(documents: Sequence[Features], first: int) -> NDArray[np.uint64]:
+def _postings(documents: Sequence[Features], first: int) -> Postings:
     postings = np.concatenate([np.empty(0, np.uint32), *documents], dtype=np.uint64)
     postings <<= FEATURE_SHIFT
     numbers = np.arange(first, first + len(documents), dtype=np.uint32)
@@ -96,7 +132,7 @@ def _postings(documents: Sequence[Features], first: int) -> NDArray[np.uint64]:
     return postings
 
 
-def _merged(*parts: NDArray[np.uint64]) -> NDArray[np.uint64]:
+def _merged(*parts: Postings) -> Postings:
     postings = np.concatenate(parts)
     postings.sort(kind="stable")  # which merges sorted runs in linear time
     return postings

@@ -20,6 +20,12 @@ class Source(StrEnum):
     TRAIN = "train"  # the owner named it on the command line
     HISTORY = "history"  # it was already in its folder
     SILENCE = "silence"  # the owner left it where it was
+    UNREAD = "unread"  # the owner left it in the inbox, and has not opened it
+
+    @property
+    def is_inferred(self) -> bool:
+        """Whether the lesson rests only on where the message lay."""
+        return self in (Source.HISTORY, Source.SILENCE, Source.UNREAD)
 
 
 def category_of(spam: bool, folder: str | None) -> str:

@@ -1,13 +1,18 @@
 """An account's models as one. The daemon, the commands and a replay all judge and learn here."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from mailsorter.learning.examples import SpamExamples
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.lesson import Lesson
+from mailsorter.learning.novelty import hold_on
 from mailsorter.learning.odds import Odds
 from mailsorter.learning.spam import SpamModel
+
+SURE = math.log(20)  # Silence does not teach against these odds.
 
 
 @dataclass
@@ -15,27 +20,45 @@ class Models:
     """The caller keeps the lessons, since it takes a lesson to forget one."""
 
     spam: SpamModel = field(default_factory=SpamModel)
+    examples: SpamExamples = field(default_factory=SpamExamples)
     filing: FilingModel | None = None
 
     def odds(self, messages: Sequence[Features]) -> list[Odds]:
         ready = self.spam.waiting_for() is None
-        scores = self.spam.score_many(messages)
-        if self.filing is None:
-            return [Odds(score, ready) for score in scores]
-        filing_ready = self.filing.waiting_for() is None
+        filing_ready = self.filing is not None and self.filing.waiting_for() is None
         return [
-            Odds(score, ready, self.filing.odds(features), filing_ready)
-            for score, features in zip(scores, messages, strict=True)
+            Odds(
+                score,
+                ready,
+                self.filing.odds(features) if self.filing else {},
+                filing_ready,
+                hold_on(features, score, self.spam, self.examples) if ready else None,
+            )
+            for score, features in zip(self.spam.score_many(messages), messages, strict=True)
         ]
+
+    def is_sure_otherwise(self, lesson: Lesson) -> bool:
+        """Whether a lesson from silence is better left unlearned."""
+        if self.spam.waiting_for():
+            return False
+        score = self.spam.score(lesson.features)
+        if lesson.spam:
+            return score < -SURE
+        hold = hold_on(lesson.features, score, self.spam, self.examples)
+        return (hold.spam if hold else score) > SURE
 
     def learn(self, lesson: Lesson) -> Lesson:
         """Returns the lesson with the weight that it was given."""
         if self.filing:
             self.filing.learn(lesson)
+        if lesson.spam:
+            self.examples.add([lesson.features])
         return self.spam.learn(lesson)
 
     def forget(self, lesson: Lesson) -> None:
         """Take back a lesson, as `learn` returned it."""
         self.spam.forget(lesson)
+        if lesson.spam:
+            self.examples.remove(lesson.features)
         if self.filing:
             self.filing.forget(lesson.key)

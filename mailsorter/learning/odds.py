@@ -2,6 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class HoldReason(StrEnum):
+    UNLIKE_SPAM = "it is not much like any spam that has been learned"
+    LANGUAGE = "its language has been seen mostly in spam, and it is not much like that spam"
+    NO_TEXT = "it has no text that can be read"
+
+
+class Hold(NamedTuple):
+    """The odds of spam are not to be taken at face value."""
+
+    reason: HoldReason
+    spam: float  # the log odds that the verdict is to go by
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,3 +27,12 @@ class Odds:
     spam_ready: bool = True
     folders: Mapping[str, float] = field(default_factory=dict)  # log probability, if it is good
     filing_ready: bool = False
+    hold: Hold | None = None
+
+    @property
+    def spam_after_hold(self) -> float:
+        return self.hold.spam if self.hold else self.spam
+
+    @property
+    def may_be_junked(self) -> bool:
+        return not (self.hold and self.hold.reason is HoldReason.NO_TEXT)

@@ -35,7 +35,6 @@ SCALE = 2.75  # from margin to log odds, by logistic regression
 DRIFT_TO_SPAM = 1.1
 DRIFT_TO_GOOD = 0.55
 MOST_DRIFT_TO_GOOD = 0.75  # With more, mail that is like nothing learned would be junked.
-SURE = math.log(20)  # Silence does not teach against these odds.
 
 LOOK_AHEAD = 32  # lessons scored at once
 
@@ -45,7 +44,7 @@ class SpamModel:
 
     def __init__(self, lessons: Iterable[Lesson] = ()) -> None:
         self.counts: Counts = np.zeros((SLOTS, 2), np.int32)
-        self._taught = [0, 0]
+        self.taught = [0, 0]  # how many lessons are good, and how many spam
         self._weighted = [0, 0]
         for lesson in lessons:
             self._count(lesson, 1)
@@ -54,7 +53,7 @@ class SpamModel:
     def of_sums(cls, counts: Counts, taught: list[int], weighted: list[int]) -> Self:
         """The model of lessons that have been added up already."""
         model = cls()
-        model.counts, model._taught, model._weighted = counts, taught, weighted
+        model.counts, model.taught, model._weighted = counts, taught, weighted
         return model
 
     def score(self, features: Features) -> float:
@@ -73,7 +72,7 @@ class SpamModel:
 
         A `handicap` makes it that much more of a surprise.
         """
-        counts, shares = self._smoothed(lesson.features), shares_of(lesson.features)
+        counts, shares = _smoothed(self.counts_of(lesson.features)), shares_of(lesson.features)
         own, other = counts[:, int(lesson.spam)], counts[:, 1 - lesson.spam]
         margin = float(shares @ np.log(own / other))
         score = self._calibrated(lesson.side * margin)
@@ -108,28 +107,21 @@ class SpamModel:
 
     def waiting_for(self) -> str | None:
         """What it needs before its scores beat doing nothing."""
-        missing = zip(("more good message", "more spam message"), self._taught, strict=True)
+        missing = zip(("more good message", "more spam message"), self.taught, strict=True)
         return " and ".join(plural(WARM_UP - n, what) for what, n in missing if n < WARM_UP) or None
 
-    def is_sure_otherwise(self, lesson: Lesson) -> bool:
-        return not self.waiting_for() and lesson.side * self.score(lesson.features) < -SURE
+    def counts_of(self, features: Features) -> Counts:
+        return self.counts.take(_slots(features), axis=0)
 
     def _count(self, lesson: Lesson, sign: int) -> Lesson:
-        self._taught[lesson.spam] += sign
+        self.taught[lesson.spam] += sign
         if lesson.weight:
             self._weighted[lesson.spam] += sign
             self.counts[:, int(lesson.spam)][_slots(lesson.features)] += sign * lesson.weight
         return lesson
 
-    def _smoothed(self, features: Features) -> Singles:
-        counts: Singles = self.counts.take(_slots(features), axis=0).astype(np.float32)
-        counts += PRIOR
-        return counts
-
     def _log_ratios(self, features: Features) -> Singles:
-        good, spam = self._smoothed(features).T
-        ratios: Singles = np.log(spam / good)
-        return ratios
+        return log_ratios_of(self.counts_of(features))
 
     def _margins(self, messages: Sequence[Features]) -> list[float]:
         margins = []
@@ -143,12 +135,25 @@ class SpamModel:
 
     def _scale(self) -> float:
         """A young model is less sure: the best scale was 2.0 at 10 lessons a class, 2.7 at 900."""
-        return SCALE * (1 - 1 / math.sqrt(min(self._taught) + WARM_UP))
+        return SCALE * (1 - 1 / math.sqrt(min(self.taught) + WARM_UP))
 
     def _drift(self) -> float:
         good, spam = self._weighted
         ratio = math.log((spam + 1) / (good + 1))
         return max(ratio * (DRIFT_TO_SPAM if ratio > 0 else DRIFT_TO_GOOD), -MOST_DRIFT_TO_GOOD)
+
+
+def log_ratios_of(counts: Counts) -> Singles:
+    """How strongly each row of counts speaks for spam."""
+    good, spam = _smoothed(counts).T
+    ratios: Singles = np.log(spam / good)
+    return ratios
+
+
+def _smoothed(counts: Counts) -> Singles:
+    smoothed: Singles = counts.astype(np.float32)
+    smoothed += PRIOR
+    return smoothed
 
 
 def _surprise(margin: float) -> int:

@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from mailsorter.learning.examples import SpamExamples
 from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.learning.models import Models
+from mailsorter.learning.odds import Odds
 from mailsorter.learning.spam import SpamModel
 
 # A lesson of a batch is doubted when all the others together score it this far on the wrong side.
@@ -23,8 +26,11 @@ def interleave(lessons: Iterable[Lesson]) -> list[Lesson]:
 
 
 def weigh_together(lessons: Iterable[Lesson]) -> list[Lesson]:
-    """Weigh lessons afresh, whatever their order and their old weights."""
-    model, weighed = _weighed_twice(interleave(lessons))
+    """Weigh lessons afresh, whatever their order and their old weights.
+
+    Unread mail that seems to be spam is left out of the result.
+    """
+    model, weighed = _weighed_twice(interleave(_without_unread_spam(list(lessons))))
     doubted = [one for one in weighed if one.side * one.score < -DOUBT]
     overruling = [one for one in doubted if one.is_owners_word]
     mislabelled = _mislabelled([one for one in doubted if not one.is_owners_word], weighed)
@@ -33,6 +39,35 @@ def weigh_together(lessons: Iterable[Lesson]) -> list[Lesson]:
     # The owner has the last word. Learned any earlier, it is worn away by the history after it.
     weighed += map(model.learn, sorted(overruling, key=lambda lesson: lesson.date))
     return weighed + [replace(lesson, weight=0) for lesson in mislabelled]
+
+
+def believes_unread(odds: Odds, sender_recurs: bool) -> bool:
+    """Whether one message that was left unread is to be learned as good.
+
+    Spam that was held back is left unread too, and the model must not feed on its own misses.
+    """
+    return not odds.spam_ready or (odds.spam_after_hold if sender_recurs else odds.spam) <= 0
+
+
+def _without_unread_spam(lessons: list[Lesson]) -> list[Lesson]:
+    """Spam lies unread among wanted mail. Learned as good, it would blind the model to its kind."""
+    if not (unread := [one for one in lessons if one.source is Source.UNREAD]):
+        return lessons
+    # Spams of one kind would vouch for each other, so the mail that is known judges them first.
+    known = [one for one in lessons if one.source is not Source.UNREAD]
+    model, _ = _weighed_twice(interleave(known))
+    examples = SpamExamples(one.features for one in known if one.spam)
+    all_odds = Models(model, examples).odds([one.features for one in unread])
+    believed = [
+        one
+        for one, odds in zip(unread, all_odds, strict=True)
+        if not (odds.spam_ready and odds.spam_after_hold > DOUBT)
+    ]
+    # Wanted mail that is left unread comes again and again, so its kind can speak for it.
+    model, weighed = _weighed_twice(interleave(known + believed))
+    if model.waiting_for():
+        return weighed
+    return [one for one in weighed if one.source is not Source.UNREAD or one.score <= DOUBT]
 
 
 def _weighed_twice(lessons: Sequence[Lesson]) -> tuple[SpamModel, list[Lesson]]:

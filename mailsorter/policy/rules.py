@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mailsorter.learning.odds import Odds
+from mailsorter.learning.odds import Hold, Odds
 from mailsorter.mail.addresses import is_on
 from mailsorter.mail.authenticity import fails_dmarc
 from mailsorter.mail.headers import Headers
@@ -100,9 +100,11 @@ def spam_odds(case: Case) -> Verdict | None:
         return None
     if case.protection and -odds.spam < math.log(thresholds.good):
         return Verdict(case.protection.rule, Outcome.UNKNOWN, case.protection.reason)
-    if odds.spam >= math.log(thresholds.spam):
+    if odds.spam_after_hold >= math.log(thresholds.spam) and odds.may_be_junked:
         return Verdict(Rule.SPAM, Outcome.SPAM, _passed("spam", thresholds.spam))
-    if -odds.spam < math.log(thresholds.good):
+    if -odds.spam_after_hold < math.log(thresholds.good):
+        if odds.hold and odds.spam >= math.log(thresholds.spam):
+            return Verdict(Rule.SPAM, Outcome.UNKNOWN, _held_back(odds.hold))
         bars = f"spam ({thresholds.spam:g} to 1) nor good ({thresholds.good:g} to 1)"
         return Verdict(Rule.SPAM, Outcome.UNKNOWN, f"neither {bars} passed its threshold")
     return None
@@ -145,6 +147,8 @@ def otherwise(case: Case) -> Verdict:
         return Verdict(Rule.FILING, Outcome.UNKNOWN, "good, but no folder passed its threshold")
     if not odds.spam_ready:
         return Verdict(Rule.DEFAULT, Outcome.GOOD, "still learning what spam is")
+    if odds.hold:
+        return Verdict(Rule.DEFAULT, Outcome.GOOD, _held_back(odds.hold))
     return Verdict(Rule.DEFAULT, Outcome.GOOD, _passed("good", thresholds.good))
 
 
@@ -156,6 +160,10 @@ def _winning_folder(case: Case) -> str | None:
     best, runner_up = sorted(folders, key=folders.__getitem__, reverse=True)[:2]
     lead = folders[best] - folders[runner_up]
     return best if lead >= math.log(case.policy.thresholds.folder(best)) else None
+
+
+def _held_back(hold: Hold) -> str:
+    return f"its odds of spam were held back, because {hold.reason}"
 
 
 def _passed(category: str, threshold: float) -> str:

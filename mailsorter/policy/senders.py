@@ -8,6 +8,7 @@ from mailsorter.mail.mailbox import Role
 RECENT = 20  # A sender is judged by this many of their newest messages.
 LONG = 30 * 86400  # Mail has been kept long if the sender first wrote this many seconds ago...
 KEPT_ENOUGH = 3  # ...and the owner has read or put away this many of their messages.
+RECURRING = 3  # messages; most spam comes from an address that is used once or twice
 THREAD_IDS = 100
 
 
@@ -44,6 +45,12 @@ class History(NamedTuple):
 
     first_arrived: float = 0
     recent: Sequence[Received] = ()  # the newest `RECENT`
+
+    @property
+    def recurs(self) -> bool:
+        """Whether the sender writes again and again, and none of it has gone to a spam folder."""
+        roles = [one.role for one in self.recent]
+        return sum(role.is_kept for role in roles) >= RECURRING and Role.SPAM not in roles
 
     def is_long_kept(self, now: float) -> bool:
         """Unread mail in the inbox does not count, since missed spam lies there too."""

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from mailsorter.config import Account, matches
 from mailsorter.learning.bound import LESSON_LIMIT, surplus
+from mailsorter.learning.examples import SpamExamples
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing import FilingModel
-from mailsorter.learning.lesson import Lesson
+from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.models import Models
 from mailsorter.learning.odds import Odds
 from mailsorter.learning.spam import SpamModel
@@ -22,6 +23,7 @@ from mailsorter.store.lessons import Heading
 
 MODELS_IN_MEMORY = 32
 WORTH_SAVING = 100  # lessons with weight; fewer are added up as fast as the counts are read
+UNSAVED_SPAMS = 30  # Up to this many are added to the saved examples each time those are read.
 BULK = 20  # lessons at once; from here on they can tilt a small model unless all is weighed again
 
 Taught = tuple[Lesson, Heading]
@@ -34,6 +36,7 @@ _weighing = threading.Lock()
 class _Cached:
     revision: str | None = None
     spam: SpamModel | None = None
+    examples: SpamExamples | None = None
     filing: FilingModel | None = None
     filing_scope: object = None
 
@@ -61,6 +64,16 @@ class Learner:
         return models.spam
 
     @property
+    def examples(self) -> SpamExamples:
+        models = self._models()
+        if models.examples is None:
+            saved = self._store.examples.get()
+            examples = SpamExamples.of_arrays(*saved) if saved else SpamExamples()
+            examples.add(one.features for one in self._store.lessons.spams(len(examples)))
+            models.examples = examples
+        return models.examples
+
+    @property
     def filing(self) -> FilingModel | None:
         if not self._account.file_into:
             return None
@@ -79,7 +92,7 @@ class Learner:
 
     @property
     def models(self) -> Models:
-        return Models(self.spam, self.filing)
+        return Models(self.spam, self.examples, self.filing)
 
     def odds(self, messages: Sequence[Features]) -> list[Odds]:
         return self.models.odds(messages)
@@ -91,11 +104,13 @@ class Learner:
         elif taught:
             headings = {lesson.key: heading for lesson, heading in taught}
             self.forget(headings)
-            models = self.models
+            models, was_waiting = self.models, self.spam.waiting_for()
             for lesson in interleave(lesson for lesson, _ in taught):
                 self._store.lessons.put([(models.learn(lesson), headings[lesson.key])])
             if len(self._store.lessons) > LESSON_LIMIT:
                 self.forget(surplus(self._store.lessons.without_features()))
+            if was_waiting and not self.spam.waiting_for() and self._has_unread_lessons():
+                self.weigh_all()  # Only now can it tell which of the unread mail was spam.
             self._note_readiness()
 
     def forget(self, keys: Iterable[bytes]) -> None:
@@ -117,14 +132,13 @@ class Learner:
         stored, headings = self._store.lessons, {lesson.key: heading for lesson, heading in taught}
         with _weighing:
             lessons = {one.key: one for one in [*stored.all(), *(new for new, _ in taught)]}
-            if len(lessons) > LESSON_LIMIT:
-                dropped = surplus(list(lessons.values()))
-                stored.remove(dropped)
-                for key in dropped:
-                    del lessons[key]
-            weighed = {lesson.key: lesson for lesson in weigh_together(lessons.values())}
-            stored.set_weights(weighed[key] for key in lessons if key not in headings)
-            stored.put((weighed[key], headings[key]) for key in lessons if key in headings)
+            dropped = set(surplus(list(lessons.values())) if len(lessons) > LESSON_LIMIT else [])
+            wanted = (lesson for key, lesson in lessons.items() if key not in dropped)
+            weighed = {lesson.key: lesson for lesson in weigh_together(wanted)}
+            stored.remove(lessons.keys() - weighed.keys())
+            kept = [weighed[key] for key in lessons if key in weighed]
+            stored.set_weights(one for one in kept if one.key not in headings)
+            stored.put((one, headings[one.key]) for one in kept if one.key in headings)
         self.rebuild()
 
     def rebuild(self) -> None:
@@ -138,12 +152,17 @@ class Learner:
         saved, lessons = self._store.counts, self._store.lessons
         if not saved and sum(lessons.per_class(least_weight=1)) >= WORTH_SAVING:
             saved.put(self.spam.counts)
+        if (spams := lessons.per_class()[True]) - len(self._store.examples) > UNSAVED_SPAMS:
+            self._store.examples.put(spams, *self.examples.arrays())
 
     def refit(self, *, always: bool = False) -> None:
         filing = self.filing if always else self._models().filing
         if filing and (always or filing.refit_due):
             filing.refit()
             self._store.facts.filing_mix = list(filing.mix)
+
+    def _has_unread_lessons(self) -> bool:
+        return any(source is Source.UNREAD for _, _, source, _ in self._store.lessons.totals())
 
     def _categories(self, filed: set[str]) -> dict[str | None, str]:
         """What each lesson's folder counts as. `train` can name one in any case, or unseen."""
@@ -157,7 +176,8 @@ class Learner:
     def _models(self) -> _Cached:
         models, revision = _models_of(self._store.path), self._store.facts.revision
         if models.revision != revision:
-            models.revision, models.spam, models.filing = revision, None, None
+            models.revision = revision
+            models.spam = models.examples = models.filing = None
         return models
 
     def _new_revision(self) -> str:

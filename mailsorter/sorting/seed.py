@@ -4,6 +4,7 @@ from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.sequences import batched
 from mailsorter.sorting.plan import label_of
+from mailsorter.sorting.unread import unread_so_far
 from mailsorter.sorting.work import Work
 from mailsorter.store.records import Action, Event, Folder, Label, Message, Placer
 
@@ -19,7 +20,9 @@ def seed(work: Work) -> None:
     store, first_run = work.store, not work.store.facts.seeded
     folders = store.folders.present(*SEEDED_LATE)
     due = [one for one in folders if not one.seeded and one.path not in work.unreadable]
-    if not first_run and not due:
+    # A store from before unread mail was learned catches up on it here too.
+    unread_due = store.facts.unread_done is None and INBOX not in work.unreadable
+    if not (first_run or due or unread_due):
         return
     # Lessons are committed as they come, so that a first run resumes if it is interrupted.
     wanted = [(m, label) for m, label in history(work, due, first_run) if _is_news(label, m.label)]
@@ -37,15 +40,19 @@ def seed(work: Work) -> None:
         spam += sum(lesson.spam for lesson, _ in taught)
         good += sum(not lesson.spam for lesson, _ in taught)
         work.progress("Learning", spam + good, len(wanted))
+    unread, unread_done = unread_so_far(work) if unread_due else ([], None)
 
     with store.transaction():
+        if unread_due and INBOX not in work.unreadable:
+            store.facts.unread_done = unread_done
         for folder in due:
             if folder.role is Role.FILED:
                 store.lessons.refile(folder)
         store.folders.mark_seeded(folder for folder in due if folder.path not in work.unreadable)
         store.facts.seeded = True
-        if first_run or good or spam:
-            work.learner.weigh_all()
+        if first_run or good or spam or unread:
+            work.learner.weigh_all(unread)
+            good += sum(bool(store.lessons.get(lesson.key)) for lesson, _ in unread)
             reason = f"{good:,} good and {spam:,} spam messages that were already there"
             event = Event(work.now, Action.LEARNED, b"", "", "", "history", reason)
             store.events.add(event)
@@ -56,7 +63,9 @@ def seed(work: Work) -> None:
 
 def _is_news(label: Label, old: Label | None) -> bool:
     """A folder that turns out to be for spam may have been learned as good."""
-    return not old or (old.source is Source.HISTORY and old.spam != label.spam)
+    if not old or old.source is Source.UNREAD:
+        return True
+    return old.source is Source.HISTORY and old.spam != label.spam
 
 
 def history(work: Work, due: list[Folder], everything: bool) -> list[tuple[Message, Label]]:

@@ -3,6 +3,7 @@
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.sorting.plan import label_of
+from mailsorter.sorting.unread import settle_unread
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import LEFT_ALONE, Action, Folder, Label, Message
 
@@ -15,6 +16,7 @@ def settle(work: Work) -> None:
     _settle(work, [folder for folder in folders.present() if folder.role.is_kept], long_enough)
     # Spam alone would tilt the model, so it waits until some good mail has been learned too.
     _settle(work, folders.present(Role.SPAM), min(long_enough, facts.last_good_lesson))
+    settle_unread(work)
 
 
 def _settle(work: Work, places: list[Folder], since: float) -> None:
@@ -44,8 +46,10 @@ def _silent_label(message: Message) -> Label | None:
     if not (copy := message.copy):
         return None
     label, old = label_of(copy.folder, Source.SILENCE), message.label
-    if old and (old.spam == label.spam or old.source not in (Source.HISTORY, Source.SILENCE)):
-        return None  # It is learned already, or the owner has said otherwise.
+    if old and not old.source.is_inferred:
+        return None  # The owner has said what it is.
+    if old and old.spam == label.spam and old.source is not Source.UNREAD:
+        return None  # It is learned already.
     roles = {other.folder.role for other in message.copies if other.is_live}
     if Role.SPAM in roles and roles & {Role.INBOX, Role.FILED, Role.KEPT}:
         return None  # It has been copied from one to the other, and the drag is not finished.
@@ -61,4 +65,4 @@ def _may_teach(work: Work, reading: Reading, label: Label) -> bool:
     if store.lessons.was_dragged(headers.sender, spam=not label.spam):
         return False
     lesson, _ = reading.taught_as(label, work.now)
-    return not work.learner.spam.is_sure_otherwise(lesson)
+    return not work.learner.models.is_sure_otherwise(lesson)

@@ -12,11 +12,13 @@ from mailsorter.store import database, locks
 from mailsorter.store.contacts import Contacts
 from mailsorter.store.counts import SavedCounts
 from mailsorter.store.events import Events
+from mailsorter.store.examples import SavedExamples
 from mailsorter.store.facts import Facts
 from mailsorter.store.folders import Folders
 from mailsorter.store.lessons import Lessons
 from mailsorter.store.messages import Messages
 from mailsorter.store.senders import Senders
+from mailsorter.store.unread import Unread
 
 
 class Store:
@@ -26,8 +28,10 @@ class Store:
         self.facts = Facts(connection)
         self.folders = Folders(connection)
         self.messages = Messages(connection, self.folders)
+        self.unread = Unread(connection)
         self.lessons = Lessons(connection)
         self.counts = SavedCounts(connection)
+        self.examples = SavedExamples(connection)
         self.contacts = Contacts(connection)
         self.senders = Senders(connection, self.folders)
         self.events = Events(connection)

@@ -36,6 +36,11 @@ class Facts:
     acts = Fact(0)  # how many things the owner has been seen to do
     last_good_lesson = Fact(0.0)
 
+    # Unread mail is learned in the order of the messages' ids
+    unread_done = Fact[int | None](None)  # None until what was already there has been learned
+    unread_passed_over = Fact(0)  # the last id that there was when the owner last acted
+    unread_acts = Fact(0)  # `acts`, as it was then
+
     # The model
     revision = Fact("")  # changes with the lessons, so that a cached model knows it is stale
     filing_mix = Fact[list[float] | None](None)

@@ -31,6 +31,11 @@ class Lessons:
     def weighted(self) -> Iterator[Lesson]:
         return self._read("features", "rowid IN (SELECT rowid FROM lessons WHERE weight > 0)")
 
+    def spams(self, skipping: int = 0) -> Iterator[Lesson]:
+        """In the order in which they were stored."""
+        chosen = "SELECT rowid FROM lessons WHERE spam = 1 ORDER BY rowid LIMIT -1 OFFSET ?"
+        return self._read("features", f"rowid IN ({chosen})", skipping)
+
     def per_class(self, *, least_weight: int = 0) -> list[int]:
         """How many are good, and how many spam."""
         query = "SELECT total(NOT spam), total(spam) FROM lessons WHERE weight >= ?"

@@ -135,4 +135,14 @@ MIGRATIONS = [
     -- Format 1 took the organiser of a forwarded invitation for the owner. Sent is read again.
     DELETE FROM own_addresses WHERE address IN (SELECT address FROM correspondents);
     """,
+    """
+    CREATE INDEX spams ON lessons (spam) WHERE spam = 1;
+
+    -- An index of the first spam lessons. Only a cache, which a change to any of them empties.
+    CREATE TABLE examples (spams INTEGER NOT NULL, sizes BLOB NOT NULL, postings BLOB NOT NULL);
+    CREATE TRIGGER spam_removed AFTER DELETE ON lessons WHEN old.spam
+        BEGIN DELETE FROM examples; END;
+    CREATE TRIGGER spam_changed AFTER UPDATE OF spam, features ON lessons
+        BEGIN DELETE FROM examples; END;
+    """,
 ]

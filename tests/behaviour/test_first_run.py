@@ -22,13 +22,12 @@ def test_it_is_useful_on_day_one(owner, trained):
     assert trained.sorts(*owner.samples.good(7)) == ["INBOX"] * 7
 
 
-def test_in_the_inbox_only_mail_that_the_owner_has_handled_is_history(owner, sorter, make):
+def test_in_the_inbox_mail_that_the_owner_has_handled_is_history(owner, sorter, make):
     owner.put("INBOX", make("work"))
     owner.put("INBOX", make("personal"), flags=[ANSWERED])
     owner.put("INBOX", make("list"), flags=[FLAGGED])
-    owner.put("INBOX", *owner.samples.spam(4), flags=[])
-    sorter.once()
-    assert [lesson.spam for lesson in sorter.lessons()] == [False] * 3
+    owner.put("INBOX", make("newsletter"), flags=[])
+    assert sorter.learns() == ["good by history"] * 3 + ["good by unread"]
 
 
 def test_unread_mail_is_history_in_every_other_kept_or_spam_folder(owner, sorter, make):

@@ -34,11 +34,6 @@ def test_nothing_is_agreed_before_the_settle_time(owner, trained, make):
     assert silent_lessons(trained) == {}
 
 
-def test_unread_mail_in_the_inbox_is_not_agreed(hasty, make):
-    assert hasty.sorts(make("work")) == "INBOX"
-    assert silent_lessons(hasty) == {}
-
-
 def test_mail_left_in_the_unknown_folder_is_not_agreed(owner, hasty, make):
     hasty.configure(thresholds={"spam": OUT_OF_REACH})
     message = hasty.puts_in("Unsure", make("pills"))

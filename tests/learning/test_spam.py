@@ -6,9 +6,11 @@ from itertools import accumulate, count
 import numpy as np
 import pytest
 
-from mailsorter.learning.bound import LESSON_LIMIT, surplus
+from mailsorter.learning.bound import LESSON_LIMIT, UNREAD_LIMIT, surplus
+from mailsorter.learning.examples import SpamExamples
 from mailsorter.learning.features import extract, extract_many
 from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.learning.models import Models
 from mailsorter.learning.spam import WARM_UP, SpamModel
 from mailsorter.learning.weighing import interleave, weigh_together
 from mailsorter.policy.verdict import SPAM_THRESHOLD
@@ -61,6 +63,11 @@ def lessons(many, spam):
 
 def trained(history):
     return SpamModel(weigh_together(history))
+
+
+def models_of(history):
+    weighed = weigh_together(history)
+    return Models(SpamModel(weighed), SpamExamples(one.features for one in weighed if one.spam))
 
 
 @pytest.fixture
@@ -116,10 +123,10 @@ def test_it_says_what_it_is_waiting_for(mail):
 
 def test_only_a_warmed_up_model_is_sure(mail):
     [spam] = mail.features(True, 1)
-    model = trained(mail.history(100, 100))
+    model = models_of(mail.history(100, 100))
     assert model.is_sure_otherwise(lesson(spam, False))
     assert not model.is_sure_otherwise(lesson(spam, True))
-    assert not trained(mail.history(WARM_UP - 1, 100)).is_sure_otherwise(lesson(spam, False))
+    assert not models_of(mail.history(WARM_UP - 1, 100)).is_sure_otherwise(lesson(spam, False))
 
 
 @pytest.mark.parametrize("was_spam", [False, True])
@@ -192,3 +199,21 @@ def test_a_rare_class_or_folder_is_not_starved(spam, folder):
     rare = [replace(one, folder=folder) for one in lessons([NOTHING] * 100, spam)]
     common = [lesson(NOTHING, False, Source.DRAG, 1000 + date) for date in range(LESSON_LIMIT)]
     assert surplus(rare + common) == [one.key for one in common[: LESSON_LIMIT // 10 + 100]]
+
+
+def test_unread_mail_does_not_crowd_out_older_mail_that_was_read():
+    read = lessons([NOTHING] * 4000, False)
+    unread = [lesson(NOTHING, False, Source.UNREAD, 5000 + date, 50) for date in range(3000)]
+    assert surplus(read + unread) == [one.key for one in unread[:1600]]
+    assert not {one.key for one in unread[-UNREAD_LIMIT:]} & set(surplus(read * 2 + unread))
+
+
+def test_spam_among_unread_mail_is_left_out_and_the_rest_is_learned(mail):
+    news = Mail("cyrillic").features(False, 160, "From: news@paper.example\n\n")
+    wanted = [lesson(features, False, Source.UNREAD) for features in news]
+    spam = [lesson(features, False, Source.UNREAD) for features in mail.features(True, 40)]
+    weighed = weigh_together(mail.history(200, 100) + wanted + spam)
+    keys = {one.key for one in weighed}
+    assert all(one.key in keys for one in wanted)
+    assert sum(one.key in keys for one in spam) <= 2
+    assert min(mail.sorted_right(SpamModel(weighed))) > 0.95

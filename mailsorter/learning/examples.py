@@ -1,0 +1,103 @@
+"""The learned spams, one by one, so that a message can be compared with the nearest of them.
+
+Each is kept as two sets of features. Its heading is its sender, subject, headers and links. Its
+phrases are a sample of its pairs of words. The route and the recipients are left out, because all
+of an owner's mail shares much of them.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mailsorter.learning.features import HASH_BITS, Family, Features
+from mailsorter.learning.index import Index, Ints, Postings
+from mailsorter.learning.shares import SMALL_FAMILY, Singles
+
+# The pairs with the lowest hashes, so that like texts give like samples. 64 were less accurate.
+PHRASES = 128
+GLANCE = 8  # A first look reads only this many of the newest spams that hold each feature.
+
+_FAMILY_STARTS = np.arange(max(Family) + 2, dtype=np.uint32) << HASH_BITS
+_HEADING = (Family.SENDER, Family.SUBJECT, Family.HEADERS, Family.MARKUP)
+
+
+class Parts(NamedTuple):
+    heading: Features
+    phrases: Features
+    words: Features
+
+
+def parts_of(features: Features) -> Parts:
+    starts = features.searchsorted(_FAMILY_STARTS).tolist()
+    return Parts(
+        np.concatenate([features[starts[family] : starts[family + 1]] for family in _HEADING]),
+        features[starts[Family.PAIRS] : starts[Family.PAIRS + 1]][:PHRASES],
+        features[starts[Family.WORDS] : starts[Family.WORDS + 1]],
+    )
+
+
+class SpamExamples:
+    """Spam number n is two documents of an index: 2n is its heading, and 2n + 1 its phrases."""
+
+    def __init__(self, spams: Iterable[Features] = ()) -> None:
+        self._index = Index()
+        self._set_sizes(np.empty(0, np.intp))
+        self.add(spams)
+
+    @classmethod
+    def of_arrays(cls, postings: Postings, sizes: Ints) -> Self:
+        """The examples that `arrays` were taken from."""
+        examples = cls()
+        examples._index = Index.of_postings(postings, len(sizes))
+        examples._set_sizes(sizes)
+        return examples
+
+    def arrays(self) -> tuple[Postings, Ints]:
+        self._drop_forgotten()
+        return self._index.postings(), self._sizes
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self._sizes >= 0)) // 2
+
+    def add(self, spams: Iterable[Features]) -> None:
+        # The samples are copied, so that whole lessons are not held in memory for their sake.
+        documents = [part.copy() for spam in spams for part in parts_of(spam)[:2]]
+        self._index.add(*documents)
+        self._set_sizes(np.append(self._sizes, np.fromiter(map(len, documents), np.intp)))
+
+    def remove(self, spam: Features) -> None:
+        """Take back one spam. Spams with the same features are alike, so any of them will do."""
+        heading, phrases, _ = parts_of(spam)
+        features, sizes = np.concatenate([heading, phrases]), [len(heading), len(phrases)]
+        shared = self._index.overlaps(features, np.ones(len(features), np.float32))
+        same = (shared.reshape(-1, 2) == sizes) & (self._sizes.reshape(-1, 2) == sizes)
+        forgotten = np.flatnonzero(same.all(axis=1))[:1]
+        self._set_sizes(np.where(np.isin(np.arange(len(shared)) // 2, forgotten), -1, self._sizes))
+        if 4 * len(self) < len(self._sizes):
+            self._drop_forgotten()
+
+    def likeness(self, parts: Parts, phrase_weights: Singles, enough: float) -> float:
+        """To the nearest spam: the cosine of the headings, plus that of the phrases.
+
+        The search stops short if it finds `enough`, as it soon does for most spam.
+        """
+        features = np.concatenate([parts.heading, parts.phrases])
+        weights = np.empty(len(features), np.float32)
+        weights[: len(parts.heading)] = (len(parts.heading) + SMALL_FAMILY) ** -0.5
+        weights[len(parts.heading) :] = phrase_weights * (len(parts.phrases) + SMALL_FAMILY) ** -0.5
+        for newest in (GLANCE, None):
+            cosines = self._index.overlaps(features, weights, newest) * self._scales
+            if (best := float((cosines[::2] + cosines[1::2]).max(initial=0))) >= enough:
+                break
+        return best
+
+    def _set_sizes(self, sizes: Ints) -> None:
+        """A size of -1 marks a document that is forgotten, but is still in the index."""
+        self._sizes = sizes
+        self._scales = (sizes >= 0) / np.sqrt(sizes + SMALL_FAMILY)
+
+    def _drop_forgotten(self) -> None:
+        if not (kept := self._sizes >= 0).all():
+            self._index.keep(kept)
+            self._set_sizes(self._sizes[kept])

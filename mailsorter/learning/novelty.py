@@ -1,0 +1,70 @@
+"""Being new is no evidence of spam: Junk needs a likeness to spam that was learned.
+
+An owner's good mail is narrow and spam is wide, so naive Bayes finds whatever is new a little
+spammy, word after word. Its odds are therefore cut by how far a message falls short of the likeness
+that it needs. The constants were fitted together, on the tests that docs/model.md names.
+"""
+
+import math
+
+import numpy as np
+
+from mailsorter.learning.examples import Parts, SpamExamples, parts_of
+from mailsorter.learning.features import Features
+from mailsorter.learning.odds import Hold, HoldReason
+from mailsorter.learning.spam import SpamModel, log_ratios_of
+
+# The likeness that is needed. Wanted mail from a new sender seldom reaches 0.3.
+LEAST_NEEDED = 0.05
+FOR_HEADING = 0.31  # more for a long heading, since any two of those have something in common
+HALF_HEADING = 10  # features; a heading of this size needs half of that
+FOR_MANY_SPAMS = 0.02  # times the log of their number: among more, one is nearer by chance
+FEW_SPAMS = 200
+FOR_LANGUAGE = 0.16  # times the foreignness, since texts in one language share phrases
+FOREIGN = 0.3  # From this foreignness on, the language is given as the reason.
+COMMON_COUNT = 500  # added to both totals, so that a few words cannot make a text foreign
+
+# A word is telltale if several spams in turn have raised its log ratio this far. A language's
+# common words stay lower, because mail in it soon stops being a surprise.
+TELLTALE = 1.0
+TELLTALE_WORTH = 1.3  # in likeness, if every word were telltale
+FEW_WORDS = 5
+
+STEEPNESS = 40  # the log odds that are taken off for each unit of likeness that is lacking
+LOWEST = -0.1  # Being new is no evidence of good mail either, so the cut stops near even odds.
+
+
+def hold_on(
+    features: Features, score: float, spam: SpamModel, examples: SpamExamples
+) -> Hold | None:
+    """What, if anything, holds back a message with this score."""
+    if score <= 0:
+        return None
+    parts = parts_of(features)
+    counts = spam.counts_of(parts.words)
+    good_total, spam_total = counts.sum(axis=0).tolist()
+    # The commonest words make up most of both totals, which differ only if they are one-sided.
+    foreignness = max(math.log((spam_total + COMMON_COUNT) / (good_total + COMMON_COUNT)), 0)
+    telltales = int(np.count_nonzero(log_ratios_of(counts) > TELLTALE))
+    lacking = _needed(parts, spam.taught[True], foreignness)
+    lacking -= TELLTALE_WORTH * telltales / (len(counts) + FEW_WORDS)
+    if lacking > 0:
+        # A phrase of good mail counts for nothing, an unknown one for half, and spam's for more.
+        weights = (0.5 + log_ratios_of(spam.counts_of(parts.phrases))).clip(0, 2)
+        lacking -= examples.likeness(parts, weights, enough=lacking)
+    cut = max(score - STEEPNESS * max(lacking, 0), LOWEST)
+    if not len(parts.words):
+        return Hold(HoldReason.NO_TEXT, cut)
+    if lacking > 0:
+        return Hold(HoldReason.LANGUAGE if foreignness > FOREIGN else HoldReason.UNLIKE_SPAM, cut)
+    return None
+
+
+def _needed(parts: Parts, spams: int, foreignness: float) -> float:
+    heading = len(parts.heading)
+    return (
+        LEAST_NEEDED
+        + FOR_HEADING * heading / (heading + HALF_HEADING)
+        + FOR_MANY_SPAMS * math.log(max(spams / FEW_SPAMS, 1))
+        + FOR_LANGUAGE * foreignness
+    )

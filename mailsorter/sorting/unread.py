@@ -1,0 +1,84 @@
+"""Learn the wanted mail that the owner leaves unread in the inbox: newsletters, receipts, notices.
+
+Spam lies unread among it, so a lesson is kept only if the model or the sender's past bears it out.
+"""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from mailsorter.learning.bound import UNREAD_LIMIT
+from mailsorter.learning.lesson import Source
+from mailsorter.learning.odds import Odds
+from mailsorter.learning.weighing import believes_unread
+from mailsorter.mail.mailbox import Role
+from mailsorter.mail.origin import origin_of
+from mailsorter.policy.verdict import Rule
+from mailsorter.sorting.learner import Taught
+from mailsorter.sorting.work import Reading, Work
+from mailsorter.store.records import LEFT_ALONE, Action, Label
+from mailsorter.store.unread import UnreadMessage
+
+LABEL = Label(False, None, Source.UNREAD)  # With no folder: nobody has said where it belongs.
+
+
+def unread_so_far(work: Work) -> tuple[list[Taught], int]:
+    """Lessons that are yet to be weighed, and the id from which `settle_unread` is to go on."""
+    store = work.store
+    # What has come since the last pass is still to be judged.
+    settled = store.facts.last_pass - work.account.settle_time
+    newest = store.unread.newest(store.folders.present(Role.INBOX), UNREAD_LIMIT)
+    due = [one for one in newest if one.is_history or one.arrived < settled]
+    done = max((one.id for one in due if not one.is_history), default=0)
+    return list(map(_taught, _read(work, due))), done
+
+
+def settle_unread(work: Work) -> None:
+    """Learn what has lain for `settle_time`, if the owner has been at the mailbox since it came."""
+    store, facts = work.store, work.store.facts
+    if facts.unread_acts != facts.acts:
+        with store.transaction():
+            facts.unread_acts, facts.unread_passed_over = facts.acts, store.unread.last_id()
+    if (done := facts.unread_done) is None:
+        return
+    passed_over = store.unread.between(
+        store.folders.present(Role.INBOX), done, facts.unread_passed_over
+    )
+    settled = work.now - work.account.settle_time
+    if not (due := list(takewhile(lambda one: one.arrived <= settled, passed_over))):
+        return
+    readings = _read(work, [one for one in due if not one.is_history][-UNREAD_LIMIT:])
+    all_odds = work.learner.odds([reading.features for reading in readings])
+    believed = [
+        reading
+        for reading, odds in zip(readings, all_odds, strict=True)
+        if believes_unread(odds, store.senders.history(origin_of(reading.headers).sender).recurs)
+    ]
+    with store.transaction():
+        facts.unread_done = due[-1].id
+        work.learner.teach(list(map(_taught, believed)))
+        # Weighing many at once can leave some out.
+        learned = [one for one in believed if store.lessons.get(one.message.key)]
+        events = [
+            one.event(work.now, Action.LEARNED, LABEL.category, LEFT_ALONE) for one in learned
+        ]
+        for event in events:
+            store.events.add(event)
+    for event in events:
+        work.announce(event)
+
+
+def _read(work: Work, unread: Sequence[UnreadMessage]) -> list[Reading]:
+    """Those that have no lesson yet, and that the owner has said nothing against."""
+    store, rules = work.store, work.rules
+    messages = [one for one in store.messages.with_keys(one.key for one in unread) if not one.label]
+    return [
+        reading
+        for reading in work.read(messages, "Learning unread mail")
+        if not rules.is_own(reading.headers.sender)
+        and not store.lessons.was_dragged(reading.headers.sender, spam=True)
+        and rules.verdict_on(reading.headers, Odds(0, spam_ready=False)).rule is not Rule.BLOCK
+    ]
+
+
+def _taught(reading: Reading) -> Taught:
+    return reading.taught_as(LABEL, reading.message.arrived)

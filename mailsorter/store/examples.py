@@ -1,0 +1,31 @@
+"""The index of learned spams, saved so that it need not be built from the lessons again."""
+
+from __future__ import annotations
+
+import sqlite3
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mailsorter.learning.index import Ints, Postings
+
+
+class SavedExamples:
+    """It holds the spam lessons that were stored first. Newer ones may have come since."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._sql = database.execute
+
+    def __len__(self) -> int:
+        return int(self._sql("SELECT total(spams) FROM examples").fetchone()[0])
+
+    def get(self) -> tuple[Postings, Ints] | None:
+        import numpy as np  # Here, because `status` and `log` would take twice as long with it.
+
+        if not (row := self._sql("SELECT postings, sizes FROM examples").fetchone()):
+            return None
+        return np.frombuffer(row[0], "<u8"), np.frombuffer(row[1], "<i4").astype(np.intp)
+
+    def put(self, spams: int, postings: Postings, sizes: Ints) -> None:
+        blobs = sizes.astype("<i4").tobytes(), postings.astype("<u8").tobytes()
+        self._sql("DELETE FROM examples")
+        self._sql("INSERT INTO examples VALUES (?, ?, ?)", (spams, *blobs))

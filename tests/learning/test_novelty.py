@@ -1,0 +1,105 @@
+"""Junk needs a likeness to learned spam."""
+
+import random
+
+import numpy as np
+import pytest
+
+from mailsorter.demo.samples import Samples
+from mailsorter.learning.examples import SpamExamples, parts_of
+from mailsorter.learning.features import extract, extract_many
+from mailsorter.learning.lesson import Source
+from mailsorter.learning.odds import HoldReason
+from mailsorter.policy.verdict import Outcome, Thresholds
+from tests.deciding import verdict_on
+from tests.learning.test_spam import JUNKED, Mail, lesson, lessons, models_of
+from tests.urgent import URGENT
+
+ENCRYPTED = b"Content-Type: application/pkcs7-mime; smime-type=enveloped-data\r\n\r\nMIAGCSqGSIb3"
+
+
+def sample_models():
+    samples = Samples()
+    good, spam = extract_many(samples.good(140)), extract_many(samples.spam(100))
+    return models_of(lessons(good, False) + lessons(spam, True))
+
+
+@pytest.fixture(scope="module")
+def models():
+    return sample_models()
+
+
+def outcomes(models, raws):
+    return [verdict_on(odds, Thresholds()).outcome for odds in models.odds(extract_many(raws))]
+
+
+def likeness(examples, features, enough=9):
+    parts = parts_of(features)
+    return examples.likeness(parts, np.ones(len(parts.phrases), np.float32), enough)
+
+
+def test_urgent_mail_from_new_senders_is_not_junked_and_most_stays(models):
+    found = outcomes(models, [one.raw() for one in URGENT])
+    assert Outcome.SPAM not in found
+    assert found.count(Outcome.GOOD) >= 0.8 * len(URGENT)
+
+
+def test_spam_like_what_was_learned_is_not_held_back_whoever_sends_it(models):
+    samples = Samples(1)
+    spam = [samples.make(kind, sender="new@fresh.example") for kind in ("pills", "chinese")]
+    assert [odds.hold for odds in models.odds(extract_many(spam))] == [None, None]
+    assert outcomes(models, spam) == [Outcome.SPAM] * 2
+
+
+@pytest.mark.parametrize("script", ["cyrillic", "chinese"])
+def test_good_mail_in_a_language_seen_only_in_spam_stays(script):
+    home, abroad = Mail(), Mail(script)
+    spam = abroad.features(True, 100, "From: sales@deals.example\n\n")
+    models = models_of(home.history(200, 100) + lessons(spam, True))
+    all_odds = models.odds(abroad.features(False, 40, "From: Li <li@uni.test>\nSubject: Hi\n\n"))
+    assert sum(odds.spam > JUNKED for odds in all_odds) > 20  # by their odds alone
+    verdicts = [verdict_on(odds, Thresholds()) for odds in all_odds]
+    assert {verdict.outcome for verdict in verdicts} == {Outcome.GOOD}
+    assert sum(HoldReason.LANGUAGE in verdict.reason for verdict in verdicts) > 20
+
+
+def test_mail_with_no_text_goes_no_further_than_unknown():
+    models = sample_models()
+    features = extract(b"From: sales@meds.example\r\nSubject: Miracle cure\r\n" + ENCRYPTED)
+    models.learn(lesson(features, True, Source.DRAG))
+    verdict = verdict_on(*models.odds([features]), Thresholds())
+    assert verdict.outcome is Outcome.UNKNOWN
+    assert HoldReason.NO_TEXT in verdict.reason
+
+
+@pytest.mark.parametrize("urgent", URGENT[::4], ids=lambda one: f"{one.language} {one.kind}")
+def test_one_drag_junks_the_same_text_from_another_sender_until_it_is_taken_back(urgent):
+    models, again = sample_models(), urgent._replace(sender="Other <a@b.test>").raw()
+    before = models.odds([extract(again)])
+    drag = models.learn(lesson(extract(urgent.raw()), True, Source.DRAG))
+    assert outcomes(models, [again]) == [Outcome.SPAM]
+    models.forget(drag)
+    assert models.odds([extract(again)]) == before
+
+
+def test_examples_are_the_same_however_they_were_come_by():
+    chance, pool = random.Random(0), extract_many([*Samples().spam(12), b""])
+    examples, held = SpamExamples(), []
+    for step in range(150):
+        if held and chance.random() < 0.3 + step / 400:
+            examples.remove(held.pop(chance.randrange(len(held))))
+        else:
+            held.append(chance.choice(pool))
+            examples.add(held[-1:])
+        if step % 40 == 0:
+            examples = SpamExamples.of_arrays(*examples.arrays())
+        probe = chance.choice(pool)
+        assert len(examples) == len(held)
+        assert likeness(examples, probe) == pytest.approx(likeness(SpamExamples(held), probe))
+
+
+def test_an_old_spam_is_found_behind_many_newer_ones_that_share_parts_of_it():
+    words = [f"word{number}" for number in range(60)]
+    old = extract(("\n" + " ".join(words)).encode())
+    halves = [extract(("\n" + " ".join(half)).encode()) for half in (words[:31], words[30:])]
+    assert likeness(SpamExamples([old, *halves * 50]), old, enough=0.8) > 0.8
