@@ -9,6 +9,7 @@ from functools import partial
 
 import pytest
 
+from mailsorter.tracking import moves
 from tests.owner import Owner
 from tests.servers import Cyrus, Dovecot, Proxy, Pymap, greenmail
 from tests.sorter import Sorter
@@ -55,6 +56,12 @@ def start_server():
             return running[key]
 
         yield start
+
+
+@pytest.fixture(autouse=True)
+def quick_servers(monkeypatch):
+    """No test's server goes on with a move after a cut, unless the test sets the hold again."""
+    monkeypatch.setattr(moves, "FIRST_HOLD", 0)
 
 
 @pytest.fixture

@@ -13,22 +13,26 @@ from mailsorter.tracking.machine import advance
 from mailsorter.tracking.records import Copy, Folder, Message
 
 
-def recheck(work: Work, messages: Sequence[Message]) -> bool:
-    """Ask after each message that seems to be in two places. Returns whether any answer was news.
+def recheck(work: Work, messages: Sequence[Message]) -> set[int]:
+    """Ask after each message that seems to be in two places. Returns the ids of any that changed.
 
     A folder's counters can hide that one has left it: an old flag, or a folder shown in part.
     """
-    news = False
-    for folder, copies in _by_folder(copy for one in messages for copy in _in_doubt(one)).items():
+    doubtful: dict[Folder, dict[Copy, int]] = defaultdict(dict)
+    for message in messages:
+        for copy in _in_doubt(message):
+            doubtful[copy.folder][copy] = message.id
+    changed: set[int] = set()
+    for folder, copies in doubtful.items():
         with work.bearing_with(folder.path):
-            remembered = {copy.uid: copy.flags for copy in copies}
             work.session.use(folder.name, folder.status.uidvalidity)
-            if (flags := work.session.flags(remembered)) != remembered:
-                news = True
-                with work.store.transaction():
-                    work.store.folders.set_flags(folder, flags)
-                    work.store.folders.remove_copies(folder, remembered.keys() - flags.keys())
-    return news
+            uids = {copy.uid for copy in copies}
+            flags = work.session.flags(uids)
+            with work.store.transaction():
+                work.store.folders.set_flags(folder, flags)
+                work.store.folders.remove_copies(folder, uids - flags.keys())
+            changed.update(id for copy, id in copies.items() if flags.get(copy.uid) != copy.flags)
+    return changed
 
 
 def _in_doubt(message: Message) -> set[Copy]:
@@ -109,10 +113,3 @@ def _note(work: Work, events: Iterable[tuple[Message, Finding]]) -> list[Step]:
 
 def _open(work: Work, folder: Folder) -> None:
     work.session.use(folder.name, folder.status.uidvalidity, writable=True)
-
-
-def _by_folder(copies: Iterable[Copy]) -> dict[Folder, list[Copy]]:
-    grouped = defaultdict(list)
-    for copy in copies:
-        grouped[copy.folder].append(copy)
-    return grouped

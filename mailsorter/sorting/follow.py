@@ -34,7 +34,8 @@ class _Allowance:
     def trim(self, steps: Sequence[Step]) -> None:
         """The newest mail comes first."""
         for step in sorted(steps, key=lambda step: step.message.arrived, reverse=True):
-            if step.tidied and step.lesson and step.lesson.is_inferred and not step.message.label:
+            is_new = step.lesson and step.lesson.source.is_inferred and not step.message.label
+            if step.tidied and is_new:
                 self.lessons -= 1
                 step.lesson = step.lesson if self.lessons >= 0 else None
             if step.left_alone:
@@ -49,8 +50,9 @@ def follow_changes(work: Work) -> bool:
     below, surveyor, stale = sys.maxsize, Surveyor(work), False
     while messages := work.store.messages.changed(BATCH, below):
         below = messages[0].id if len(messages) == BATCH else 0
-        if recheck(work, messages):  # What has just left a folder may be in one that looked still.
-            return True
+        # What has just left one folder may be in another by now, so it waits for the next look.
+        if on_the_move := recheck(work, messages):
+            messages, stale = [one for one in messages if one.id not in on_the_move], True
         context = surveyor.context_of(messages)
         steps = [plan(message, context) for message in messages]
         allowance.trim(steps)

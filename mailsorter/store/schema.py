@@ -136,6 +136,16 @@ MIGRATIONS = [
     DELETE FROM own_addresses WHERE address IN (SELECT address FROM correspondents);
     """,
     """
+    CREATE INDEX spams ON lessons (spam) WHERE spam = 1;
+
+    -- An index of the first spam lessons. Only a cache, which a change to any of them empties.
+    CREATE TABLE examples (spams INTEGER NOT NULL, sizes BLOB NOT NULL, postings BLOB NOT NULL);
+    CREATE TRIGGER spam_removed AFTER DELETE ON lessons WHEN old.spam
+        BEGIN DELETE FROM examples; END;
+    CREATE TRIGGER spam_changed AFTER UPDATE OF spam, features ON lessons
+        BEGIN DELETE FROM examples; END;
+    """,
+    """
     ALTER TABLE messages ADD COLUMN phase TEXT NOT NULL DEFAULT 'unplaced';
     UPDATE messages SET phase = CASE
         WHEN id IN (SELECT message FROM moves WHERE outcome = 'good' AND path = 'INBOX')
@@ -151,6 +161,7 @@ MIGRATIONS = [
     CREATE INDEX to_judge ON messages (id) WHERE phase = 'to judge';
 
     ALTER TABLE messages ADD COLUMN before TEXT;
+    ALTER TABLE messages ADD COLUMN resent_uid INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE messages ADD COLUMN gist INTEGER;
     CREATE INDEX gists ON messages (gist);
 
@@ -162,10 +173,14 @@ MIGRATIONS = [
         path TEXT NOT NULL,
         event INTEGER NOT NULL,
         failures INTEGER NOT NULL,
+        unanswered INTEGER NOT NULL DEFAULT 0,
         target INTEGER,  -- this and the rest count only once it is attempted
         uidnext INTEGER,
         stage TEXT,
-        taken INTEGER
+        taken INTEGER,
+        copy_uid INTEGER DEFAULT 0,
+        source_taken INTEGER DEFAULT 0,
+        since REAL DEFAULT 0
     );
     INSERT INTO moves (message, uid, outcome, path, event, failures, target, uidnext, stage, taken)
     SELECT message, uid, outcome, path, event, failures, target, uidnext,

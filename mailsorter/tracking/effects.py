@@ -161,7 +161,7 @@ def restore_before(step: Step, found: Finding) -> None:
 
 def unlearn_disputed(step: Step, found: Finding) -> None:
     label, in_spam = step.message.label, _copy(found).folder.role is Role.SPAM
-    if label and label.is_inferred and label.spam == in_spam:
+    if label and label.source.is_inferred and label.spam == in_spam:
         step.unlearn = True
 
 

@@ -129,11 +129,6 @@ class Label(NamedTuple):
     def category(self) -> str:
         return category_of(self.spam, self.folder)
 
-    @property
-    def is_inferred(self) -> bool:
-        """Whether it was drawn from where the message lay, and not from an act of the owner's."""
-        return self.source not in (Source.DRAG, Source.FLAG, Source.TRAIN)
-
 
 class Before(NamedTuple):
     """How things stood before the owner last moved a message, in case that was an accident."""
