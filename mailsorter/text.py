@@ -1,6 +1,7 @@
 """Text for people: what comes from mail made safe to show, and numbers put in words."""
 
 import math
+from datetime import datetime
 
 
 def printable(text: str) -> str:
@@ -21,6 +22,10 @@ def odds_in_words(score: float, sides: tuple[str, str] = ("good", "spam")) -> st
         return f"over a million to 1 {side}"
     odds = math.exp(abs(score))
     return "even" if odds < 1.05 else f"{odds:,.{0 if odds >= 10 else 1}f} to 1 {side}"
+
+
+def local_time(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M:%S}"
 
 
 def _visible(character: str) -> str:

@@ -6,7 +6,6 @@ import click
 from mailsorter.cli.files import paths_argument, read_batches
 from mailsorter.cli.options import account_options, chosen_account
 from mailsorter.cli.output import say
-from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.learner import Learner
 from mailsorter.sorting.rules import Rules
 from mailsorter.store import reading
@@ -38,13 +37,15 @@ def classify(
         for batch in read_batches(paths):
             lines = []
             for parsed, odds in zip(batch, learner.odds([p.features for p in batch]), strict=True):
-                name, verdict = parsed.stored.name, rules.verdict_on(parsed.headers(), odds)
+                name = parsed.stored.name
+                verdict = rules.verdict_on(parsed.headers, odds, parsed.traits)
                 if as_json:
                     record = {
                         "message": name,
                         "verdict": verdict.outcome,
-                        "folder": verdict.folder if verdict.outcome is Outcome.GOOD else None,
+                        "folder": verdict.folder if verdict.outcome.is_wanted else None,
                         "spam_score": odds.spam,
+                        "rule": verdict.rule,
                         "reason": verdict.reason,
                     }
                     lines.append(json.dumps(record))

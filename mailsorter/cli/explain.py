@@ -1,63 +1,15 @@
-import time
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from heapq import nlargest
-from itertools import islice
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
+from mailsorter.actions.explain import Explanation, explain_file, explain_known
 from mailsorter.cli.options import account_options, chosen_account, json_option
 from mailsorter.cli.output import say, say_json, say_table
 from mailsorter.cli.search import Search, search_options
-from mailsorter.cli.times import local_time
-from mailsorter.config import Account
-from mailsorter.errors import MailsorterError, UsageError
-from mailsorter.imap.session import connect
-from mailsorter.learning.clues import strongest_clues
-from mailsorter.learning.features import READ_LIMIT, Features, extract
-from mailsorter.learning.lesson import Source
-from mailsorter.learning.neighbours import most_similar
-from mailsorter.mail.files import read_messages
-from mailsorter.mail.headers import Headers
-from mailsorter.policy.verdict import Outcome
-from mailsorter.sorting.learner import Learner
-from mailsorter.sorting.rules import Rules
-from mailsorter.sorting.work import Work
+from mailsorter.errors import MailsorterError
 from mailsorter.store import Store, reading
 from mailsorter.text import odds_in_words
-
-CLUES = 8
-SIMILAR = 5
-FOLDERS = 3
-FAINT = 0.05  # A clue with less than this share of the strongest one's weight is only noise.
-
-SOURCES = {
-    Source.DRAG: "you dragged it",
-    Source.FLAG: "you answered or flagged it",
-    Source.TRAIN: "you gave it to `train`",
-    Source.HISTORY: "it was already in its folder",
-    Source.SILENCE: "you left it where it was",
-}
-
-
-@dataclass
-class Explanation:
-    sender: str
-    subject: str
-    history: list[str] = field(default_factory=list)  # what the log says, oldest first
-    lesson: str | None = None
-    judged: bool = False  # whether the verdict is from the log, or only what it would get now
-    verdict: str | None = None
-    reason: str | None = None
-    spam_score: float | None = None
-    spam_score_now: float | None = None
-    thresholds: dict[str, float] = field(default_factory=dict)
-    folders: dict[str, float] = field(default_factory=dict)  # log odds against the runner-up
-    spam_clues: dict[str, float] = field(default_factory=dict)
-    good_clues: dict[str, float] = field(default_factory=dict)
-    similar: list[dict[str, object]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 @click.command()
@@ -88,12 +40,9 @@ def explain(
     search = Search(what, sender, subject).require_something()
     with reading(account.store_path) as store:
         if search.file:
-            explanation = _of_file(account, store, search.file)
+            explanation = explain_file(account, store, search.file)
         else:
-            explanation = _of_known(account, store, *_find(store, search))
-        if explanation.verdict == Outcome.SPAM:
-            explanation.folders = {}
-        explanation.thresholds = _thresholds(account, store, explanation)
+            explanation = explain_known(account, store, *_find(store, search))
     if as_json:
         say_json(asdict(explanation))
     else:
@@ -113,88 +62,6 @@ def _find(store: Store, search: Search) -> tuple[bytes, Explanation]:
     return key, Explanation(*heading, notes=notes)
 
 
-def _of_file(account: Account, store: Store, path: Path) -> Explanation:
-    messages = list(islice(read_messages(path, READ_LIMIT), 2))
-    if len(messages) != 1:
-        raise UsageError(f"{path} must hold one message. `classify` takes many.")
-    headers = Headers(messages[0].raw, messages[0].size)
-    explanation = Explanation(headers.sender, headers.subject)
-    _recall(explanation, store, headers.fingerprint)
-    _look_into(explanation, account, store, headers.fingerprint, messages[0].raw)
-    return explanation
-
-
-def _of_known(account: Account, store: Store, key: bytes, explanation: Explanation) -> Explanation:
-    _recall(explanation, store, key)
-    if event := store.events.verdict_on(key):
-        explanation.judged, explanation.verdict = True, event.outcome
-        explanation.reason, explanation.spam_score = event.reason, event.score
-        explanation.folders = _likeliest(event.folder_odds)
-    try:
-        raw = _download(account, store, key)
-    except MailsorterError as error:
-        explanation.notes.append(f"The clues need the message itself: {error}")
-        if lesson := store.lessons.get(key):
-            explanation.similar = _similar(store, key, lesson.features)
-    else:
-        _look_into(explanation, account, store, key, raw)
-    return explanation
-
-
-def _recall(explanation: Explanation, store: Store, key: bytes) -> None:
-    explanation.history = [f"{local_time(e.time)}  {e.deed}" for e in store.events.about(key)]
-    if lesson := store.lessons.get(key):
-        explanation.lesson = f"{lesson.category}, because {SOURCES[lesson.source]}"
-
-
-def _download(account: Account, store: Store, key: bytes) -> bytes:
-    for message in store.messages.with_keys([key]):
-        # It may be in Trash, which is never a message's place.
-        if live := next((copy for copy in message.copies if copy.is_live), None):
-            with connect(account, read_only=True) as session:
-                work = Work(account, session, store, time.time())
-                for _, raw in work.download([message._replace(place=live.folder)]):
-                    return raw
-    raise MailsorterError("it has been deleted, or moved since the last pass.")
-
-
-def _look_into(
-    explanation: Explanation, account: Account, store: Store, key: bytes, raw: bytes
-) -> None:
-    """Add what today's model makes of the message."""
-    learner, features = Learner(account, store), extract(raw)
-    (odds,) = learner.odds([features])
-    explanation.spam_score_now = odds.spam
-    if explanation.verdict is None:
-        verdict = Rules(account, store).verdict_on(Headers(raw), odds)
-        explanation.verdict, explanation.reason = verdict.outcome, verdict.reason
-        explanation.spam_score, explanation.folders = odds.spam, _likeliest(odds.folders)
-    clues = strongest_clues(raw, learner.spam, CLUES)
-    faint = FAINT * max((abs(weight) for _, weight in clues), default=0)
-    explanation.spam_clues = {word: weight for word, weight in clues if weight > faint}
-    explanation.good_clues = {word: weight for word, weight in clues[::-1] if weight < -faint}
-    explanation.similar = _similar(store, key, features)
-
-
-def _similar(store: Store, key: bytes, features: Features) -> list[dict[str, object]]:
-    others = [lesson for lesson in store.lessons.all() if lesson.key != key]
-    return [
-        {"cosine": cosine, "learned_as": one.category, **store.lessons.heading(one.key)._asdict()}
-        for one, cosine in most_similar(features, others, SIMILAR)
-    ]
-
-
-def _thresholds(account: Account, store: Store, explanation: Explanation) -> dict[str, float]:
-    likeliest = list(explanation.folders)[:1]
-    rule = account.thresholds_for(likeliest)
-    return {"spam": rule.spam, "good": rule.good} | {name: rule.folder(name) for name in likeliest}
-
-
-def _likeliest(log_odds: Mapping[str, float]) -> dict[str, float]:
-    best = nlargest(FOLDERS, log_odds, key=log_odds.__getitem__)
-    return {folder: log_odds[folder] - log_odds[best[:2][-1]] for folder in best}
-
-
 def _show(it: Explanation) -> None:
     def line(label: str, text: str | None) -> None:
         if text:
@@ -205,16 +72,26 @@ def _show(it: Explanation) -> None:
     for number, entry in enumerate(it.history):
         line("" if number else "Log", entry)
     line("Learned as", it.lesson)
+    line("Sender", it.settled and f"settled on {it.settled}, by your drag")
     line("Verdict" if it.judged else "Verdict now", it.verdict and f"{it.verdict}: {it.reason}")
     if it.spam_score is not None:
         then = odds_in_words(it.spam_score)
         now = then if it.spam_score_now is None else odds_in_words(it.spam_score_now)
         line("Odds", then if now == then else f"{then} at the time, and {now} now")
+    if it.spam_score_held is not None:
+        line("Held back", f"to {odds_in_words(it.spam_score_held)}, because {it.held_back}")
     line("Thresholds", ", ".join(f"{name} needs {n:g} to 1" for name, n in it.thresholds.items()))
     if len(it.folders) > 1:
         best, runner_up, *others = it.folders
         lead = odds_in_words(it.folders[best], (runner_up, best))
         line("Folders", "; then ".join([f"{lead}, against {runner_up}", *others]))
+        for number, clue in enumerate(it.folder_clues):
+            line("" if number else "Folder clues", clue)
+    if it.bulk_score is not None:
+        sides = ("the inbox", "bulk")
+        line("Bulk", f"{odds_in_words(it.bulk_score, sides)}, against {sides[it.bulk_score <= 0]}")
+    for number, clue in enumerate(it.bulk_clues):
+        line("" if number else "Never bulk" if it.bulk_score is None else "Bulk clues", clue)
     for label, clues in ("Spam clues", it.spam_clues), ("Good clues", it.good_clues):
         line(label, ", ".join(f"{word} ({weight:+.2g})" for word, weight in clues.items()))
     if it.similar:

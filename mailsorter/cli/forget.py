@@ -1,18 +1,16 @@
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
+from mailsorter.actions.forget import forget_lessons
 from mailsorter.cli.options import account_options, chosen_account
 from mailsorter.cli.output import say, say_table
 from mailsorter.cli.search import Search, search_options
-from mailsorter.errors import MailsorterError, UsageError
+from mailsorter.errors import UsageError
 from mailsorter.mail.files import read_messages
 from mailsorter.mail.headers import HEADER_LIMIT, Headers
-from mailsorter.sorting.learner import Learner
 from mailsorter.store import Store, writing
-from mailsorter.store.records import Action, Event
 from mailsorter.text import plural
 
 SHOWN = 20
@@ -31,7 +29,7 @@ def forget(
     every: bool,
     what: str,
 ) -> None:
-    """Take a lesson back exactly. The message stays where it is.
+    """Take a lesson back exactly, and unsettle its sender. The message stays where it is.
 
     WHAT is a number from `mailsorter log`, a file, or part of a sender or subject. Only a drag or
     `train` teaches the message again.
@@ -44,28 +42,12 @@ def forget(
     account = chosen_account(config_path, account_name)
     search = Search(what, sender, subject).require_something()
     with writing(account.store_path) as store, store.transaction():
-        lessons = list(filter(None, map(store.lessons.get, _keys(store, search, every))))
-        if not lessons:
-            raise MailsorterError("no lesson matches, so there is nothing to forget.")
-        now, keys = time.time(), [lesson.key for lesson in lessons]
-        events = [
-            Event(
-                now,
-                Action.FORGOT,
-                lesson.key,
-                *store.lessons.heading(lesson.key),
-                lesson.category,
-                "you asked",
-            )
-            for lesson in lessons
-        ]
-        Learner(account, store).forget(keys)
-        store.messages.mark_forgotten(keys)
-        for event in events:
-            store.events.add(event)
+        events, unsettled = forget_lessons(account, store, _keys(store, search, every))
         missing = store.facts.spam_waits_for
     say_table(("was", "sender", "subject"), ((e.folder, e.sender, e.subject) for e in events))
     say(f"Forgot {plural(len(events), 'lesson')}.")
+    if unsettled:
+        say(f"No longer settled: {', '.join(unsettled)}.")
     if missing:
         say(f"Spam sorting waits for {missing}.")
 

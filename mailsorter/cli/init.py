@@ -1,14 +1,16 @@
 import os
 import ssl
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
+from mailsorter.actions.bulk_preview import preview
 from mailsorter.cli.check import show_folders
 from mailsorter.cli.interview import Interview
 from mailsorter.cli.login import sign_in
-from mailsorter.cli.output import say
+from mailsorter.cli.output import progress_bar, say
 from mailsorter.config import Account, places
 from mailsorter.config.draft import Draft
 from mailsorter.config.settings import OAUTH2_PROVIDERS
@@ -16,6 +18,7 @@ from mailsorter.errors import AccountError, ConnectionLost, MailsorterError, Usa
 from mailsorter.imap.session import connect
 from mailsorter.mail.mailbox import Role
 from mailsorter.sorting.folders import Layout, survey
+from mailsorter.text import plural
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True)
 
@@ -47,6 +50,7 @@ EXISTING_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True)
 @click.option("--client-secret-file", type=EXISTING_FILE, help="A file with that app's secret.")
 @click.option("--tenant", help="Microsoft's tenant, if the app is for one alone.")
 @click.option("--file-into", multiple=True, metavar="FOLDER", help="A folder for good mail.")
+@click.option("--bulk-folder", metavar="FOLDER", help="A folder for bulk mail, such as Later.")
 @click.option("--force", is_flag=True, help="Replace a config that is already there.")
 def init(config_path: Path | None, system: bool, force: bool, **options: Any) -> None:
     """Write a working config by asking a few questions.
@@ -76,6 +80,10 @@ def init(config_path: Path | None, system: bool, force: bool, **options: Any) ->
     if chosen := interview.folders_to_file_into(sorted(own)):
         draft.settings["file_into"] = chosen
         if mistakes := _survey(draft.account()).mistakes.get("file_into"):
+            raise UsageError("\n".join(mistakes))
+    if folder := interview.bulk_folder(partial(_say_what_is_bulk, draft.account())):
+        draft.settings["bulk_folder"] = folder
+        if mistakes := _survey(draft.account()).mistakes.get("bulk_folder"):
             raise UsageError("\n".join(mistakes))
 
     try:
@@ -126,6 +134,16 @@ def _find_working_login(draft: Draft, interview: Interview) -> Layout:
                 draft.settings = interview.login_settings()
             else:
                 raise MailsorterError("the login did not work, so no config was written.") from None
+
+
+def _say_what_is_bulk(account: Account, folder: str) -> None:
+    with progress_bar() as progress:
+        found = preview(account, folder, progress)
+    say()
+    say(f"It can move newsletters and notices that you do not read to a folder called {folder}.")
+    if found.messages:
+        mail = "last month's" if found.is_whole else "last month's newest"
+        say(f"Of {mail} {plural(found.messages, 'message')}, {found.bulk:,} would have gone there.")
 
 
 def _survey(account: Account) -> Layout:

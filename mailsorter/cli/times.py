@@ -6,7 +6,9 @@ from datetime import date, datetime, timedelta
 
 import click
 
-from mailsorter.text import plural
+from mailsorter.text import local_time, plural
+
+__all__ = ["EXAMPLES", "Moment", "ago", "local_time"]
 
 EXAMPLES = "30m, 2h, 3d, today, 09:30 or 2025-01-31"
 
@@ -36,10 +38,6 @@ class Moment(click.ParamType[float]):
         if moment > time.time():
             self.fail(f"{text} is in the future.")
         return moment
-
-
-def local_time(moment: float) -> str:
-    return f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M:%S}"
 
 
 def ago(moment: float) -> str:

@@ -11,6 +11,7 @@ from mailsorter.config.kinds import suggestion
 from mailsorter.errors import UsageError
 from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import INBOX
 from mailsorter.sorting.learner import Learner, Taught
 from mailsorter.store import writing
@@ -75,7 +76,8 @@ def _read(paths: tuple[Path, ...], label: Label) -> tuple[int, dict[bytes, Taugh
     with progress_bar() as progress:
         for batch in read_batches(paths):
             for parsed in batch:
-                headers, date = parsed.headers(), min(parsed.stored.date, now)
+                headers = Headers(parsed.stored.raw, parsed.stored.size)
+                date = min(parsed.stored.date, now)
                 lesson = Lesson(headers.fingerprint, *label, date, parsed.features)
                 taught[lesson.key] = lesson, Heading(headers.sender, headers.subject)
             if len(taught) > 2 * LESSON_LIMIT:

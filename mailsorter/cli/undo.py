@@ -9,6 +9,7 @@ from mailsorter.cli.output import say
 from mailsorter.cli.search import logged
 from mailsorter.cli.times import EXAMPLES, Moment
 from mailsorter.errors import MailsorterError, UsageError
+from mailsorter.mail.mailbox import matches
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.undo import put_back, undoable
 from mailsorter.sorting.work import working
@@ -20,13 +21,15 @@ from mailsorter.text import plural
 @click.command()
 @account_options
 @click.option("--since", type=Moment(), help=f"Every move since, say, {EXAMPLES}.")
+@click.option("--folder", metavar="NAME", help="Only the moves to this folder; * is any text.")
 @click.option("--dry-run", is_flag=True, help="Only show what would be put back.")
-@click.option("--yes", "-y", is_flag=True, help="With --since, do not ask first.")
+@click.option("--yes", "-y", is_flag=True, help="With --since or --folder, do not ask first.")
 @click.argument("numbers", metavar="[NUMBER]...", nargs=-1, type=click.IntRange(1))
 def undo(
     config_path: Path | None,
     account_name: str | None,
     since: float | None,
+    folder: str | None,
     dry_run: bool,
     yes: bool,
     numbers: tuple[int, ...],
@@ -39,14 +42,15 @@ def undo(
     Examples:
       mailsorter undo 1042
       mailsorter undo --since 2h --dry-run
+      mailsorter undo --folder Later
     """
-    if bool(numbers) == (since is not None):
-        raise UsageError("give either numbers from `mailsorter log` or --since.")
+    if bool(numbers) == (since is not None or folder is not None):
+        raise UsageError("give either numbers from `mailsorter log`, or --since or --folder.")
     account = chosen_account(config_path, account_name)
     # The preview works on a copy, so the daemon is not held up while the question waits.
     with working(account, dry_run=True) as work:
         Sorter().catch_up(work)
-        asked = _moves(work.store, numbers, since)
+        asked = _moves(work.store, numbers, since or 0, folder or "*")
         moves = [event for event, _ in undoable(work.store, asked)]
     if len(moves) < len(asked):
         left = plural(len(asked) - len(moves), "message")
@@ -79,9 +83,12 @@ def _agrees(question: str) -> bool:
         raise UsageError("nobody answered, so nothing was moved. In a script, add --yes.") from None
 
 
-def _moves(store: Store, numbers: tuple[int, ...], since: float | None) -> list[Event]:
-    if since is not None:
-        return [e for e in store.events.newest_first(since) if e.action is Action.MOVED][::-1]
+def _moves(store: Store, numbers: tuple[int, ...], since: float, folder: str) -> list[Event]:
+    if not numbers:
+        moves = (
+            event for event in store.events.newest_first(since) if event.action is Action.MOVED
+        )
+        return [event for event in moves if matches(folder, event.folder)][::-1]
     events = [logged(store, number) for number in dict.fromkeys(numbers)]
     for event in events:
         if event.action is not Action.MOVED:

@@ -7,6 +7,7 @@ from typing import Any
 from mailsorter.config.kinds import is_loopback, suggestion
 from mailsorter.config.places import absolute, default_state_dir
 from mailsorter.config.reader import BROKEN, Keys, Mistake, Reader
+from mailsorter.config.rules import read_rules
 from mailsorter.config.settings import (
     ALSO_AT_THE_TOP,
     CREDENTIALS,
@@ -15,10 +16,10 @@ from mailsorter.config.settings import (
     Account,
     Config,
     OAuth2,
-    matches,
 )
 from mailsorter.errors import UsageError
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.mailbox import INBOX, Role, matches
+from mailsorter.policy.verdict import CATEGORIES
 from mailsorter.text import plural, printable
 
 Values = dict[str, Any]
@@ -94,7 +95,7 @@ def _merge(shared: Values, own: Values) -> Values:
     if any(own.get(key) for key in CREDENTIALS):
         shared = {key: value for key, value in shared.items() if key not in CREDENTIALS}
     merged = shared | own
-    for key in "thresholds", "oauth2":
+    for key in "thresholds", "roles", "oauth2":
         if isinstance(own.get(key), dict):
             inherited = shared[key] if isinstance(shared.get(key), dict) else {}
             merged[key] = _without_empty(inherited | own[key])
@@ -132,6 +133,12 @@ def _check_account(reader: Reader, account: Keys, values: Values) -> None:
     if spam is not BROKEN and spam in (INBOX, values.get("unknown_folder", Account.unknown_folder)):
         keys = _source_of(reader, account, "spam_folder")
         reader.complain(keys, "must differ from the inbox and from unknown_folder.")
+    if isinstance(values.get("bulk_folder"), str):
+        _check_bulk_folder(reader, _source_of(reader, account, "bulk_folder"), values)
+    if isinstance(values.get("rules"), tuple):
+        values["rules"] = read_rules(reader, _source_of(reader, account, "rules"), values["rules"])
+    if isinstance(values.get("roles"), dict):
+        _check_roles(reader, account, values)
     if isinstance(values.get("oauth2"), dict):
         _check_oauth2(reader, _source_of(reader, account, "oauth2"), values["oauth2"])
 
@@ -146,6 +153,28 @@ def _check_oauth2(reader: Reader, keys: Keys, values: Values) -> None:
     has_start = "authorize_url" in values or "device_url" in values
     if "provider" not in values and not (has_start and "token_url" in values):
         reader.complain(keys, "needs a provider, or a token_url and authorize_url or device_url.")
+
+
+def _check_bulk_folder(reader: Reader, keys: Keys, values: Values) -> None:
+    others = INBOX, values.get("unknown_folder", Account.unknown_folder), values.get("spam_folder")
+    if values["bulk_folder"].casefold() in [str(other).casefold() for other in others if other]:
+        reader.complain(keys, "must differ from the inbox, unknown_folder and spam_folder.")
+
+
+def _check_roles(reader: Reader, account: Keys, values: Values) -> None:
+    """The inbox and the folders that mail is sent to have their roles already."""
+    taken = [
+        (INBOX, "the inbox", None),
+        (values.get("unknown_folder", Account.unknown_folder), "unknown_folder", None),
+        (values.get("spam_folder"), "spam_folder", Role.SPAM),
+        (values.get("bulk_folder"), "bulk_folder", None),
+    ]
+    for path, role in values["roles"].items():
+        for other, what, fitting in taken:
+            is_same = isinstance(other, str) and other.casefold() == path.casefold()
+            if is_same and role not in (fitting, BROKEN):
+                keys = _source_of(reader, account, "roles", path)
+                reader.complain(keys, f"is {what}, and can have no other role.")
 
 
 def _check_names(reader: Reader, names: list[str]) -> None:
@@ -165,11 +194,11 @@ def _check_thresholds(reader: Reader, accounts: dict[str, Values]) -> None:
             continue
         for category in values.get("thresholds", ()):
             keys = _source_of(reader, account, "thresholds", category)
-            usable.setdefault(keys, {"spam", "good", INBOX}).update(folders)
+            usable.setdefault(keys, {*CATEGORIES, INBOX}).update(folders)
     for keys, patterns in usable.items():
         if not any(matches(pattern, keys[-1]) for pattern in patterns):
             advice = suggestion(keys[-1], sorted(patterns))
-            reader.complain(keys, f"is not spam, good or a folder in file_into.{advice}")
+            reader.complain(keys, f"is not spam, good, bulk or a folder in file_into.{advice}")
 
 
 def _account(name: str, path: Path, values: Values) -> Account:

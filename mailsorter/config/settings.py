@@ -1,14 +1,16 @@
 """Every setting, defined once. The reader and the JSON Schema both work from these classes."""
 
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any
 
 from mailsorter.config import kinds
-from mailsorter.config.kinds import Block, ListOf, MapOf, Setting, choice
+from mailsorter.config.kinds import Block, Blocks, ListOf, MapOf, Setting, choice
+from mailsorter.mail.addresses import respelt
+from mailsorter.mail.mailbox import Role
+from mailsorter.policy.case import Policy
+from mailsorter.policy.owner_rules import OwnerRule
 from mailsorter.policy.verdict import Thresholds
 
 PORTS = {"tls": 993, "starttls": 143, "none": 143}
@@ -34,8 +36,26 @@ SECURITY = choice({name: name for name in PORTS})
 DIGEST = choice(
     {"daily": "daily", "weekly": "weekly", "never": None}, no=None, off=None, false=None
 )
+ROLE = choice(
+    {role.value: role for role in (Role.SPAM, Role.TRASH, Role.SENT, Role.KEPT, Role.IGNORED)},
+    junk=Role.SPAM,
+    archive=Role.KEPT,
+    drafts=Role.IGNORED,
+    ignore=Role.IGNORED,
+)
 FOLDERS = ListOf(kinds.FOLDER)
 SENDERS = ListOf(kinds.SENDER)
+FILE_WHEN = choice({"arrived": "arrived", "read": "read"})
+RULE = Block(
+    {
+        "from": Setting(SENDERS, "The sender is one of these addresses or domains."),
+        "to": Setting(SENDERS, "It was sent to one of these addresses or domains."),
+        "subject": Setting(kinds.TEXT, "The subject holds this text, in any case."),
+        "list": Setting(kinds.TEXT, "The List-Id holds this text, in any case."),
+        "folder": Setting(kinds.FOLDER, "Where it goes. INBOX keeps it there."),
+    }
+)
+RULES = Blocks(RULE, most=10_000)
 
 
 def _settings_of(record: Any) -> dict[str, Setting]:
@@ -64,6 +84,8 @@ class Account:
 
     name: str
     config_path: Path
+    # The store knows these, and not the config: see `sorting/renames.py`.
+    former_names: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
     state_dir: Annotated[Path, kinds.PATH, "The folder for what is learned, and for tokens."]
 
     host: Annotated[str, kinds.HOST, "The IMAP server."]
@@ -83,14 +105,28 @@ class Account:
 
     spam_folder: Annotated[str | None, kinds.FOLDER, "By default the server's own."] = None
     unknown_folder: Annotated[str, kinds.FOLDER, "For unsure mail. INBOX turns it off."] = "Unsure"
+    bulk_folder: Annotated[
+        str | None, kinds.FOLDER, "For newsletters and notices of a kind that you do not read."
+    ] = None
     file_into: Annotated[tuple[str, ...], FOLDERS, "Folders for good mail. * is a wildcard."] = ()
+    file_when: Annotated[str, FILE_WHEN, "read: file mail only once you have read it."] = "arrived"
+    rules: Annotated[
+        tuple[OwnerRule, ...],
+        RULES,
+        "Folders for mail that meets conditions. The first match wins.",
+    ] = field(default=(), hash=False)
     ignore: Annotated[tuple[str, ...], FOLDERS, "Folders never to read. * is a wildcard."] = ()
+    roles: Annotated[
+        Mapping[str, Role],
+        MapOf(kinds.folder, ROLE),
+        "The roles of folders that it does not recognise. * is a wildcard.",
+    ] = field(default_factory=dict, hash=False)
     allow: Annotated[tuple[str, ...], SENDERS, "Senders and domains that are never spam."] = ()
     block: Annotated[tuple[str, ...], SENDERS, "Senders and domains that are always spam."] = ()
     thresholds: Annotated[
         Mapping[str, float],
         MapOf(kinds.category, kinds.THRESHOLD),
-        "How many times as likely as the rest spam, good or a folder must be to win.",
+        "How many times as likely as the rest spam, good, bulk or a folder must be to win.",
     ] = field(default_factory=dict, hash=False)
     unfiled_is_unknown: Annotated[
         bool, kinds.SWITCH, "Send good mail that fits no folder to the unknown folder."
@@ -110,16 +146,20 @@ class Account:
     def store_path(self) -> Path:
         return self.state_dir / f"{self.name}.sqlite3"
 
-    def thresholds_for(self, folders: Collection[str] = ()) -> Thresholds:
-        """A folder's is set by its name in any case, or failing that by a wildcard."""
-        patterns = [key for key in self.thresholds if key not in ("spam", "good")]
-        by_pattern = {
-            folder: self.thresholds[pattern]
-            for pattern in sorted(patterns, key=lambda key: "*" not in key)
-            for folder in folders
-            if matches(pattern, folder)
-        }
-        return Thresholds({**by_pattern, **self.thresholds}, self.unfiled_is_unknown)
+    @property
+    def created_folders(self) -> tuple[str, ...]:
+        """The destinations that are created and subscribed if the server lacks them."""
+        return self.unknown_folder, *filter(None, [self.bulk_folder])
+
+    def policy(self) -> Policy:
+        return Policy(
+            Thresholds(self.thresholds, self.unfiled_is_unknown, self.former_names),
+            frozenset(map(respelt, self.allow)),
+            frozenset(map(respelt, self.block)),
+            self.rules,
+            self.bulk_folder,
+            self.file_when == "read",
+        )
 
 
 @dataclass(frozen=True)
@@ -127,11 +167,6 @@ class Config:
     path: Path
     accounts: dict[str, Account] = field(hash=False)
     metrics: tuple[str, int] | None = None
-
-
-def matches(pattern: str, path: str) -> bool:
-    """Whether a folder fits a pattern. Only * is special: `[Gmail]` is a name."""
-    return fnmatchcase(path.casefold(), re.sub(r"[\[?]", r"[\g<0>]", pattern.casefold()))
 
 
 ACCOUNT = Block(_settings_of(Account))

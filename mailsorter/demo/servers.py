@@ -6,6 +6,7 @@ import logging
 import smtplib
 import socket
 import threading
+import time
 import uuid
 from argparse import Namespace
 from collections.abc import Callable, Coroutine
@@ -133,7 +134,10 @@ class MailServer:
         with imaplib.IMAP4(self.host, self.port, timeout=60) as imap:
             send_at_once(imap.socket())
             imap.authenticate("PLAIN", lambda _: f"\0{user.login}\0{user.password}".encode())
-            return imap.append("INBOX", "", "", message)[0] == "OK"
+            # A scripted owner drags sooner after a delivery than any person, and would be taken
+            # for a filter. So mail arrives a little in the past.
+            arrived = imaplib.Time2Internaldate(time.time() - 30)
+            return imap.append("INBOX", "", arrived, message)[0] == "OK"
 
 
 def send_at_once(connection: socket.socket) -> None:

@@ -1,9 +1,14 @@
 """What a replay remembers of the mail so far. A corpus has no sent mail."""
 
+from collections import defaultdict
+from itertools import islice
+
+from mailsorter.learning.bulk import Habit
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Role
-from mailsorter.mail.origin import origin_of
-from mailsorter.policy.senders import RECENT, Correspondent, History, Received
+from mailsorter.mail.origin import is_mailing, origin_of
+from mailsorter.policy.senders import MAILINGS, RECENT, Correspondent, History, Received, habit_of
+from mailsorter.policy.settling import DRAGS_KEPT, Settlement
 
 
 class ReplayMemory:
@@ -14,14 +19,28 @@ class ReplayMemory:
     def __init__(self) -> None:
         self._filed_in: dict[str, str | None] = {}  # by Message-ID
         self._histories: dict[str, History] = {}
+        self._mailings: dict[str, Received] = {}  # the newest from each sender, oldest first
+        self._settlements: dict[str, list[Settlement]] = defaultdict(list)
 
-    def note(self, headers: Headers, date: float, folder: str, fate: Received) -> None:
-        self._filed_in.setdefault(headers.message_id, folder if fate.role is Role.FILED else None)
+    def note(self, headers: Headers, date: float, fate: Received) -> None:
+        filed_in = fate.folder if fate.role is Role.FILED else None
+        self._filed_in.setdefault(headers.message_id, filed_in)
         origin = origin_of(headers)
         fate = fate._replace(verifier=origin.verifier)
-        for sender in origin.senders:
-            first_arrived, recent = self._histories.get(sender, (date, ()))
-            self._histories[sender] = History(first_arrived, [fate, *recent][:RECENT])
+        for name in origin.names:
+            first_arrived, recent = self._histories.get(name, (date, ()))
+            self._histories[name] = History(first_arrived, [fate, *recent][:RECENT])
+        self._mailings.pop(origin.main_name, None)
+        if is_mailing(headers) and not origin.discussion:
+            self._mailings[origin.main_name] = fate
+
+    def settle(self, names: list[str], settlement: Settlement) -> None:
+        for name in names:
+            self._settlements[name] = [settlement, *self._settlements[name]][:DRAGS_KEPT]
+
+    @property
+    def habit_with_mailings(self) -> Habit:
+        return habit_of(list(islice(reversed(self._mailings.values()), MAILINGS)))
 
     def was_sent(self, message_id: str) -> bool:
         return False
@@ -32,8 +51,11 @@ class ReplayMemory:
     def correspondent(self, address: str) -> Correspondent | None:
         return None
 
-    def history(self, sender: str) -> History:
-        return self._histories.get(sender, History())
+    def history(self, name: str) -> History:
+        return self._histories.get(name, History())
+
+    def settlements(self, name: str) -> list[Settlement]:
+        return self._settlements.get(name, [])
 
     def thread_folder(self, cited: list[str]) -> str | None:
         return next((self._filed_in[one] for one in cited if one in self._filed_in), None)

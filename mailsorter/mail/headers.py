@@ -1,6 +1,7 @@
 """A message's headers: which message it is, whom it names and what it answers."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from mailsorter.mail import encoded_words, identity
@@ -13,13 +14,13 @@ SUBJECT_LIMIT = 200
 CITATION_LIMIT = 20
 
 AUTOMATIC = ("auto-submitted", "precedence", "x-autoreply", "x-autorespond")
-# These are enough to identify a message, to know its sender, and to read sent mail.
-SUMMARY_FIELDS = (
-    *identity.IDENTITY,
-    *AUTOMATIC,
-    *("bcc", "sender", "reply-to", "resent-from", "resent-to", "authentication-results"),
-    *("list-id", "list-post", "list-unsubscribe", "x-original-from", "x-original-sender", "x-mailfrom"),
+SENDER_FIELDS = (
+    *("from", "reply-to", "x-original-from", "x-original-sender", "x-mailfrom"),
+    *("list-id", "list-post", "list-unsubscribe", "authentication-results", *AUTOMATIC),
 )
+_SENT_FIELDS = ("bcc", "sender", "resent-from", "resent-to")
+# These are enough to identify a message, to know its sender, and to read sent mail.
+SUMMARY_FIELDS = tuple(dict.fromkeys(identity.IDENTITY + SENDER_FIELDS + _SENT_FIELDS))
 
 _FIELD = re.compile(rb"^([\w-]+)[ \t]*:(.*(?:\n[ \t].*)*)", re.MULTILINE)
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
@@ -58,6 +59,13 @@ class Headers:
         found = [value for key, value in self._fields if key.lower() == name.encode()]
         return [_unfolded(value)[:FIELD_LIMIT].decode(errors="replace") for value in found]
 
+    def excerpt(self, names: Iterable[str], limit: int) -> bytes:
+        """Those of the topmost headers, each cut to `limit` bytes, as a message of their own."""
+        lines = (
+            b"%s: %s" % (name.encode(), self._bytes(name)[:limit]) for name in names if name in self
+        )
+        return b"\n".join([*lines, b"", b""])
+
     def addresses(self, *names: str) -> list[str]:
         texts = (self.text(name, RECIPIENTS_LIMIT) for name in names if name in self)
         return [mailbox.address for text in texts for mailbox in mailboxes(text)]
@@ -65,6 +73,10 @@ class Headers:
     @property
     def fingerprint(self) -> bytes:
         return identity.fingerprint(self._bytes, self._raw, self._size)
+
+    @property
+    def gist(self) -> int | None:
+        return identity.gist(self._bytes)
 
     @cached_property
     def from_mailboxes(self) -> list[Mailbox]:

@@ -1,6 +1,8 @@
 """The words for a mailbox that the server, the store and the sorting all share."""
 
+import re
 from enum import IntFlag, StrEnum
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 INBOX = "INBOX"
@@ -12,6 +14,8 @@ class Flag(IntFlag):
     ANSWERED = 2
     FLAGGED = 4
     DELETED = 8
+    JUNK = 16  # a keyword that the owner, or the mail client by itself, has set
+    NOT_JUNK = 32  # likewise
 
     VALUED = ANSWERED | FLAGGED
     HANDLED = SEEN | ANSWERED | FLAGGED
@@ -20,6 +24,7 @@ class Flag(IntFlag):
 class Role(StrEnum):
     INBOX = "inbox"
     FILED = "file_into"
+    BULK = "bulk"
     KEPT = "kept"  # Archive, and the owner's own folders that are not in `file_into`
     ALL_MAIL = "all mail"  # Gmail's. It holds every message; one that is only here is archived
     SPAM = "spam"
@@ -30,7 +35,7 @@ class Role(StrEnum):
 
     @property
     def is_kept(self) -> bool:
-        return self in (Role.INBOX, Role.FILED, Role.KEPT, Role.ALL_MAIL)
+        return self in (Role.INBOX, Role.FILED, Role.BULK, Role.KEPT, Role.ALL_MAIL)
 
 
 class Status(NamedTuple):
@@ -40,3 +45,8 @@ class Status(NamedTuple):
     uidnext: int = 1
     messages: int = 0
     modseq: int = 0  # rises when a flag changes; 0 on a server without CONDSTORE
+
+
+def matches(pattern: str, path: str) -> bool:
+    """Whether a folder fits a pattern. Only * is special: `[Gmail]` is a name."""
+    return fnmatchcase(path.casefold(), re.sub(r"[\[?]", r"[\g<0>]", pattern.casefold()))

@@ -1,6 +1,7 @@
 """Who a message is from, whatever the spelling of the address and behind whatever list."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from mailsorter.mail.addresses import canonical, organisation
@@ -26,12 +27,23 @@ class Origin(NamedTuple):
     brand: str = ""  # the display name and signing domain, if the address may vary
 
     @property
+    def main_name(self) -> str:
+        """The one name under which the owner is shown this mail."""
+        varies = self.brand and _DIGIT.search(self.sender)
+        return self.discussion or (self.brand if varies else self.sender)
+
+    @property
+    def label(self) -> str:
+        return self.discussion.removeprefix("list ") or self.sender
+
+    @property
     def names(self) -> list[str]:
         """Each history that the message is a part of, the most telling first."""
         own = () if self.forged else (self.newsletter, self.sender, self.via, self.brand)
         return [name for name in (self.discussion, *own) if name]
 
 
+@lru_cache(maxsize=1)  # Several rules ask about the same message in turn.
 def origin_of(headers: Headers) -> Origin:
     shown, vouched_by = canonical(headers.sender), verifier(headers)
     sender, via = (_author(headers, shown), shown) if _list_rewrote_from(headers) else (shown, "")
@@ -39,13 +51,19 @@ def origin_of(headers: Headers) -> Origin:
     list_name = f"list {found}" if (found := list_id(headers) or posting_address(headers)) else ""
     if list_name and (via or posting_address(headers) or "in-reply-to" in headers):
         return origin._replace(discussion=list_name)
-    if list_name and vouched_by:  # Anyone can copy a List-Id, but not the domain that is vouched for.
+    if (
+        list_name and vouched_by
+    ):  # Anyone can copy a List-Id, but not the domain that is vouched for.
         list_name += f" from {organisation(shown)}"
     return origin._replace(newsletter=list_name, brand=_brand(headers, vouched_by))
 
 
 def is_list_mail(headers: Headers) -> bool:
     return "list-id" in headers or "list-post" in headers
+
+
+def is_mailing(headers: Headers) -> bool:
+    return "list-unsubscribe" in headers or "list-id" in headers
 
 
 def list_id(headers: Headers) -> str:
@@ -79,7 +97,7 @@ def _brand(headers: Headers, vouched_by: str) -> str:
     if not (headers.from_mailboxes and headers.from_mailboxes[0].name):
         return ""
     name, address = headers.from_mailboxes[0]
-    if not ("list-unsubscribe" in headers or "list-id" in headers or _DIGIT.search(address)):
+    if not (is_mailing(headers) or _DIGIT.search(address)):
         return ""
     domain = organisation(address) if vouched_by else signer(headers)
     return f"{decoded(name.encode()).casefold()} from {domain}"

@@ -37,22 +37,27 @@ _NO_REPLY = re.compile(r"no[-_.]?(t[-_.]?)?reply|ne[-_.]?pas[-_.]?repondre|n(a)?
 _ROLE = re.compile(
     r"news|notif|marketing|promo|digest|update|bulletin|outreach|campaign|receipt|invoice|billing"
     r"|(?<![a-z])(info|hello|hi|team|support|service|contact|kontakt|mail(er|ing)?|email|alerts?"
-    r"|offers?|deals?|sales|shop|store|orders?|tickets?|accounts?|events?|members?|rewards|community"
-    r"|press|reply|system|robot|bot|builds?|ci|reports?|weekly|daily|cron|bounces?)(?![a-z])"
+    r"|offers?|deals?|sales|shop|store|orders?|tickets?|accounts?|events?|members?|rewards"
+    r"|community|press|reply|system|robot|bot|builds?|ci|reports?|weekly|daily|cron|bounces?)(?![a-z])"
 )
 _OPT_OUT = re.compile(
     r"unsub|opt[- ]?out|(e-?mail|notification|subscription) (preferences|settings)"
-    r"|in (your|a) (web )?browser|abmelden|abbestellen|désinscri|désabonn|darse de baja|darte de baja"
-    r"|cancelar (la |a |sua |tu )?(suscrip|inscri|subscri)|descadastr|disiscri|annulla l.iscrizione"
+    r"|in (your|a) (web )?browser|abmelden|abbestellen|désinscri|désabonn|darse de baja"
+    r"|darte de baja|cancelar (la |a |sua |tu )?(suscrip|inscri|subscri)|descadastr|disiscri"
+    r"|annulla l.iscrizione"
     r"|afmelden|uitschrijven|wypisz|avregistrera|avsluta prenum|afmeld|odhlásit|leiratkoz"
-    r"|abonelikten|отписа|відписа|退订|取消订阅|取消訂閱|配信停止|配信解除|수신 ?거부|إلغاء الاشتراك"
+    r"|abonelikten|отписа|відписа|退订|取消订阅|取消訂閱|配信停止|配信解除|수신 ?거부"
+    r"|إلغاء الاشتراك"
 )
 _CLIENT = re.compile(
-    r"outlook|apple mail|i(phone|pad) mail|thunderbird|mutt|evolution|kmail|claws|gnus|k-9|fairemail"
-    r"|roundcube|zimbra|open-xchange|webmail|ymail|messagingengine|the bat|em_client|git-send-email",
+    r"outlook|apple mail|i(phone|pad) mail|thunderbird|mutt|evolution|kmail|claws|gnus|k-9"
+    r"|fairemail|roundcube|zimbra|open-xchange|webmail|ymail|messagingengine|the bat|em_client"
+    r"|git-send-email",
     re.IGNORECASE,
 )
-_CLIENTS_ID = re.compile(r"@mail\.gmail\.com|\.outlook\.com|@mail\.yahoo\.com|fastmail\.com|@proton")
+_CLIENTS_ID = re.compile(
+    r"@mail\.gmail\.com|\.outlook\.com|@mail\.yahoo\.com|fastmail\.com|@proton"
+)
 _PERSONAL_PROVIDER = re.compile(
     r"(gmail|googlemail|outlook|hotmail|live|msn|yahoo|aol|icloud|me|mac|gmx|web|proton(mail)?|pm"
     r"|fastmail|posteo|mailbox|yandex|mail|qq|163|126|naver|orange|free|t-online|libero)\."

@@ -40,7 +40,9 @@ def _holds_a_code(start: str, *, is_short: bool) -> bool:
         return False
     if is_short and _SIX_DIGITS.search(start):
         return True
-    nearby = (start[max(word.start() - 40, 0) : word.end() + 40] for word in CODE_WORDS.finditer(start))
+    nearby = (
+        start[max(word.start() - 40, 0) : word.end() + 40] for word in CODE_WORDS.finditer(start)
+    )
     return any(map(_ANY_CODE.search, nearby))
 
 

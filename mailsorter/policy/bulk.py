@@ -26,11 +26,12 @@ def judge_bulk(headers: Headers, traits: Traits, background: Background) -> Bulk
         machine, clues = CERTAIN, ["it came by a discussion list"]
     else:
         machine = machine_odds(traits.signs)
-        clues = sorted(traits.signs, key=lambda sign: -abs(WEIGHTS[sign]))
+        strongest_first = sorted(traits.signs, key=lambda sign: -abs(WEIGHTS[sign]))
+        clues = [sign.value for sign in strongest_first]
     score = bulk_odds(machine, habit, background.with_mailings)
     if score > 0 and traits.urgency:  # It is asked last, because it takes the longest.
         return BulkOdds(None, [f"it looks like {traits.urgency}, which cannot wait"])
-    return BulkOdds(score, [_habit_in_words(habit), *map(str, clues)])
+    return BulkOdds(score, [_habit_in_words(habit), *clues])
 
 
 def _reason_to_stay(background: Background, *, is_discussion: bool) -> str | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mailsorter.mail.addresses import entries_covering, is_on
 from mailsorter.mail.headers import Headers
+from mailsorter.policy.verdict import Outcome
 
 RECIPIENT_HEADERS = ("to", "cc", "delivered-to", "x-original-to")
 
@@ -29,6 +30,7 @@ class OwnerRule:
     recipients: frozenset[str] = frozenset()
     subject: str = ""
     list_id: str = ""
+    outcome: Outcome = Outcome.GOOD  # It follows from the role of the folder.
 
     def matches(self, shown: Shown) -> bool:
         return (

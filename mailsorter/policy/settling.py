@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from mailsorter.learning.bulk import machine_odds
 from mailsorter.mail.addresses import organisation
 from mailsorter.mail.mailbox import Role
 from mailsorter.mail.origin import Origin
+from mailsorter.mail.traits import Traits
 from mailsorter.policy.senders import History
 
 DRAGS_KEPT = 5  # for each name
@@ -20,6 +22,10 @@ class Place(NamedTuple):
     role: Role  # spam, bulk, inbox or file_into
     path: str = ""  # only for file_into
 
+    @classmethod
+    def at(cls, role: Role, path: str) -> Self:
+        return cls(role, path if role is Role.FILED else "")
+
 
 class Settlement(NamedTuple):
     """What one drag said about its sender."""
@@ -30,16 +36,16 @@ class Settlement(NamedTuple):
 
 
 def settlement_of(
-    left: Role, reached: Place, origin: Origin, *, by_machine: bool
+    left: Role, reached: Place, origin: Origin, traits: Traits
 ) -> tuple[list[str], Settlement] | None:
     """The names that a drag settles, and how. None if it says nothing about the sender."""
-    by_machine |= bool(origin.discussion)
+    by_machine = bool(origin.discussion) or machine_odds(traits.signs) >= 0
     if not (place := _place_meant(left, reached, by_machine=by_machine)):
         return None
     about_spam = Role.SPAM in (left, place.role) or left is Role.UNKNOWN
     if origin.discussion and not about_spam:
         return [origin.discussion], Settlement(place, by_machine)
-    if origin.forged:
+    if origin.forged or not origin.sender:
         return None
     # One post says something about its author, and nothing about the list.
     by_machine &= not origin.discussion
@@ -66,7 +72,9 @@ def standing(settlements: Sequence[Settlement], proof: str, history: History) ->
     ]
     if not own or _runs([one.place for one in own]) >= SPLIT_RUNS:
         return None
-    filed = [one.folder for one in history.recent if one.role is Role.FILED and not one.moved_by_sorter]
+    filed = [
+        one.folder for one in history.recent if one.role is Role.FILED and not one.moved_by_sorter
+    ]
     return None if own[0].place.role is Role.FILED and _runs(filed) > 2 else own[0]
 
 

@@ -46,7 +46,7 @@ def gather(account: Account, store: Store, first_day: date, last_day: date) -> F
         days[date.fromtimestamp(event.time)].append(event)
         bins[min(max(math.floor((event.score or 0) / BIN), -reach), reach - 1)].append(event)
     every_day = (first_day + timedelta(n) for n in range((last_day - first_day).days + 1))
-    clues = _clues(account, store)
+    clues, thresholds = _clues(account, store), account.policy().thresholds
     return Figures(
         account=account.name,
         lessons=len(store.lessons),
@@ -55,7 +55,7 @@ def gather(account: Account, store: Store, first_day: date, last_day: date) -> F
         days={day.isoformat(): _tally(days[day]) for day in every_day},
         scores={n * BIN: _tally(bins[n], apart=True) for n in range(-reach, reach)},
         folders=dict(Counter(event.folder for event in verdicts).most_common(FOLDERS)),
-        thresholds={"spam": account.thresholds_for().spam, "good": account.thresholds_for().good},
+        thresholds={"spam": thresholds.spam, "good": thresholds.good},
         spam_clues={word: weight for word, weight in clues[:CLUES] if weight > 0},
         good_clues={word: -weight for word, weight in clues[::-1][:CLUES] if weight < 0},
         least_sure=_least_sure(events),

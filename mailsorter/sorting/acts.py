@@ -1,41 +1,72 @@
-"""What the owner's drags and flags mean beyond the models."""
+"""What the owner's drags and flags mean beyond the models: for senders, verdicts and the log."""
 
 from mailsorter.learning.lesson import Source
-from mailsorter.mail.headers import Headers
-from mailsorter.mail.origin import origin_of
+from mailsorter.learning.odds import Odds
+from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.mail.origin import Origin, origin_of
+from mailsorter.policy.settling import Place, settlement_of
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import Action, Event, Label
+from mailsorter.store.records import Action, Event
+from mailsorter.tracking.effects import Drag
+from mailsorter.tracking.records import Folder, Label
 
 
-def note_act(work: Work, reading: Reading, label: Label, rescued: bool) -> Event:
-    """What a lesson means beyond the model: for trust, for the verdict's record and the log."""
-    store, (message, headers, _) = work.store, reading
+def note_act(work: Work, reading: Reading, label: Label, drag: Drag | None) -> list[Event]:
+    """Returns what it has put in the log."""
+    store, place = work.store, reading.message.place
     if not label.spam:
         store.facts.last_good_lesson = work.now
     reason = "answered or flagged"
-    if label.source is Source.DRAG and message.place:
-        reason = f"dragged to {message.place.path}"
-        if label.spam or rescued:
-            _note_for_correspondent(work, headers, junked=label.spam)
-        if verdict := store.events.verdict_on(message.key):
-            store.events.mark_corrected(verdict.id, _overrules(label, verdict))
-    event = reading.event(work.now, Action.LEARNED, label.category, reason)
-    store.events.add(event)
-    return event
+    if label.source is Source.DRAG and place:
+        reason = f"dragged to {place.path}"
+        if verdict := store.events.verdict_on(reading.message.key):
+            store.events.mark_corrected(verdict.id, _overrules(place, verdict))
+    events = [reading.event(work.now, Action.LEARNED, label.category, reason)]
+    if drag and (settled := _note_for_sender(work, reading, drag)):
+        events.append(settled)
+    for event in events:
+        store.events.add(event)
+    return events
 
 
-def _note_for_correspondent(work: Work, headers: Headers, *, junked: bool) -> None:
-    contacts, origin = work.store.contacts, origin_of(headers)
-    known = contacts.correspondent(origin.sender)
+def _note_for_sender(work: Work, reading: Reading, drag: Drag) -> Event | None:
+    origin, rules = origin_of(reading.headers), work.rules
+    if rules.memory.is_own(origin.sender):
+        return None
+    genuine = rules.case(reading.headers, Odds(0)).background.genuine
+    if genuine and _is_forgiven(work, reading, origin, drag):
+        work.store.settled.remove([reading.message.key])
+        return None
+    reached = Place.at(drag.reached.role, drag.reached.path)
+    if not (found := settlement_of(drag.left.role, reached, origin, reading.traits)):
+        return None
+    names, settlement = found
+    is_list = names == [origin.discussion]
+    label = origin.label if is_list else origin.sender
+    work.store.settled.add(reading.message.key, label, names, settlement)
+    folder = INBOX if settlement.place.role is Role.INBOX else drag.reached.path
+    reason = f"the {'list' if is_list else 'sender'}'s next mail follows your drag"
+    return reading.event(work.now, Action.SETTLED, folder, reason)
+
+
+def _is_forgiven(work: Work, reading: Reading, origin: Origin, drag: Drag) -> bool:
+    """Note a drag of a correspondent's mail. Returns whether trust outlasts a junking."""
+    headers, contacts, junked = reading.headers, work.store.contacts, drag.reached.role is Role.SPAM
+    if not (known := contacts.correspondent(origin.sender)) or not (junked or drag.is_rescue):
+        return False
     # A reply that is found in the same pass may have come after the drag, so it stands.
-    if known and known.written < work.now and work.rules.is_genuine(headers):
+    if known.written < work.now:
         thread = headers.message_id or headers.fingerprint.hex(), *headers.cites
-        changed = known.after_junking(thread) if junked else known.after_rescue()
-        contacts.put([origin.sender], changed, replace=True)
+        known = known.after_junking(thread) if junked else known.after_rescue()
+        contacts.put([origin.sender], known, replace=True)
+    return junked and known.trusted
 
 
-def _overrules(label: Label, verdict: Event) -> bool:
-    if label.spam:
+def _overrules(place: Folder, verdict: Event) -> bool:
+    """To archive a message says that it is good, and nothing about which folder."""
+    if place.role is Role.SPAM:
         return verdict.outcome is not Outcome.SPAM
-    return verdict.outcome is not Outcome.GOOD or label.folder not in (None, verdict.folder)
+    if verdict.outcome and not verdict.outcome.is_wanted:
+        return True
+    return place.role in (Role.INBOX, Role.FILED, Role.BULK) and place.path != verdict.folder

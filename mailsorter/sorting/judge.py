@@ -1,5 +1,7 @@
 """Give new mail in the inbox its verdict, and commit to the moves that follow from it."""
 
+import logging
+from collections import Counter
 from dataclasses import replace
 from heapq import nlargest
 
@@ -8,7 +10,11 @@ from mailsorter.mail.mailbox import INBOX
 from mailsorter.policy.verdict import Outcome, Verdict
 from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout
 from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import Action, Event, Message, Move
+from mailsorter.store.records import Action, Event
+from mailsorter.text import plural
+from mailsorter.tracking.events import Context, Finding, Happened
+from mailsorter.tracking.machine import advance
+from mailsorter.tracking.records import Message, Move
 
 BATCH = 1000
 FOLDERS_NOTED = 3
@@ -24,7 +30,13 @@ def judge(work: Work, layout: Layout) -> bool:
         all_odds = work.learner.odds([reading.features for reading in readings])
         with work.store.transaction():
             judged = [
-                _record(work, layout, reading, odds, rules.verdict_on(reading.headers, odds))
+                _record(
+                    work,
+                    layout,
+                    reading,
+                    odds,
+                    rules.verdict_on(reading.headers, odds, reading.traits),
+                )
                 for reading, odds in zip(readings, all_odds, strict=True)
             ]
             work.store.messages.save([message for message, _ in judged], work.now)
@@ -33,8 +45,16 @@ def judge(work: Work, layout: Layout) -> bool:
                 work.announce(event)
             elif work.session.read_only:
                 work.done[event.action] += 1
-                work.log(event.describe().replace("to be moved", "would move", 1))
+                level = logging.DEBUG if event.outcome is Outcome.BULK else logging.INFO
+                work.log(event.describe().replace("to be moved", "would move", 1), level)
     return bool(waiting)
+
+
+def preview_bulk(work: Work) -> None:
+    """In a dry run, a line for each sender says more than one for each of thousands of messages."""
+    moves = (e for e in work.store.events.newest_first(work.now) if e.outcome is Outcome.BULK)
+    for (folder, sender), count in Counter((e.folder, e.sender) for e in moves).most_common():
+        work.log(f"would move to {folder}: {plural(count, 'message')} from {sender}")
 
 
 def _record(
@@ -46,17 +66,22 @@ def _record(
         path = {
             Outcome.SPAM: work.account.spam_folder or NEW_SPAM_FOLDER,
             Outcome.UNKNOWN: work.account.unknown_folder,
-            Outcome.GOOD: verdict.folder,
-        }[verdict.outcome]
+        }.get(verdict.outcome, verdict.folder)
     event = replace(
         reading.event(
             work.now, Action.KEPT if path == INBOX else Action.MOVING, path, verdict.reason
         ),
         outcome=verdict.outcome,
         score=odds.spam,
+        rule=verdict.rule,
+        odds=verdict.odds,
         folder_odds=dict(nlargest(FOLDERS_NOTED, odds.folders.items(), key=lambda pair: pair[1])),
     )
-    message, event_id = reading.message._replace(waiting=False), work.store.events.add(event)
+    message, event_id = reading.message, work.store.events.add(event)
+    if verdict.once_read:
+        work.store.to_file.add(message.id, verdict.once_read)
+    judged = Finding(Happened.JUDGED_TO_STAY)
     if path != INBOX and message.copy:
-        message = message._replace(move=Move(message.copy.uid, verdict.outcome, path, event_id))
-    return message, event
+        move = Move(message.copy.uid, verdict.outcome, path, event_id)
+        judged = Finding(Happened.JUDGED_TO_MOVE, move=move)
+    return advance(message, judged, Context(work.now)).message, event

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from mailsorter.errors import ConnectionLost, FolderError, UsageError
+from mailsorter.errors import ConnectionLost, FolderError, Unanswered, UsageError
 from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.sorting.digest import send_digest_if_due
+from mailsorter.sorting.faults import remembering_faults
+from mailsorter.sorting.file_read import file_read_mail
 from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout, survey_with_statuses
 from mailsorter.sorting.follow import follow_changes
 from mailsorter.sorting.identify import identify_history
-from mailsorter.sorting.judge import judge
+from mailsorter.sorting.judge import judge, preview_bulk
 from mailsorter.sorting.moves import send_moves
 from mailsorter.sorting.observe import observe
+from mailsorter.sorting.renames import as_renamed, follow_renames, report_renames
 from mailsorter.sorting.seed import seed
 from mailsorter.sorting.senders import reread_senders
 from mailsorter.sorting.settle import settle
@@ -30,15 +33,25 @@ class Sorter:
     _flags_checked: dict[str, float] = field(default_factory=dict)
 
     def run_pass(self, work: Work) -> None:
+        with remembering_faults(work):
+            self._sort(work)
+
+    def _sort(self, work: Work) -> None:
         layout = self.catch_up(work)
         reread_senders(work)
         seed(work)
 
         layout = self.move(work, layout)  # what an earlier pass left undone
         while judge(work, layout):
+            work.refusals.clear()  # An old move that always fails must not use up the tries.
             layout = self.move(work, layout)
 
+        if work.session.read_only:
+            preview_bulk(work)
+
         # The rest can wait until new mail has been dealt with.
+        if file_read_mail(work):
+            self.move(work, layout)
         settle(work)
         send_digest_if_due(work)
         work.unfinished = identify_history(work)
@@ -68,22 +81,26 @@ class Sorter:
 
     def move(self, work: Work, layout: Layout) -> Layout:
         """Carry out the moves that are due, and see each one through."""
-        while send_moves(work, layout):
+        while _send_moves(work, layout):
             layout = self.catch_up(work)
         return layout
 
     def _observe(self, work: Work) -> tuple[Layout, bool]:
+        work.account = as_renamed(work.account, work.store)
         layout, statuses = survey_with_statuses(work.session, work.account)
-        if _create_missing(work, layout):
-            layout, statuses = survey_with_statuses(work.session, work.account)
-        work.warnings += layout.mistakes.get("file_into", []) + layout.mistakes.get("ignore", [])
+        for change in follow_renames, _create_missing:
+            if change(work, layout):
+                layout, statuses = survey_with_statuses(work.session, work.account)
+        work.warnings += layout.mistakes.get("file_into", []) + layout.mistakes.get("rules", [])
+        work.warnings += layout.warnings
+        report_renames(work, layout)
         return layout, observe(work, layout, statuses, self._flags_due(work, layout))
 
     def _flags_due(self, work: Work, layout: Layout) -> set[str]:
         """Every folder at first. After that they take turns, since each costs round trips."""
         checked, names = self._flags_checked, [folder.name for folder in layout.folders]
-        stale_before = work.now - work.account.poll_interval / 2
-        stale = [name for name in names if 0 < checked.get(name, 0) < stale_before]
+        fresh_since = work.now - work.account.poll_interval / 2
+        stale = [n for n in names if n in checked and not fresh_since <= checked[n] <= work.now]
         due = {name for name in names if name not in checked}
         if work.now not in checked.values():
             due.update(sorted(stale, key=checked.__getitem__)[:FLAG_CHECKS])
@@ -91,12 +108,20 @@ class Sorter:
         return due
 
 
+def _send_moves(work: Work, layout: Layout) -> bool:
+    try:
+        return send_moves(work, layout)
+    except Unanswered as error:  # Looking will show what came of it.
+        work.log(f"reconnected: {error}")
+        return True
+
+
 def _create_missing(work: Work, layout: Layout) -> bool:
     """Returns whether it made a folder. A spam folder that has gone is waited for, not replaced."""
     account, session = work.account, work.session
-    if clash := layout.mistakes.get("unknown_folder"):
+    if clash := layout.mistakes.get("unknown_folder") or layout.mistakes.get("bulk_folder"):
         raise UsageError(clash[0])
-    missing = [] if layout.unknown else [account.unknown_folder]
+    missing = [path for path, known in layout.created.items() if not known]
     if not layout.spam:
         known = work.store.folders.by_id().values()
         had = {folder.path.casefold() for folder in known if folder.role is Role.SPAM}
@@ -128,5 +153,7 @@ def _create(work: Work, path: str) -> bool:
 def _tidy(work: Work) -> None:
     store = work.store
     store.events.trim()
+    if work.saw_change:
+        store.senders.trim()
     store.messages.drop_vanished(work.now - PATIENCE, VANISHED_KEPT)
     store.folders.drop_gone(work.now - PATIENCE)

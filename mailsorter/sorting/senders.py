@@ -4,16 +4,18 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from mailsorter.imap.replies import Fetched
-from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
+from mailsorter.mail.headers import HEADER_LIMIT, SENDER_FIELDS, SUMMARY_FIELDS, Headers
 from mailsorter.mail.mailbox import Role
-from mailsorter.mail.origin import origin_of
+from mailsorter.mail.origin import Origin, is_mailing, origin_of
 from mailsorter.mail.sent import as_sent
 from mailsorter.policy.senders import Correspondent
 from mailsorter.sequences import batched
 from mailsorter.sorting.work import Work
 from mailsorter.store.records import Folder
+from mailsorter.store.senders import Sample
 
 REREAD_AT_ONCE = 2000
+SAMPLE_FIELD = 1000  # bytes
 DAY = 86400
 
 Summary = tuple[Fetched, Headers]
@@ -24,17 +26,27 @@ def note_senders(work: Work, folder: Folder, mail: Sequence[Summary]) -> None:
     if folder.role is Role.SENT:
         _note_sent(work, _written_by_owner(work, mail))
         return
-    origins = [(fetched.uid, origin_of(headers)) for fetched, headers in mail]
-    rows = ((uid, sender, one.verifier) for uid, one in origins for sender in one.senders)
+    origins = [origin_of(headers) for _, headers in mail]
+    rows = (
+        (fetched.uid, name, origin.verifier)
+        for (fetched, _), origin in zip(mail, origins, strict=True)
+        for name in origin.names
+    )
     work.store.senders.note(folder, rows)
+    newest = {
+        origin.main_name: (origin, *summary)
+        for summary, origin in zip(mail, origins, strict=True)
+        if origin.names
+    }
+    work.store.senders.keep_samples(_sample(*one, work.now) for one in newest.values())
     if folder.role.is_kept and folder.role is not Role.ALL_MAIL:  # All Mail shows drafts too.
         rules = work.rules
-        _note_sent(work, [one for one in mail if _is_sent_copy(one[1], rules.could_be_own)])
+        _note_sent(work, [one for one in mail if _is_sent_copy(one[1], rules.memory.could_be_own)])
 
 
 def reread_senders(work: Work) -> None:
     """Read some of the headers again that say more now: after an upgrade, or of a new alias."""
-    wanted = work.store.senders.to_reread(REREAD_AT_ONCE)
+    wanted = work.store.rereading.due(REREAD_AT_ONCE)
     by_folder: dict[Folder, dict[int, int]] = defaultdict(dict)
     for message, copies in wanted.items():
         for folder, uid in copies:
@@ -47,13 +59,21 @@ def reread_senders(work: Work) -> None:
                 summaries = [(one, Headers(one.content or b"", one.size)) for one in batch]
                 with work.store.transaction():
                     note_senders(work, folder, summaries)
+                    work.store.messages.note_gists(headers for _, headers in summaries)
                 work.progress("", 0, 0)
     missed = {
         id for one, ids in by_folder.items() if one.path in work.unreadable for id in ids.values()
     }
     if wanted:
         with work.store.transaction():
-            work.store.senders.mark_reread(wanted.keys() - missed)
+            work.store.rereading.mark_done(wanted.keys() - missed)
+
+
+def _sample(origin: Origin, fetched: Fetched, headers: Headers, now: float) -> Sample:
+    is_newsletter = is_mailing(headers) and not origin.discussion
+    excerpt = headers.excerpt(SENDER_FIELDS, SAMPLE_FIELD)
+    arrived = min(fetched.arrived or now, now)
+    return Sample(origin.main_name, origin.label, is_newsletter, arrived, excerpt)
 
 
 def _written_by_owner(work: Work, mail: Sequence[Summary]) -> list[Summary]:
@@ -81,7 +101,7 @@ def _note_sent(work: Work, mail: Sequence[Summary]) -> None:
     for fetched, headers in mail:
         sent = as_sent(headers)
         if sent.sent_from and store.contacts.add_own(sent.sent_from):
-            store.senders.ask_to_reread(sent.sent_from)
+            store.rereading.ask(sent.sent_from)
         # An old reply that is only now seen, or seen again, restores no trust.
         is_new = store.contacts.add_sent(sent.message_id)
         is_new &= (fetched.arrived or work.now) > store.facts.last_pass - DAY

@@ -11,10 +11,12 @@ from typing import NamedTuple
 from mailsorter.config import Account
 from mailsorter.errors import FolderError
 from mailsorter.imap.session import Session, connect
-from mailsorter.learning.features import Features, extract_many
+from mailsorter.learning.examining import examine
+from mailsorter.learning.features import Features
 from mailsorter.learning.lesson import Lesson
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Status
+from mailsorter.mail.traits import Traits
 from mailsorter.sequences import batched
 from mailsorter.sorting.bodies import fetch_bodies
 from mailsorter.sorting.learner import Learner, Taught
@@ -32,11 +34,12 @@ def log(account: Account, line: str, level: int = logging.INFO) -> None:
 
 
 class Reading(NamedTuple):
-    """A message that has been downloaded. Its text is not kept."""
+    """A message that has been downloaded."""
 
     message: Message
     headers: Headers
     features: Features
+    traits: Traits
 
     @property
     def heading(self) -> Heading:
@@ -115,9 +118,8 @@ class Work:
     def read(self, messages: Sequence[Message], task: str = "") -> list[Reading]:
         readings: list[Reading] = []
         for batch in batched(self.download(messages), 128):
-            features = extract_many([raw for _, raw in batch])
-            for (message, raw), its_features in zip(batch, features, strict=True):
-                readings.append(Reading(message, Headers(raw), its_features))
+            examined = examine([raw for _, raw in batch])
+            readings += (Reading(one, *its) for (one, _), its in zip(batch, examined, strict=True))
             self.progress(task, len(readings), len(messages))
         return sorted(readings, key=lambda reading: reading.message.id)
 

@@ -1,11 +1,13 @@
 """The log of verdicts, moves and lessons."""
 
 import json
+import math
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from mailsorter.policy.verdict import Outcome
+from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.store.records import Action, Event
 
 EVENT_LIMIT = 20_000
@@ -26,12 +28,15 @@ class Row(NamedTuple):
     score: float | None
     folder_odds: str
     corrected: int
+    rule: str | None
+    odds: float | None
 
     def as_event(self) -> Event:
         return Event(
             self.time, Action(self.action), self.key, self.sender, self.subject, self.folder,
             self.reason, Outcome(self.outcome) if self.outcome else None, self.score,
             json.loads(self.folder_odds), bool(self.corrected), self.id,
+            Rule(self.rule) if self.rule else None, self.odds,
         )  # fmt: skip
 
 
@@ -41,9 +46,10 @@ class Events:
 
     def add(self, event: Event) -> int:
         added = self._sql(
-            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
             (event.time, event.action, event.key, event.sender, event.subject, event.folder,
-             event.reason, event.outcome, event.score, json.dumps(event.folder_odds)),
+             event.reason, event.outcome, event.score, json.dumps(event.folder_odds),
+             event.rule, event.odds),
         )  # fmt: skip
         return added.lastrowid or 0
 
@@ -65,18 +71,20 @@ class Events:
         return list(self._read("key = ?", key))[::-1]
 
     def newest_first(self, since: float = 0) -> Iterator[Event]:
-        return self._read("time >= ?", since)
+        return self._read("time BETWEEN ? AND ?", *_period(since))
 
     def search(self, since: float, wanted: Callable[[Row], bool]) -> Iterator[Event]:
         """Newest first."""
-        return map(Row.as_event, filter(wanted, self._rows("time >= ?", since)))
+        return map(
+            Row.as_event, filter(wanted, self._rows("time BETWEEN ? AND ?", *_period(since)))
+        )
 
     def verdict_totals(self, since: float) -> list[tuple[Outcome, int, int]]:
         """For each outcome, how many verdicts there were and how many the owner corrected."""
         rows = self._sql(
             "SELECT outcome, count(*), sum(corrected) FROM events"
-            " WHERE time >= ? AND outcome IS NOT NULL GROUP BY outcome",
-            (since,),
+            " WHERE time BETWEEN ? AND ? AND outcome IS NOT NULL GROUP BY outcome",
+            _period(since),
         )
         return [(Outcome(outcome), count, corrected) for outcome, count, corrected in rows]
 
@@ -89,3 +97,8 @@ class Events:
     def _rows(self, condition: str, *values: Any) -> Iterator[Row]:
         query = f"SELECT * FROM events WHERE {condition} ORDER BY id DESC"
         return map(Row._make, self._sql(query, values))
+
+
+def _period(since: float) -> tuple[float, float]:
+    """What was logged while the clock was more than a day ahead does not count as recent."""
+    return since, time.time() + 86400 if since else math.inf

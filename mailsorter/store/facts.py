@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
@@ -31,10 +32,19 @@ class Facts:
     last_pass = Fact(0.0)  # when the last finished pass began; 0 until every folder was listed
     seeded = Fact(False)  # whether the first run has learned the mailbox's history
     last_digest = Fact(0.0)
+    # The UIDNEXT and size of each spam or unknown folder when all in it was accounted for, by id
+    doubted_counters = Fact[dict[str, list[int]]]({})
+    faults = Fact[list[Any]]([])  # the spots at which the server fails
+    former_names = Fact[Mapping[str, Sequence[str]]]({})  # of renamed folders, by their paths
 
     # What silence is judged by
     acts = Fact(0)  # how many things the owner has been seen to do
     last_good_lesson = Fact(0.0)
+
+    # Unread mail is learned in the order of the messages' ids
+    unread_done = Fact[int | None](None)  # None until what was already there has been learned
+    unread_passed_over = Fact(0)  # the last id that there was when the owner last acted
+    unread_acts = Fact(0)  # `acts`, as it was then
 
     # The model
     revision = Fact("")  # changes with the lessons, so that a cached model knows it is stale

@@ -114,13 +114,46 @@ MIGRATIONS = [
     """,
     """
     CREATE TABLE mail_from (
-        sender INTEGER NOT NULL,  -- a hash
+        name INTEGER NOT NULL,  -- a hash
         arrived REAL NOT NULL,
         message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
         verifier TEXT NOT NULL,
-        PRIMARY KEY (sender, arrived, message)
+        PRIMARY KEY (name, arrived, message)
     ) WITHOUT ROWID;
     CREATE INDEX senders_of ON mail_from (message);
+
+    CREATE TABLE senders (
+        hash INTEGER PRIMARY KEY,
+        sender TEXT NOT NULL,
+        label TEXT NOT NULL,
+        is_mailing INTEGER NOT NULL,
+        arrived REAL NOT NULL,
+        headers BLOB NOT NULL
+    );
+    CREATE INDEX labels ON senders (label);
+    CREATE INDEX newest_senders ON senders (arrived, is_mailing);
+
+    CREATE TABLE settled (
+        id INTEGER PRIMARY KEY,
+        name INTEGER NOT NULL,  -- a hash
+        key BLOB NOT NULL,  -- of the message that was dragged
+        label TEXT NOT NULL,
+        role TEXT NOT NULL,
+        path TEXT NOT NULL,
+        by_machine INTEGER NOT NULL,
+        proof TEXT NOT NULL
+    );
+    CREATE INDEX settled_names ON settled (name);
+    CREATE INDEX settled_by ON settled (key);
+
+    CREATE TABLE to_file (
+        message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+        path TEXT,  -- NULL until it has been judged
+        read_since REAL
+    );
+
+    ALTER TABLE events ADD rule TEXT;
+    ALTER TABLE events ADD odds REAL;
 
     CREATE TABLE to_reread (message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE);
     INSERT INTO to_reread SELECT id FROM messages;
@@ -134,5 +167,64 @@ MIGRATIONS = [
     UPDATE OR REPLACE own_addresses SET address = canonical(address);
     -- Format 1 took the organiser of a forwarded invitation for the owner. Sent is read again.
     DELETE FROM own_addresses WHERE address IN (SELECT address FROM correspondents);
+    """,
+    """
+    CREATE INDEX spams ON lessons (spam) WHERE spam = 1;
+
+    -- An index of the first spam lessons. Only a cache, which a change to any of them empties.
+    CREATE TABLE examples (spams INTEGER NOT NULL, sizes BLOB NOT NULL, postings BLOB NOT NULL);
+    CREATE TRIGGER spam_removed AFTER DELETE ON lessons WHEN old.spam
+        BEGIN DELETE FROM examples; END;
+    CREATE TRIGGER spam_changed AFTER UPDATE OF spam, features ON lessons
+        BEGIN DELETE FROM examples; END;
+    """,
+    """
+    ALTER TABLE messages ADD COLUMN phase TEXT NOT NULL DEFAULT 'unplaced';
+    UPDATE messages SET phase = CASE
+        WHEN id IN (SELECT message FROM moves WHERE outcome = 'good' AND path = 'INBOX')
+            THEN 'undoing'
+        WHEN id IN (SELECT message FROM moves) THEN 'moving'
+        WHEN waiting THEN 'to judge'
+        WHEN resting_since IS NOT NULL THEN 'resting'
+        ELSE 'settled'
+    END WHERE place IS NOT NULL;
+    UPDATE messages SET resting_since = NULL WHERE resting_since NOT NULL AND phase != 'resting';
+    DROP INDEX waiting;
+    ALTER TABLE messages DROP COLUMN waiting;
+    CREATE INDEX to_judge ON messages (id) WHERE phase = 'to judge';
+
+    ALTER TABLE messages ADD COLUMN before TEXT;
+    ALTER TABLE messages ADD COLUMN resent_uid INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE messages ADD COLUMN gist INTEGER;
+    CREATE INDEX gists ON messages (gist);
+
+    ALTER TABLE moves RENAME TO old_moves;
+    CREATE TABLE moves (
+        message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+        uid INTEGER NOT NULL,
+        outcome TEXT NOT NULL,
+        path TEXT NOT NULL,
+        event INTEGER NOT NULL,
+        failures INTEGER NOT NULL,
+        unanswered INTEGER NOT NULL DEFAULT 0,
+        target INTEGER,  -- this and the rest count only once it is attempted
+        uidnext INTEGER,
+        stage TEXT,
+        taken INTEGER,
+        copy_uid INTEGER DEFAULT 0,
+        source_taken INTEGER DEFAULT 0,
+        since REAL DEFAULT 0
+    );
+    INSERT INTO moves (message, uid, outcome, path, event, failures, target, uidnext, stage, taken)
+    SELECT message, uid, outcome, path, event, failures, target, uidnext,
+        CASE
+            WHEN overdue THEN 'overdue'
+            WHEN accepted THEN 'accepted'
+            WHEN missed THEN 'refused'
+            ELSE 'sent'
+        END,
+        accepted AND NOT missed
+    FROM old_moves;
+    DROP TABLE old_moves;
     """,
 ]

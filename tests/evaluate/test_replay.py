@@ -11,7 +11,7 @@ from mailsorter.evaluate.replay import MODELS, Judged, replay
 from mailsorter.learning import bound
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.headers import Headers
-from mailsorter.policy.rules import Case, Policy
+from mailsorter.policy.case import Case, Policy
 from mailsorter.policy.verdict import Thresholds
 
 FOLDERS = {"work": "INBOX", "pills": "Junk", "receipt": "Receipts"}

@@ -1,0 +1,86 @@
+"""Who writes to the owner, what becomes of their mail, and unsettling one of them."""
+
+import re
+import time
+from itertools import islice
+from typing import NamedTuple
+
+from mailsorter.config import Account
+from mailsorter.errors import MailsorterError
+from mailsorter.learning.odds import Odds
+from mailsorter.mail.addresses import canonical
+from mailsorter.mail.content import read
+from mailsorter.mail.headers import Headers
+from mailsorter.mail.origin import origin_of
+from mailsorter.mail.traits import Traits
+from mailsorter.policy.rules import decide
+from mailsorter.policy.verdict import Outcome, Rule
+from mailsorter.sorting.rules import Rules
+from mailsorter.store import Store
+from mailsorter.store.records import Action, Event
+from mailsorter.store.senders import Sample
+
+COUNTED = 500  # The share that is read is taken from so many of a sender's newest messages.
+SETTLED_SHOWN = 60
+
+_LINK = re.compile(r"<((?:https?://|mailto:)[^<>]+)>", re.IGNORECASE)
+
+
+class Sender(NamedTuple):
+    sender: str  # an address, or the id of a discussion list
+    messages: int
+    read_share: float
+    goes_to: str
+    why: str
+    settled: bool
+    unsubscribe: str | None  # It is the sender's own text, and nothing here follows it.
+
+
+def busiest(account: Account, store: Store, most: int | None, containing: str = "") -> list[Sender]:
+    """Those who send the most, and then any others who have lately been settled."""
+    containing = canonical(containing)
+    found = list(islice(store.senders.busiest(containing), most))
+    for label in store.settled.labels(SETTLED_SHOWN):
+        if containing in label:
+            found += (one for one in store.senders.labelled(label) if one not in found)
+    rules = Rules(account, store)
+    return [_describe(sample, count, rules, store) for sample, count in found]
+
+
+def unsettle(store: Store, sender: str) -> list[str]:
+    """Returns whom it has unsettled. The lessons of the drags stay."""
+    label = canonical(sender.strip("<> "))
+    names = {label, f"list {label}"}
+    for sample, _ in store.senders.labelled(label):
+        names.update(origin_of(Headers(sample.headers)).names)
+    if not (labels := store.settled.remove(store.settled.keys_of(names))):
+        raise MailsorterError(f"no drag has settled {sender}. See `mailsorter senders`.")
+    for one in labels:
+        store.events.add(Event(time.time(), Action.FORGOT, b"", "", "", one, "it was settled"))
+    return labels
+
+
+def _describe(sample: Sample, count: int, rules: Rules, store: Store) -> Sender:
+    """The rules are asked about a message that has only the sender's headers."""
+    headers = Headers(sample.headers)
+    traits = Traits(headers, read(sample.headers))
+    case = rules.case(headers, Odds(0, spam_ready=False), traits)
+    verdict = decide(case)
+    goes_to, why = "spam" if verdict.outcome is Outcome.SPAM else verdict.folder, verdict.reason
+    if verdict.rule in (Rule.DEFAULT, Rule.TRUST):  # Then it is the text that decides.
+        last = store.events.verdict_on(store.senders.newest_key(sample.name))
+        if last and last.rule is not Rule.SETTLED:
+            goes_to, why = last.folder, last.reason
+        elif verdict.rule is Rule.DEFAULT:
+            why = "unless its text says otherwise"
+    recent = store.senders.history(sample.name, most=COUNTED).recent
+    links = _LINK.findall(headers.text("list-unsubscribe").replace(" ", ""))
+    return Sender(
+        sample.label,
+        count,
+        sum(one.read for one in recent) / max(len(recent), 1),
+        verdict.once_read or goes_to,
+        why,
+        bool(case.background.settled or case.background.list_settled),
+        min(links, key=lambda link: link.lower().startswith("mailto:"), default=None),
+    )
