@@ -1,0 +1,427 @@
+"""Each row of the table, in each of its phases, and each condition that picks the event."""
+
+from dataclasses import replace
+
+import pytest
+
+from mailsorter.learning.lesson import Source
+from mailsorter.mail.mailbox import Flag, Role
+from mailsorter.tracking import moves
+from mailsorter.tracking.events import Finding, Happened
+from mailsorter.tracking.records import Before, Label, Phase, Placer, Stage
+from mailsorter.tracking.table import ROWS, TABLE
+from tests.tracking.scenes import (
+    ALL, ARCHIVE, ARRIVED, BILLS, INBOX, JUNK, LIMBO, NOW, RESTING_SINCE, SENT, TRASH, UNSURE,
+    changes, folder, gone, new, old, queued, scene, tried,
+)  # fmt: skip
+
+UNPLACED, TO_JUDGE, MOVING, UNDOING, RESTING, SETTLED, GONE = Phase
+HISTORY, DELIVERY, OWNER, SORTER, PURGE, DIGEST = Placer
+SEEN, FLAGGED, DELETED = Flag.SEEN, Flag.FLAGGED, Flag.DELETED
+SAME = None
+FLYING, AT_REST = {MOVING, UNDOING}, {RESTING, SETTLED}
+PLACED = set(Phase) - {UNPLACED}
+PRESENT = PLACED - {GONE}
+LONG_AGO = NOW - 2 * 86400
+
+
+class Says:
+    def __init__(self, words):
+        self.words = words
+
+    def __eq__(self, text):
+        return self.words in text
+
+
+def was(place, placed_by=DELIVERY, label=None, date=0):
+    return Before(place, placed_by, label, date)
+
+
+def good(source, belongs="INBOX"):
+    return Label(False, belongs, source)
+
+
+def spam(source):
+    return Label(True, None, source)
+
+
+def happens(name, **details):
+    return {"found": Finding(Happened[name], **details)}
+
+
+# fmt: off
+FIRST_SEEN = [
+    scene("only in Sent", UNPLACED, [new(SENT)], "NOWHERE", SAME),
+    scene("sent, on Gmail", UNPLACED, [new(SENT), new(ALL)], "NOWHERE", SAME),
+    scene("flagged as deleted", UNPLACED, [new(INBOX, flags=DELETED)], "NOWHERE", SAME),
+    scene("the digest", UNPLACED, [new(INBOX)], "NOWHERE", SAME, {"placed_by": DIGEST}),
+    scene("in Trash", UNPLACED, [new(TRASH)], "TRASHED_UNSEEN", SAME, placed_by=OWNER),
+    scene("history", UNPLACED, [old(INBOX), old(BILLS, flags=SEEN)], "FOUND", SETTLED,
+          place=BILLS, flags=SEEN),
+    scene("history of a new folder", UNPLACED, [new(BILLS, 2)], "FOUND", SETTLED, {"late": True},
+          place=BILLS),
+    scene("from Trash to the inbox", UNPLACED, [new(INBOX, flags=SEEN)], "TAKEN_FROM_TRASH", SETTLED,
+          {"placed_by": OWNER}, place=INBOX, flags=SEEN, acted=True, left_alone=Says("Trash")),
+    scene("from Trash to Junk", UNPLACED, [new(JUNK)], "TAKEN_FROM_TRASH", SETTLED,
+          {"placed_by": OWNER}, place=JUNK, acted=True, lesson=("spam", "drag", NOW)),
+    scene("old mail in the inbox", UNPLACED, [new(INBOX, flags=SEEN)], "IMPORTED", SETTLED,
+          {"late": True, "arrived": LONG_AGO}, place=INBOX, placed_by=OWNER, flags=SEEN, acted=True,
+          tidied=True, left_alone=Says("import")),
+    scene("late mail of an import", UNPLACED, [new(BILLS)], "IMPORTED", SETTLED,
+          {"late": True, "importing": True}, place=BILLS, placed_by=OWNER, acted=True, tidied=True,
+          lesson=("Bills", "history", ARRIVED)),
+    scene("old mail in Junk", UNPLACED, [new(JUNK)], "DELIVERED_ELSEWHERE UNTOUCHED", RESTING,
+          {"late": True, "arrived": LONG_AGO}, place=JUNK, placed_by=DELIVERY),
+    scene("filed by the server", UNPLACED, [new(BILLS), new(ARCHIVE)], "DELIVERED_ELSEWHERE UNTOUCHED",
+          SETTLED, place=BILLS, placed_by=DELIVERY),
+    *(scene(f"also in {other.path}", UNPLACED, [new(INBOX), new(other)], "DELIVERED_ELSEWHERE IN_HAND",
+            SETTLED, place=INBOX, placed_by=DELIVERY, left_alone=Says("a copy"), pending=[new(other)])
+      for other in (JUNK, UNSURE, TRASH)),
+    scene("a quick rescue", UNPLACED, [new(INBOX), new(ARCHIVE)], "MAYBE_RESCUED UNTOUCHED", SETTLED,
+          {"possible_rescues": {1}}, place=INBOX, placed_by=DELIVERY, left_alone=Says("rescued")),
+    *(scene(name, UNPLACED, copies, "DELIVERED UNTOUCHED", TO_JUDGE, given, place=INBOX, placed_by=DELIVERY)
+      for name, copies, given in [
+          ("new mail, and the server's copy", [new(INBOX), new(ARCHIVE)], {}),
+          ("a fetcher's mail", [new(INBOX)], {"late": True}),
+          ("new mail during an import", [new(INBOX)], {"importing": True}),
+          ("new mail in a renumbered inbox", [new(INBOX, 2)], {}),
+          ("new mail whose copy in Junk is deleted", [new(INBOX), new(JUNK, flags=DELETED)], {}),
+      ]),
+    scene("read before it was seen", UNPLACED, [new(INBOX, flags=SEEN)], "DELIVERED READ", RESTING,
+          place=INBOX, placed_by=DELIVERY, flags=SEEN, acted=True, left_alone=Says("read")),
+]
+
+DECIDED = [
+    scene("judged good", TO_JUDGE, [old(INBOX)], "JUDGED_TO_STAY", SETTLED, happens("JUDGED_TO_STAY")),
+    scene("judged spam", TO_JUDGE, [old(INBOX)], "JUDGED_TO_MOVE", MOVING,
+          happens("JUDGED_TO_MOVE", move=queued())),
+    scene("undo", AT_REST, [old(INBOX)], "UNDO_ASKED", UNDOING, happens("UNDO_ASKED", move=queued())),
+    scene("backlog", AT_REST, [old(INBOX)], "BACKLOG_ASKED", TO_JUDGE, happens("BACKLOG_ASKED")),
+    *(scene(name, RESTING, [old(INBOX)], name, SETTLED, happens(name))
+      for name in ("RESTED", "FORGOTTEN", "ROLE_CHANGED")),
+    scene("the server is asked", FLYING, [old(INBOX)], "ATTEMPTED", SAME,
+          happens("ATTEMPTED", attempt=tried(Stage.SENT).attempt), stage=Stage.SENT, look_again=True),
+    scene("the source is flagged", FLYING, [old(INBOX)], "SOURCE_FLAGGED", SAME,
+          {"move": tried(Stage.ACCEPTED), **happens("SOURCE_FLAGGED")}, source_taken=True, look_again=True),
+    scene("the source will not go", FLYING, [old(INBOX), new(JUNK)], "SOURCE_STUCK", SAME,
+          {"move": tried(Stage.ACCEPTED, source_taken=True), **happens("SOURCE_STUCK", copy=old(INBOX), own=new(JUNK))},
+          source_taken=False, stage=Stage.WITHDRAWN, expunge=(new(JUNK), old(INBOX)), look_again=True),
+]
+
+ACCEPTED, COPY = tried(Stage.ACCEPTED), tried(Stage.ACCEPTED, copy_uid=7)
+MOVED = tried(Stage.ACCEPTED, copy_uid=7, source_taken=True)
+RESENT = tried(Stage.ACCEPTED, copy_uid=7, source_taken=True, unanswered=1)
+WITHDRAWN = tried(Stage.WITHDRAWN, copy_uid=7)
+LOST_INBOX, NEW_INBOX = gone(INBOX), replace(INBOX, renumbered=True)
+LOST_JUNK, RENAMED_JUNK = gone(JUNK), folder("Spam", Role.SPAM)
+
+
+def copied(name, move, source, kept, *others, **given):
+    return scene(name, FLYING, [*others, source, kept], "COPIED", SAME, {"move": move, **given},
+                 expunge=(source, kept), look_again=True)
+
+
+def overtaken(name, move, rival, *others, own=new(JUNK)):  # noqa: B008
+    stage = {} if move.stage is Stage.WITHDRAWN else {"stage": Stage.WITHDRAWN}
+    return scene(name, FLYING, [own, rival, *others], "OVERTAKEN", SAME, {"move": move},
+                 expunge=(own, rival), look_again=True, **stage)
+
+
+def lands(name, move, copies, place=JUNK, **outcome):
+    target = move.attempt.target
+    return scene(name, MOVING, copies, "LANDED", RESTING if place.role is Role.SPAM else SETTLED,
+                 {"move": move}, place=place, placed_by=SORTER, landed=target, **outcome)
+
+
+def not_moved(name, move, copies=(old(INBOX),), failures=1, **given):  # noqa: B008
+    return scene(name, FLYING, copies, "NOT_MOVED UNTOUCHED", SAME, {"move": move, **given},
+                 stage=Stage.QUEUED, **({"failures": failures} if failures else {}))
+
+
+def owner_first(name, move, copy):
+    lesson = {"lesson": ("spam", "drag", NOW)} if copy.folder is JUNK else {}
+    return scene(name, FLYING, [copy], "OWNER_FIRST " + ("DRAGGED" if lesson else "PUT_AWAY UNTOUCHED"),
+                 SETTLED, {"move": move}, place=copy.folder, placed_by=OWNER, acted=True,
+                 drag=(INBOX, copy.folder), before=was(INBOX), **lesson)
+
+
+MOVES = [
+    copied("copied", COPY, old(INBOX), new(JUNK)),
+    copied("the source is flagged as deleted", COPY, old(INBOX, flags=DELETED), new(JUNK)),
+    copied("copied with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(JUNK)),
+    copied("the copy is dragged on", COPY, old(INBOX), new(ARCHIVE)),
+    copied("the copy is dragged on by a flag", COPY, old(INBOX), new(ARCHIVE), new(JUNK, flags=DELETED)),
+    copied("the copy is dragged back", tried(Stage.SENT, grew=True), old(INBOX), new(INBOX)),
+    copied("the copy, and another in Trash", COPY, old(INBOX), new(JUNK), new(TRASH)),
+    copied("the inbox is renumbered", COPY, new(NEW_INBOX, 2), new(JUNK), old(LOST_INBOX), old(ARCHIVE, 2),
+           place=LOST_INBOX),
+    scene("the copy cannot be checked", FLYING, [old(INBOX), new(JUNK)], "OUT_OF_VIEW", SAME,
+          {"move": COPY, "unreadable": {"Junk"}}, look_again=True),
+    *(scene(name, FLYING, [old(INBOX)], "OUT_OF_VIEW", SAME, {"move": tried(Stage.REFUSED), **given}, look_again=True)
+      for name, given in [("the target is unreadable", {"unreadable": {"Junk"}}),
+                          ("the target has unread headers", {"unidentified": {JUNK.id: 10}})]),
+
+    overtaken("the source is dragged in mid-move", COPY, new(ARCHIVE)),
+    overtaken("the source is half dragged", COPY, new(ARCHIVE), old(INBOX)),
+    overtaken("the source is dragged to the target", COPY, new(JUNK, 8)),
+    overtaken("the source is thrown away", COPY, new(TRASH)),
+    overtaken("the source is thrown away by a flag", COPY, new(TRASH), old(INBOX, flags=DELETED)),
+    overtaken("both attempts were carried out", RESENT, new(JUNK, 6)),
+    overtaken("a withdrawal was cut short", WITHDRAWN, new(ARCHIVE), own=new(JUNK, flags=DELETED)),
+
+    lands("moved", MOVED, [new(JUNK, flags=FLAGGED)], flags=FLAGGED),
+    lands("moved past an old copy", MOVED, [new(JUNK), old(INBOX, 6, DELETED)]),
+    lands("the server keeps the expunged source", MOVED, [new(JUNK), new(LIMBO)]),
+    lands("resent, and copied by the owner", RESENT, [new(JUNK), new(LIMBO)], resent_uid=7),
+    lands("the first attempt did it", RESENT, [new(JUNK, 6)]),
+    lands("the owner has made a second", MOVED, [new(JUNK), new(JUNK, 8)]),
+    lands("a copy in Sent is no rival", COPY, [new(JUNK), new(SENT)], pending=[new(SENT)]),
+    lands("a double of filed mail is thrown away", tried(Stage.ACCEPTED, BILLS, copy_uid=7),
+          [new(BILLS), new(TRASH)], BILLS, pending=[new(TRASH)]),
+    lands("the rival has gone", WITHDRAWN, [new(JUNK)]),
+    lands("the later copy is withdrawn", WITHDRAWN._replace(unanswered=1), [new(JUNK, 6)]),
+    lands("the target is renamed", tried(Stage.ACCEPTED, LOST_JUNK, copy_uid=7),
+          [new(RENAMED_JUNK, 2), new(LOST_JUNK), new(ARCHIVE)], RENAMED_JUNK),
+    scene("put back", UNDOING, [new(INBOX, flags=SEEN), old(JUNK, 4), new(LIMBO)], "LANDED", RESTING,
+          {"move": tried(Stage.ACCEPTED, INBOX, copy_uid=7, source_taken=True, unanswered=1), "place": JUNK},
+          place=INBOX, placed_by=OWNER, landed=INBOX, flags=SEEN, resent_uid=7),
+    scene("one of two twins", MOVING, [old(INBOX, 6), new(JUNK)], "TWIN_LANDED", TO_JUDGE, {"move": MOVED},
+          placed_by=SORTER, landed=JUNK),
+    lands("moved, and copied back", MOVED, [new(INBOX, 8), new(JUNK)], pending=[new(INBOX, 8)]),
+
+    *(scene("landed and rescued", phase, [new(INBOX)], "DRAGGED_ON DRAGGED", SETTLED, {"move": MOVED},
+            landed=JUNK, placed_by=OWNER, acted=True, drag=(JUNK, INBOX), before=was(JUNK, placer),
+            lesson=("good", "drag", NOW))
+      for phase, placer in [(MOVING, SORTER), (UNDOING, OWNER)]),
+    scene("landed, and the target became an archive", MOVING, [new(ARCHIVE, 2)],
+          "DRAGGED_ON CARRIED_TO_NEW_ROLE UNTOUCHED", SETTLED, {"move": tried(Stage.SENT, LOST_JUNK)},
+          landed=LOST_JUNK, place=ARCHIVE, placed_by=SORTER),
+    owner_first("dragged before the move", tried(Stage.SENT), new(ARCHIVE)),
+    owner_first("dragged as it was refused", tried(Stage.REFUSED, grew=True), new(ARCHIVE)),
+    owner_first("its copy is withdrawn", WITHDRAWN, new(ARCHIVE)),
+    owner_first("its resent copy is withdrawn", WITHDRAWN._replace(unanswered=1), new(ARCHIVE)),
+    owner_first("its copy is withdrawn beside the owner's", WITHDRAWN, new(JUNK, 8)),
+    scene("in neither folder", FLYING, [], "MISSING", SAME, {"move": ACCEPTED}),
+    scene("withdrawn, and then deleted", FLYING, [old(INBOX, flags=DELETED)], "MISSING", SAME, {"move": WITHDRAWN}),
+
+    *(scene(name, FLYING, [old(INBOX), new(other)], "CALLED_OFF " + handling, SETTLED, {"move": move})
+      for name, move, other, handling in [
+          ("the copy is thrown away", COPY, TRASH, "IN_HAND"),
+          ("a copy of doubtful origin", tried(Stage.SENT, grew=True), ARCHIVE, "UNTOUCHED"),
+          ("a copy that came too late", tried(Stage.OVERDUE), ARCHIVE, "UNTOUCHED"),
+      ]),
+    scene("called off in a renumbered inbox", FLYING, [new(NEW_INBOX, 2), new(TRASH)], "CALLED_OFF IN_HAND",
+          SETTLED, {"move": COPY, "place": LOST_INBOX}, place=NEW_INBOX, pending=[new(TRASH)]),
+    scene("no answer", FLYING, [old(INBOX)], "ANSWER_LOST", SAME, {"move": tried(Stage.SENT)},
+          stage=Stage.UNANSWERED, since=NOW, unanswered=1, look_again=True),
+    *(scene(f"no answer for {seconds} s", FLYING, [old(INBOX, flags=SEEN)], "ANSWER_AWAITED", SAME,
+            {"move": tried(Stage.UNANSWERED, since=NOW - seconds, unanswered=times)}, look_again=True)
+      for seconds, times in [(29, 1), (119, 2), (3599, 9)]),
+    *(not_moved(f"held for {seconds} s", tried(Stage.UNANSWERED, since=NOW - seconds, unanswered=times), failures=0)
+      for seconds, times in [(30, 1), (120, 2), (3600, 9), (-5, 1)]),
+    not_moved("refused", tried(Stage.REFUSED, grew=True), unidentified={JUNK.id: 8}),
+    not_moved("refused, and copied by the owner", tried(Stage.REFUSED), [old(INBOX), new(ARCHIVE)]),
+    not_moved("refused, and a twin has come", tried(Stage.REFUSED), [old(INBOX), new(INBOX)]),
+    not_moved("answered but not done", tried(Stage.ACCEPTED, taken=False), [old(INBOX), new(ARCHIVE)]),
+    not_moved("the target is deleted", tried(Stage.ACCEPTED, LOST_JUNK)),
+    not_moved("withdrawn for a stuck source", WITHDRAWN),
+    scene("refused in a renumbered inbox", FLYING, [old(LOST_INBOX), new(NEW_INBOX, 2, Flag.NOT_JUNK)],
+          "NOT_MOVED UNTOUCHED", SAME, {"move": tried(Stage.REFUSED), "place": LOST_INBOX},
+          place=NEW_INBOX, uid=2, stage=Stage.QUEUED, failures=1, flags=Flag.NOT_JUNK),
+    *(scene(name, FLYING, [new(NEW_INBOX, 2)], "COPY_LATE", SAME, {"move": move, "place": LOST_INBOX},
+            stage=Stage.OVERDUE, place=NEW_INBOX, uid=2)
+      for name, move in [("no copy yet", ACCEPTED), ("no COPYUID", tried(Stage.ACCEPTED, taken=False, grew=True))]),
+    scene("still no copy", FLYING, [new(NEW_INBOX, 2)], "COPY_AWAITED UNTOUCHED", SAME,
+          {"move": tried(Stage.OVERDUE), "place": LOST_INBOX}, place=NEW_INBOX, uid=2),
+]
+
+LOST_BILLS, RENAMED_BILLS = gone(BILLS), folder("Invoices", Role.FILED)
+
+
+def drags(name, phases, left, copy, lesson, *others, by=DELIVERY, **given):
+    outcome = {"place": copy.folder, "flags": copy.flags, "placed_by": OWNER, "lesson": lesson}
+    unchanged = {"place": left, "flags": Flag.NONE, "placed_by": by, "lesson": None}
+    outcome = {key: value for key, value in outcome.items() if value != unchanged[key]}
+    if given.get("forgotten"):
+        outcome["forgotten"] = False
+    return scene(name, phases, [*others, copy], "DRAGGED", SETTLED, {"place": left, "placed_by": by, **given},
+                 acted=True, drag=(left, copy.folder), before=was(left, by, given.get("label")), **outcome)
+
+
+def tidies(name, left, copy, phase, lesson=None, phases=SETTLED, **given):
+    outcome = {"lesson": lesson, "flags": copy.flags}
+    return scene(name, phases, [copy], "TIDIED", phase, {"place": left, "tidied": {(left, copy.folder)}, **given},
+                 place=copy.folder, placed_by=OWNER, acted=True, tidied=True, before=was(left),
+                 **{key: value for key, value in outcome.items() if value})
+
+
+def tidies_back(name, earlier, current, phases=SETTLED, forgotten=False, **outcome):
+    given = {"place": JUNK, "placed_by": OWNER, "label": current, "label_date": 2, "forgotten": forgotten}
+    return scene(name, phases, [new(INBOX, flags=SEEN)], "TIDIED_BACK", SETTLED,
+                 {**given, "tidied": {(JUNK, INBOX)}, "before": was(INBOX, HISTORY, earlier, 1)},
+                 place=INBOX, placed_by=HISTORY, flags=SEEN, acted=True, tidied=True,
+                 before=was(JUNK, OWNER, current, 2), **outcome)
+
+
+SPAM_NOW, GOOD_NOW = ("spam", "drag", NOW), ("good", "drag", NOW)
+PLACES = [
+    scene("untouched", PRESENT, [old(INBOX, flags=Flag.NOT_JUNK), new(ARCHIVE), new(INBOX)],
+          "STAYED UNTOUCHED", SAME, flags=Flag.NOT_JUNK),
+    scene("undeleted", GONE, [old(INBOX)], "STAYED UNTOUCHED", SETTLED),
+    scene("archived on Gmail", SETTLED, [old(ALL), old(BILLS)], "STAYED UNTOUCHED", SAME, {"place": ALL}),
+    *(scene(name, SETTLED, [old(place), new(other)], "STAYED IN_HAND", SAME, {"place": place, "labels": labels})
+      for name, place, other, labels in [
+          ("copied to the inbox", UNSURE, INBOX, False),
+          ("given a second label", UNSURE, BILLS, True),
+          ("given the inbox's label", ARCHIVE, INBOX, True),
+      ]),
+    scene("a slow attempt is carried out", PLACED, [old(JUNK), new(JUNK), new(ARCHIVE)], "DOUBLED", SAME,
+          {"place": JUNK, "resent_uid": 5}, expunge=(old(JUNK), new(JUNK)), look_again=True),
+    *(scene(name, SETTLED, [old(JUNK), *others], "STAYED UNTOUCHED", SAME, {"place": JUNK, **given})
+      for name, others, given in [
+          ("resent, and copied", [new(ARCHIVE)], {"resent_uid": 5}),
+          ("a double that cannot be checked", [new(JUNK)], {"resent_uid": 5, "unreadable": {"Junk"}}),
+          ("a double of the owner's making", [new(JUNK)], {}),
+      ]),
+
+    scene("renumbered in mid-move", FLYING, [old(LOST_INBOX), new(NEW_INBOX)], "CARRIED UNTOUCHED", SAME,
+          {"place": LOST_INBOX}, place=NEW_INBOX, uid=7),
+    scene("renamed", {TO_JUDGE, *AT_REST}, [new(RENAMED_BILLS, 2)], "CARRIED UNTOUCHED", SAME,
+          {"place": LOST_BILLS, "resent_uid": 5}, place=RENAMED_BILLS, resent_uid=0),
+    scene("back with its folder", GONE, [new(RENAMED_BILLS, 2)], "CARRIED UNTOUCHED", SETTLED,
+          {"place": LOST_BILLS}, place=RENAMED_BILLS),
+    scene("Junk becomes an archive", PLACED, [new(LIMBO, 2)], "CARRIED_TO_NEW_ROLE UNTOUCHED", SETTLED,
+          {"place": LOST_JUNK}, place=LIMBO),
+    scene("a new UID", AT_REST, [new(JUNK)], "REPLACED UNTOUCHED", SAME, {"place": JUNK}),
+    scene("a new UID before the verdict", TO_JUDGE, [new(INBOX)], "REPLACED UNTOUCHED", SETTLED,
+          left_alone=Says("rescued")),
+    scene("a new UID before the move", FLYING, [new(INBOX)], "REPLACED UNTOUCHED", SETTLED),
+
+    scene("deleted", PLACED, [old(INBOX, flags=DELETED), old(TRASH), new(SENT)], "DELETED", GONE),
+    scene("thrown away", PLACED, [new(TRASH), old(ALL)], "TRASHED", GONE, acted=True),
+    scene("the other of two", PLACED, [old(JUNK), old(BILLS, flags=SEEN)], "OTHER_COPY_LEFT", SETTLED,
+          place=BILLS, placed_by=OWNER, flags=SEEN),
+    scene("a filter", PLACED, [new(JUNK, flags=Flag.JUNK, at=ARRIVED + 9)], "FILTERED", RESTING,
+          place=JUNK, flags=Flag.JUNK),
+    scene("a purge", PLACED, [new(LIMBO, flags=SEEN)], "PURGED", SETTLED,
+          {"place": JUNK, "purged": {(JUNK, LIMBO)}, "tidied": {(JUNK, LIMBO)}},
+          place=LIMBO, placed_by=PURGE, flags=SEEN, forgotten=True),
+
+    drags("junked", PLACED, INBOX, new(JUNK, at=ARRIVED + 10), SPAM_NOW, forgotten=False),
+    drags("read and junked at once", SETTLED, INBOX, new(JUNK, flags=SEEN, at=ARRIVED), SPAM_NOW),
+    drags("rescued and junked at once", SETTLED, INBOX, new(JUNK, at=ARRIVED), SPAM_NOW, by=OWNER),
+    drags("filed at once", SETTLED, INBOX, new(BILLS, at=ARRIVED), ("Bills", "drag", ARRIVED)),
+    drags("junked again", SETTLED, INBOX, new(JUNK), None, label=spam(Source.DRAG)),
+    drags("junked after forget", SETTLED, INBOX, new(JUNK), SPAM_NOW, forgotten=True),
+    drags("back from Trash", GONE, JUNK, new(JUNK), SPAM_NOW),
+    drags("rescued", SETTLED, JUNK, new(INBOX), GOOD_NOW, old(BILLS), new(ARCHIVE, at=NOW - 1)),
+    drags("rescued from Unsure", SETTLED, UNSURE, new(ARCHIVE), GOOD_NOW, new(ALL, at=NOW + 1)),
+    drags("rescued to Gmail's archive", SETTLED, JUNK, old(ALL), GOOD_NOW),
+    drags("rescued by a label", SETTLED, UNSURE, new(INBOX), GOOD_NOW, old(UNSURE), labels=True),
+    drags("labelled in the archive", SETTLED, ALL, new(BILLS), ("Bills", "drag", ARRIVED), old(ALL)),
+    drags("unfiled", SETTLED, BILLS, new(INBOX), ("good", "drag", ARRIVED)),
+    drags("dragged to a new folder", SETTLED, INBOX, new(BILLS, 2), ("Bills", "drag", ARRIVED)),
+    drags("dragged from a deleted folder", SETTLED, LOST_BILLS, new(JUNK), SPAM_NOW),
+    drags("dragged as all is renumbered", SETTLED, LOST_BILLS, new(replace(JUNK, renumbered=True), 2), SPAM_NOW),
+    scene("put away", PLACED, [new(ARCHIVE, flags=SEEN)], "PUT_AWAY IN_HAND", RESTING, {"flags": SEEN},
+          place=ARCHIVE, placed_by=OWNER, acted=True, drag=(INBOX, ARCHIVE), before=was(INBOX)),
+    scene("put away after forget", SETTLED, [new(ARCHIVE, flags=SEEN)], "PUT_AWAY TOUCHED", SETTLED,
+          {"forgotten": True}, place=ARCHIVE, placed_by=OWNER, acted=True, drag=(INBOX, ARCHIVE),
+          before=was(INBOX), flags=SEEN),
+    scene("read and put in Unsure", SETTLED, [new(UNSURE, flags=SEEN)], "PUT_AWAY TOUCHED", SETTLED,
+          place=UNSURE, placed_by=OWNER, acted=True, drag=(INBOX, UNSURE), before=was(INBOX), flags=SEEN),
+
+    tidies("much is junked", INBOX, new(JUNK, flags=SEEN), RESTING, ("spam", "history", ARRIVED), PLACED),
+    tidies("much is archived", INBOX, new(ARCHIVE), SETTLED),
+    tidies("much is junked after forget", INBOX, new(JUNK), SETTLED, forgotten=True),
+    tidies("much is junked against its keyword", INBOX, new(JUNK, flags=Flag.NOT_JUNK), SETTLED),
+    tidies("much goes on elsewhere", JUNK, new(INBOX), SETTLED, ("good", "history", ARRIVED), before=was(ARCHIVE)),
+    tidies("much returns from the archive", ARCHIVE, new(INBOX), SETTLED, before=was(INBOX)),
+    tidies_back("an old lesson returns", good(Source.DRAG), spam(Source.HISTORY), PLACED, lesson=("good", "drag", 1)),
+    tidies_back("there was no lesson", None, spam(Source.HISTORY), unlearn=True),
+    tidies_back("there never was a lesson", None, None),
+    tidies_back("it has been trained since", None, spam(Source.TRAIN)),
+    tidies_back("it has been forgotten since", good(Source.DRAG), None, forgotten=True),
+]
+
+
+def handles(name, phases, flags, event, phase, *others, given=None, **outcome):
+    place = (given or {}).get("place", INBOX)
+    return scene(name, phases, [old(place, flags=flags), *others], f"STAYED {event}", phase, given,
+                 flags=flags, **outcome)
+
+
+NOT_JUNK, READ_FIRST, VALUED = Flag.NOT_JUNK, Says("read"), ("good", "flag", NOW)
+HANDLING = [
+    handles("being moved", TO_JUDGE, NOT_JUNK, "IN_HAND", SETTLED, new(JUNK), left_alone=Says("moving")),
+    handles("being moved", MOVING, NOT_JUNK, "IN_HAND", SETTLED, new(JUNK)),
+    handles("read earlier", {UNDOING, *AT_REST}, SEEN | NOT_JUNK, "IN_HAND", SAME, given={"flags": SEEN}),
+    handles("read after forget", TO_JUDGE, SEEN, "TOUCHED", SETTLED, given={"forgotten": True}, acted=True,
+            left_alone=READ_FIRST),
+    handles("read after forget", MOVING, SEEN, "TOUCHED", SETTLED, given={"forgotten": True}, acted=True),
+    handles("flagged in Junk", {UNDOING, *AT_REST}, FLAGGED, "TOUCHED", SAME, given={"place": JUNK}, acted=True),
+    *(handles(f"flagged after a {source}", SETTLED, FLAGGED, "TOUCHED", SAME, given={"label": good(source)}, acted=True)
+      for source in (Source.DRAG, Source.FLAG)),
+    handles("read", TO_JUDGE, SEEN, "READ", RESTING, acted=True, left_alone=READ_FIRST),
+    handles("read", {MOVING, *AT_REST}, SEEN, "READ", RESTING, acted=True),
+    handles("read", UNDOING, SEEN, "READ", SAME, acted=True),
+    handles("flagged", TO_JUDGE, FLAGGED, "VALUED", SETTLED, acted=True, lesson=VALUED, left_alone=READ_FIRST),
+    handles("flagged", {MOVING, *AT_REST}, FLAGGED, "VALUED", SETTLED, acted=True, lesson=VALUED),
+    handles("flagged", UNDOING, FLAGGED, "VALUED", SAME, acted=True, lesson=VALUED),
+    *(handles(f"flagged in {place.path} after {label}", SETTLED, FLAGGED, "VALUED", SETTLED,
+              given={"place": place, "label": label}, acted=True, lesson=(category, "flag", NOW))
+      for place, label, category in [
+          (ARCHIVE, good(Source.HISTORY, "Bills"), "Bills"),
+          (INBOX, good(Source.HISTORY, "Bills"), "good"),
+          (ARCHIVE, spam(Source.DRAG), "good"),
+      ]),
+    handles("marked as junk", {TO_JUDGE, *FLYING}, Flag.JUNK, "UNTOUCHED", SAME),
+    handles("read and marked", TO_JUDGE, SEEN | Flag.JUNK, "DISPUTED", SETTLED, left_alone=READ_FIRST),
+    handles("read and marked", MOVING, SEEN | Flag.JUNK, "DISPUTED", SETTLED),
+    handles("read and marked", UNDOING, SEEN | Flag.JUNK, "DISPUTED", SAME),
+    handles("learned, and then marked", AT_REST, Flag.JUNK, "DISPUTED", SETTLED,
+            given={"label": good(Source.SILENCE)}, unlearn=True),
+    handles("marked as good in Junk", SETTLED, NOT_JUNK, "DISPUTED", SETTLED,
+            given={"place": JUNK, "label": spam(Source.HISTORY)}, unlearn=True),
+    *(handles(f"marked after {label}", SETTLED, Flag.JUNK, "DISPUTED", SETTLED, given={"label": label})
+      for label in (good(Source.DRAG), spam(Source.HISTORY))),
+]
+# fmt: on
+
+SCENES = [*FIRST_SEEN, *DECIDED, *MOVES, *PLACES, *HANDLING]
+CASES = [(one, phase) for one in SCENES for phase in sorted(one.phases)]
+
+
+@pytest.fixture(autouse=True)
+def quick_servers():
+    """In place of the usual fixture, since the hold is under test here."""
+    assert moves.FIRST_HOLD == 30
+
+
+@pytest.mark.parametrize(
+    ("scene", "phase"), CASES, ids=[f"{one.name} ({phase})" for one, phase in CASES]
+)
+def test_a_transition(scene, phase):
+    before, step, rows = scene.play(phase)
+    after = step.message
+    assert " ".join(event.name for _, event in rows) == scene.events
+    assert after.phase is (scene.next or phase)
+    assert scene.outcome == changes(before, step)
+
+    # What goes with a phase
+    rest_began = NOW if scene.next else RESTING_SINCE
+    assert after.resting_since == (rest_began if after.phase is RESTING else None)
+    assert bool(after.move) == (after.phase in FLYING)
+    assert bool(step.ended) == (phase in FLYING and after.phase not in FLYING)
+    # Unless a scene says otherwise, a message that has found a place has no drag half done.
+    if after.place is not before.place or scene.events.startswith(("REPLACED", "TWIN")) or scene.events == "TRASHED":
+        assert after.arrivals == scene.outcome.get("pending", [])
+
+
+def test_every_row_is_played_in_each_of_its_phases():
+    assert {row for scene, phase in CASES for row in scene.play(phase)[2]} == set(TABLE)
+
+
+def test_every_event_has_a_row_and_no_two_rows_compete():
+    assert {row.happened for row in ROWS} == set(Happened)
+    assert sum(len(row.phases) for row in ROWS) == len(TABLE)
