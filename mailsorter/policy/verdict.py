@@ -80,8 +80,8 @@ class Thresholds:
     def folder(self, name: str) -> float:
         """It is set by the folder's name in any case, or failing that by a wildcard."""
         names = name, *self.former_names.get(name, ())
-        patterns = [key for key in self.chosen if key not in CATEGORIES]
-        for pattern in sorted(patterns[::-1], key=lambda key: ("*" in key, key != name)):
-            if any(matches(pattern, one) for one in names):
-                return self.chosen[pattern]
+        keys = [key for key in self.chosen if key not in CATEGORIES]
+        if fitting := [key for key in keys if any(matches(key, one) for one in names)]:
+            fitting.sort(key=lambda key: ("*" not in key, key == name))
+            return self.chosen[fitting[-1]]
         return GOOD_THRESHOLD if name == INBOX else FOLDER_THRESHOLD

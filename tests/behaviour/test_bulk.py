@@ -1,0 +1,176 @@
+"""`bulk_folder`: mail from machines, of a kind that the owner does not read."""
+
+import json
+
+import pytest
+
+from tests.owner import ago
+from tests.servers import on_every_server
+from tests.urgent import URGENT
+
+UNSUBSCRIBE = {"List-Unsubscribe": "<https://shop.example/leave>"}
+NEWS, OTHER_NEWS = "Shop <news@shop.example>", "Gazette <post@gazette.example>"
+CANNOT_WAIT = ("code", "reset", "alert")
+
+
+@pytest.fixture
+def later(sorter):
+    """With no history and no spam."""
+    sorter.configure(bulk_folder="Later")
+    return sorter
+
+
+@pytest.fixture
+def mailing(make):
+    def mailing(sender=NEWS, kind="coupon", **headers):
+        return make(kind, sender=sender, headers={"List-Id": None, **UNSUBSCRIBE, **headers})
+
+    return mailing
+
+
+def post(make, name, sender="a@people.example"):
+    fields = {"List-Id": f"<{name}.lists.example>", "List-Post": f"<mailto:{name}@lists.example>"}
+    return make("list", sender=sender, headers=fields | UNSUBSCRIBE)
+
+
+@on_every_server
+def test_on_day_one_people_stay_and_mailings_go(owner, later, make, mailing):
+    later.once()
+    assert owner.subscribed("Later")
+    assert later.sorts(make("personal"), make("work"), mailing()) == ["INBOX", "INBOX", "Later"]
+
+
+def test_without_the_setting_nothing_new_moves(owner, sorter, mailing):
+    owner.put("INBOX", *(mailing() for _ in range(5)), flags=[])
+    sorter.once()
+    assert sorter.sorts(mailing()) == "INBOX"
+    assert "Later" not in owner.folders()
+
+
+def test_a_sender_whose_mail_is_mostly_read_stays(owner, later, mailing):
+    owner.put("INBOX", *(mailing() for _ in range(3)), mailing(OTHER_NEWS))
+    owner.put("INBOX", mailing(), *(mailing(OTHER_NEWS) for _ in range(5)), flags=[])
+    later.once()
+    # Mail that has only just come is not yet held against its sender.
+    assert later.sorts(*(mailing() for _ in range(5))) == ["INBOX"] * 5
+    assert later.sorts(mailing(), mailing(OTHER_NEWS)) == ["INBOX", "Later"]
+
+
+def test_a_sender_who_is_no_longer_read_goes(owner, later, mailing):
+    owner.put("INBOX", mailing())
+    later.configure(settle_time=0)
+    later.once()
+    assert [later.sorts(mailing()) for _ in range(4)] == ["INBOX", "INBOX", "Later", "Later"]
+
+
+def test_marking_the_bulk_folder_read_changes_nothing(owner, later, mailing):
+    later.once()
+    for _ in range(3):
+        owner.read(later.puts_in("Later", mailing()))
+    assert later.sorts(mailing()) == "Later"
+
+
+def test_an_owner_who_reads_every_mailing_keeps_new_ones(owner, later, mailing):
+    owner.put("INBOX", *(mailing(f"news@{chr(97 + n) * 3}.example") for n in range(26)))
+    later.once()
+    assert later.sorts(mailing()) == "INBOX"
+
+
+def test_notices_with_no_list_headers_go_but_an_ignored_person_stays(owner, later, make):
+    senders = "builds@works.example", "Sam Lindqvist <sam@post.example>"
+    for sender in senders:
+        owner.put("INBOX", *(make("work", sender=sender) for _ in range(6)), flags=[])
+    later.once()
+    assert later.sorts(*(make("work", sender=one) for one in senders)) == ["Later", "INBOX"]
+
+
+def test_a_person_stays_although_a_relay_has_added_list_headers(owner, later, mailing):
+    owner.write_to("kim@friends.example")
+    later.once()
+    mail = [
+        mailing("kim@friends.example", "personal"),
+        mailing("lee@friends.example", "personal", **{"In-Reply-To": "<a@friends.example>"}),
+        mailing("sam@friends.example", "personal", **{"User-Agent": "Mozilla Thunderbird"}),
+    ]
+    assert later.sorts(*mail) == ["INBOX"] * 3
+
+
+@pytest.mark.parametrize("settled", [False, True])
+def test_mail_that_cannot_wait_stays_whoever_sends_it(owner, later, mailing, settled):
+    later.once()
+    if settled:
+        owner.drag(later.puts_in("Later", first := mailing()), "INBOX")
+        later.once()
+        owner.drag(first, "Later")
+    head = f"From: {NEWS}\r\nList-Unsubscribe: <https://shop.example/leave>\r\nX-Was-".encode()
+    owner.deliver(*(head + one.raw() for one in URGENT if one.kind in CANNOT_WAIT))
+    assert later.sorts(mailing()) == "Later"
+    assert len(owner.snapshot()["Later"]) == 1 + settled
+
+
+def test_a_list_stays_if_it_is_read_or_posted_to(owner, later, make):
+    for name in ("read", "posted", "ignored"):
+        owner.put("INBOX", *(post(make, name) for _ in range(6)), flags=[])
+    owner.put("INBOX", post(make, "read"), post(make, "read"))
+    owner.write_to("posted@lists.example")
+    owner.write_to("kim@friends.example")
+    later.once()
+    mail = [post(make, name, "b@people.example") for name in ("read", "posted", "new", "ignored")]
+    mail.append(post(make, "ignored", "kim@friends.example"))
+    assert later.sorts(*mail) == ["INBOX", "INBOX", "INBOX", "Later", "INBOX"]
+
+
+def test_the_backlog_is_previewed_by_sender_cleared_and_taken_back(owner, later, make, mailing):
+    old = [mailing(), mailing(), mailing(OTHER_NEWS), make("personal")]
+    owner.put("INBOX", *old, flags=[])
+    owner.put("INBOX", read := mailing("Club <news@club.example>"))
+    preview = later.once("--backlog", "--dry-run").output
+    assert "would move to Later: 2 messages from news@shop.example" in preview
+    assert "would move to Later: 1 message from post@gazette.example" in preview
+    later.once("--backlog")
+    assert [owner.where(one) for one in (*old, read)] == ["Later"] * 3 + ["INBOX"] * 2
+    later.configure(block=["pest.example"])
+    spam = later.puts_in("Junk", make("pills", sender="a@pest.example"))
+    later.command("undo", "--folder", "later", "--yes")
+    later.once("--backlog")
+    assert [owner.where(one) for one in (*old, spam)] == ["INBOX"] * 4 + ["Junk"]
+
+
+def test_the_threshold_can_be_raised(later, mailing):
+    later.configure(thresholds={"bulk": 1000})
+    later.once()
+    assert later.sorts(mailing()) == "INBOX"
+
+
+def test_bulk_mail_that_is_left_is_learned_as_good(owner, trained, mailing, make):
+    trained.configure(bulk_folder="Later", settle_time=0)
+    trained.puts_in("Later", mailing(kind="newsletter", sender=OTHER_NEWS))
+    owner.read(trained.puts_in("INBOX", make("work")))
+    assert "good by unread" in trained.learns()
+
+
+def test_it_follows_the_folder_when_that_is_renamed(owner, later, mailing):
+    later.once()
+    later.puts_in("Later", mailing())
+    owner.rename("Later", "Some day")
+    assert later.sorts(mailing()) == "Some day"
+
+
+def test_the_servers_spam_folder_cannot_take_bulk_mail(owner, sorter, mailing):
+    owner.put("Spam", mailing(), date=ago(days=1))
+    sorter.configure(bulk_folder="Spam")
+    assert "is the server's spam folder" in sorter.once(exit_code=2).output
+    assert sorter.lessons() == []
+
+
+def test_explain_and_log_say_why(owner, later, mailing, make):
+    owner.put("INBOX", mailing(), mailing(), flags=[])
+    later.once()
+    later.sorts(mailing(), make("personal", sender="kim@friends.example"))
+    shown = later.command("explain", "--sender", "shop.example").stdout
+    assert "to 1 bulk, against the inbox" in shown
+    assert "you have read 0 of the sender's last 2" in shown
+    assert "List-Unsubscribe" in shown
+    assert "to 1 bulk" in later.command("log").stdout
+    (entry,) = json.loads(later.command("log", "--action", "moved", "--json").stdout)
+    assert (entry["verdict"], entry["rule"], entry["folder"]) == ("bulk", "bulk", "Later")

@@ -1,0 +1,149 @@
+"""One drag settles a sender. No model has warmed up here, unless a test says so."""
+
+import json
+
+import pytest
+
+from tests.behaviour.test_bulk import NEWS, UNSUBSCRIBE, post
+from tests.behaviour.test_trust import FAILED, PASSED, ROBIN, via_list, with_results
+
+SELLER = "Max Power <max@growth.example>"
+
+
+@pytest.fixture
+def cold(owner, sorter):
+    owner.create("Receipts", "Travel")
+    sorter.configure(bulk_folder="Later", file_into=["Receipts", "Travel"])
+    sorter.once()
+    return sorter
+
+
+@pytest.fixture
+def drags(owner, cold):
+    def drags(message, to):
+        cold.sorts(message)
+        owner.read(message)
+        owner.drag(message, to)
+        cold.once()
+        return message
+
+    return drags
+
+
+@pytest.mark.parametrize("folder", ["Junk", "Later"])
+def test_a_persons_next_message_follows_the_drag_and_the_drag_back(owner, cold, drags, make, folder):
+    drags(make("webinar", sender=SELLER), folder)
+    second = cold.puts_in(folder, make("personal", sender="MAX+2@growth.example"))
+    assert cold.sorts(make("webinar", sender="kim@growth.example")) == "INBOX"
+    owner.drag(second, "INBOX")
+    assert cold.sorts(make("webinar", sender=SELLER)) == "INBOX"
+
+
+def test_a_rescue_outranks_a_warm_model(owner, trained, make):
+    owner.drag(trained.puts_in("Junk", make("pills", sender=SELLER)), "INBOX")
+    assert trained.sorts(make("lottery", sender=SELLER), make("lottery")) == ["INBOX", "Junk"]
+
+
+def test_a_drag_out_of_bulk_keeps_the_sender_in_the_inbox_but_archiving_does_not(cold, drags, make):
+    drags(make("coupon", sender=NEWS, headers=UNSUBSCRIBE), "Archive")
+    drags(second := make("coupon", sender=NEWS, headers=UNSUBSCRIBE), "INBOX")
+    assert cold.owner.where(second) == "INBOX"
+    assert cold.sorts(make("receipt", sender=NEWS, headers=UNSUBSCRIBE)) == "INBOX"
+
+
+@pytest.mark.parametrize(
+    "known_by",
+    [{"List-Id": "<weekly.shop.example>"}, {"DKIM-Signature": "v=1; d=shop.example; s=a"}],
+)
+@pytest.mark.parametrize("folder", ["Receipts", "Junk"])
+def test_a_newsletter_that_varies_its_address_is_one_sender(cold, drags, make, known_by, folder):
+    drags(make("coupon", sender="Shop <news-1842@a.shop.example>", headers=known_by), folder)
+    again = make("personal", sender="Shop <news-9731@b.shop.example>", headers=known_by)
+    receipt = make("receipt", sender="Shop <orders@shop.example>")
+    assert cold.sorts(again, receipt) == [folder, "INBOX"]
+
+
+def test_a_person_is_not_settled_into_a_folder(cold, drags, make):
+    drags(make("personal", sender=ROBIN), "Travel")
+    assert cold.sorts(make("work", sender=ROBIN)) == "INBOX"
+
+
+def test_a_sender_who_is_split_between_folders_is_left_to_the_models(owner, cold, drags, make):
+    def order():
+        return make("receipt", sender="orders@shop.example")
+
+    drags(order(), "Receipts")
+    drags(order(), "Travel")
+    drags(third := order(), "Receipts")
+    assert owner.where(third) == "Receipts"
+    assert cold.sorts(order()) == "INBOX"
+
+
+@pytest.mark.parametrize("results", [[FAILED], ["mx.example.org; dmarc=none"], []])
+def test_a_forgery_settles_nothing_and_gains_nothing(owner, cold, drags, make, results):
+    def real():
+        return with_results(make("personal", sender=ROBIN), PASSED)
+
+    drags(with_results(make("pills", sender=ROBIN), *results), "Junk")
+    assert cold.sorts(real()) == "INBOX"
+    drags(real(), "Later")
+    assert cold.sorts(real()) == "Later"
+    assert cold.sorts(with_results(make("personal", sender=ROBIN), *results)) != "Later"
+
+
+def test_junking_one_post_junks_its_author_and_not_the_list(cold, drags, make):
+    drags(post(make, "dev", "troll@people.example"), "Junk")
+    drags(via_list(make, "pest@people.example"), "Junk")
+    mail = [post(make, "dev", f"{name}@people.example") for name in ("troll", "kim")]
+    mail += [via_list(make, f"{name}@people.example") for name in ("pest", "kim")]
+    assert cold.sorts(*mail) == ["Junk", "INBOX"] * 2
+
+
+def test_putting_off_one_post_settles_the_list(cold, drags, make):
+    drags(post(make, "dev", ROBIN), "Later")
+    mail = post(make, "dev", "kim@people.example"), make("personal", sender=ROBIN)
+    assert cold.sorts(*mail) == ["Later", "INBOX"]
+
+
+def test_a_correspondent_is_settled_by_the_second_drag_until_a_reply(owner, cold, drags, make):
+    owner.write_to(ROBIN)
+    drags(make("pills", sender=ROBIN), "Junk")
+    drags(second := make("personal", sender=ROBIN), "Junk")
+    assert [entry["verdict"] for entry in verdicts(cold)] == ["good", "good"]
+    assert [owner.where(second), cold.sorts(make("work", sender=ROBIN))] == ["Junk"] * 2
+    owner.write_to(ROBIN)
+    assert cold.sorts(make("work", sender=ROBIN)) == "INBOX"
+
+
+def test_allow_outranks_a_drag(cold, drags, make):
+    drags(make("webinar", sender=SELLER), "Junk")
+    cold.configure(allow=["growth.example"])
+    assert cold.sorts(make("webinar", sender=SELLER)) == "INBOX"
+
+
+def test_tidying_settles_nobody(owner, cold, make):
+    cold.sorts(*(make("work", sender=SELLER) for _ in range(35)))
+    owner.imap.select_folder("INBOX")
+    owner.imap.add_flags(owner.imap.search(), ["\\Seen"])
+    owner.imap.move(owner.imap.search(), owner._name("Later"))
+    assert cold.sorts(make("personal", sender=SELLER)) == "INBOX"
+
+
+@pytest.mark.parametrize(
+    "undoing", [["forget", "--sender", "growth", "--all"], ["senders", "--forget", "Max@growth.example"]]
+)
+def test_it_is_shown_and_can_be_undone(cold, drags, make, undoing):
+    drags(make("webinar", sender=SELLER), "Junk")
+    cold.puts_in("Junk", make("work", sender=SELLER))
+    assert "settled" in cold.command("log", "--action", "settled").stdout
+    assert verdicts(cold)[-1]["rule"] == "settled"
+    assert "settled on the spam folder" in cold.command("explain", "--sender", "growth").stdout
+    (shown,) = json.loads(cold.command("senders", "--json").stdout)
+    assert (shown["goes_to"], shown["settled"]) == ("spam", True)
+    assert "No longer settled: max@growth.example" in cold.command(*undoing).stdout
+    assert cold.sorts(make("work", sender=SELLER)) == "INBOX"
+
+
+def verdicts(sorter):
+    log = json.loads(sorter.command("log", "--all", "--json").stdout)
+    return [entry for entry in log if entry["verdict"]]

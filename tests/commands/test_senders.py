@@ -1,0 +1,34 @@
+import json
+
+from tests.behaviour.test_bulk import NEWS, post
+
+
+def test_it_shows_who_sends_most_what_is_read_and_where_it_goes(owner, sorter, make):
+    link = {"List-Unsubscribe": "<mailto:leave@shop.example>, <https://shop.example/leave>"}
+    owner.put("INBOX", *(make("coupon", sender=NEWS, headers=link) for _ in range(5)), flags=[])
+    owner.put("INBOX", *(post(make, "dev", f"{name}@people.example") for name in "abc"))
+    owner.put("INBOX", make("work", sender="kim@works.example"))
+    owner.put("INBOX", make("work", sender="Kim+x@works.example"), flags=[])
+    sorter.configure(bulk_folder="Later")
+    sorter.once()
+    found = json.loads(sorter.command("senders", "--json").stdout)
+    assert [(s["sender"], s["messages"], s["read_share"], s["goes_to"]) for s in found] == [
+        ("news@shop.example", 5, 0, "Later"),
+        ("dev.lists.example", 3, 1, "INBOX"),
+        ("kim@works.example", 2, 0.5, "INBOX"),
+    ]
+    table = sorter.command("senders", "-n1").stdout.splitlines()
+    assert len(table) == 2
+    assert table[1].endswith("https://shop.example/leave")
+    assert "works.example" in sorter.command("senders", "--sender", "KIM").stdout
+
+
+def test_a_link_cannot_control_the_terminal(owner, sorter):
+    owner.put("INBOX", b"From: a@shop.example\r\nList-Unsubscribe: <http://\x1b[2Ja>\r\n\r\nHi\r\n")
+    sorter.once()
+    assert "http://\\x1b[2Ja" in sorter.command("senders").stdout
+
+
+def test_forgetting_a_sender_who_is_not_settled_says_so(trained):
+    result = trained.command("senders", "--forget", "kim@works.example", exit_code=1)
+    assert "no drag has settled kim@works.example" in result.output
