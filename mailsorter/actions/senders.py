@@ -14,6 +14,7 @@ from mailsorter.mail.headers import Headers
 from mailsorter.mail.origin import origin_of
 from mailsorter.mail.traits import Traits
 from mailsorter.policy.rules import decide
+from mailsorter.policy.settling import newsletter_of
 from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.sorting.rules import Rules
 from mailsorter.store import Store
@@ -52,7 +53,8 @@ def unsettle(store: Store, sender: str) -> list[str]:
     label = canonical(sender.strip("<> "))
     names = {label, f"list {label}"}
     for sample, _ in store.senders.labelled(label):
-        names.update(origin_of(Headers(sample.headers)).names)
+        origin = origin_of(Headers(sample.headers))
+        names.update([*origin.names, newsletter_of(origin)])
     if not (labels := store.settled.remove(store.settled.keys_of(names))):
         raise MailsorterError(f"no drag has settled {sender}. See `mailsorter senders`.")
     for one in labels:

@@ -16,7 +16,8 @@ CITATION_LIMIT = 20
 AUTOMATIC = ("auto-submitted", "precedence", "x-autoreply", "x-autorespond")
 SENDER_FIELDS = (
     *("from", "reply-to", "x-original-from", "x-original-sender", "x-mailfrom"),
-    *("list-id", "list-post", "list-unsubscribe", "authentication-results", *AUTOMATIC),
+    *("list-id", "list-post", "list-unsubscribe", "x-beenthere", "mailing-list"),
+    *("authentication-results", *AUTOMATIC),
 )
 _SENT_FIELDS = ("bcc", "sender", "resent-from", "resent-to")
 # These are enough to identify a message, to know its sender, and to read sent mail.

@@ -12,6 +12,7 @@ from mailsorter.mail.headers import Headers
 # Where Google Groups, Sympa and Mailman put the author when they rewrite From, best first.
 _AUTHOR_HEADERS = ("x-original-from", "x-original-sender", "x-mailfrom", "reply-to")
 _MAILTO = re.compile(r"mailto:([^\s>?,]+)")
+_OLD_STYLE = re.compile(r"(?:list )?([^\s@]+@[^\s;]+)")
 _DIGIT = re.compile(r"\d")
 
 
@@ -48,30 +49,31 @@ def origin_of(headers: Headers) -> Origin:
     shown, vouched_by = canonical(headers.sender), verifier(headers)
     sender, via = (_author(headers, shown), shown) if _list_rewrote_from(headers) else (shown, "")
     origin = Origin(sender, via, may_be_forged(headers), vouched_by)
-    list_name = f"list {found}" if (found := list_id(headers) or posting_address(headers)) else ""
-    if list_name and (via or posting_address(headers) or "in-reply-to" in headers):
+    posted_to = posting_address(headers)
+    list_name = f"list {found}" if (found := _list_id(headers) or posted_to) else ""
+    if list_name and (via or posted_to or "in-reply-to" in headers):
         return origin._replace(discussion=list_name)
-    if (
-        list_name and vouched_by
-    ):  # Anyone can copy a List-Id, but not the domain that is vouched for.
-        list_name += f" from {organisation(shown)}"
     return origin._replace(newsletter=list_name, brand=_brand(headers, vouched_by))
 
 
 def is_list_mail(headers: Headers) -> bool:
-    return "list-id" in headers or "list-post" in headers
+    return "list-id" in headers or bool(posting_address(headers))
 
 
 def is_mailing(headers: Headers) -> bool:
     return "list-unsubscribe" in headers or "list-id" in headers
 
 
-def list_id(headers: Headers) -> str:
+def _list_id(headers: Headers) -> str:
     return headers.text("list-id").rpartition("<")[2].strip("> ").lower()
 
 
 def posting_address(headers: Headers) -> str:
-    found = _MAILTO.search(headers.text("list-post").lower())
+    """Where posts to its list go. Older list servers say so in headers of their own."""
+    if "list-post" in headers:
+        found = _MAILTO.search(headers.text("list-post").lower())
+    else:
+        found = _OLD_STYLE.match(headers.text("x-beenthere") or headers.text("mailing-list"))
     return canonical(found[1]) if found else ""
 
 

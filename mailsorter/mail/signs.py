@@ -30,7 +30,7 @@ class Sign(StrEnum):
 
 
 _CAMPAIGN = re.compile(
-    r"campaign|mailgun|mandrill|mailjet|maillist|newsletter|complaints|report-abuse"
+    r"campaign|mailgun|mandrill|mailjet|maillist|newsletter"
     r"|^x-(sg|ses|sfmc|mc|pm|sib)-|^x-(job|msfbl)$"
 )
 _NO_REPLY = re.compile(r"no[-_.]?(t[-_.]?)?reply|ne[-_.]?pas[-_.]?repondre|n(a)?o[-_.]?respond")
@@ -73,7 +73,7 @@ def signs_of(headers: Headers, content: Content) -> list[Sign]:
         Sign.BULK_HEADER: "list-id" in headers or _calls_itself_bulk(headers),
         Sign.CAMPAIGN_HEADER: any(map(_CAMPAIGN.search, content.headers)),
         Sign.NO_REPLY: _NO_REPLY.search(local),
-        Sign.ROLE_ADDRESS: _ROLE.search(local) or local == organisation(domain).partition(".")[0],
+        Sign.ROLE_ADDRESS: _ROLE.search(local),
         Sign.MAILING_DOMAIN: domain != organisation(domain),
         Sign.OPT_OUT: _OPT_OUT.search(" ".join([content.text, *links]).lower()),
         Sign.MANY_LINKS: "text/html" in content.kinds and len(links) >= MANY_LINKS,

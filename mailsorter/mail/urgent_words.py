@@ -45,6 +45,7 @@ _CODE = Wording(
     (confirmez?|vérifiez?|validez?)r? (votre|ton) (adresse|compte|e.?mail|inscription)
     código de (verifica|segur|acces|acess|confirma|inicio|un solo|uso único)
     (confirm|verifi[cq]u?)[ae]r? (tu|su|o seu|seu|a sua|sua) (correo|cuenta|dirección|e.?mail|conta)
+    confirme (o seu|seu|a sua|sua|su)\b; ativar a sua conta; activ[ae]r? (tu|su) cuenta
     codice (di|d.) ?(verifica|sicurezza|accesso|conferma); (conferma|verifica) il tuo
     (verificatie|beveiligings|inlog|bevestigings)code; bevestig (je|uw)
     kod (weryfikac|bezpiecz|logowan|jednoraz); potwierdź; ověřovací kód; overovací kód
@@ -140,6 +141,7 @@ _BOUNCE = Wording(
     (message|mail) (could ?n.?t|could not|was ?n.?t|was not) (be )?delivered; permanent error
     """),
     _any_of(r"""
+    (not|n.t) be delivered; delivery attempt
     undeliver; delivery status notification
     (mail )?delivery (has )?fail; returned (mail|to sender)
     failure notice; unzustellbar; nicht zugestellt

@@ -8,7 +8,7 @@ from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Role
 from mailsorter.mail.origin import Origin, is_list_mail, origin_of, posting_address
 from mailsorter.policy.senders import Correspondent, History
-from mailsorter.policy.settling import Settlement, proof_of, standing
+from mailsorter.policy.settling import Settlement, newsletter_of, proof_of, standing
 
 
 class Memory(Protocol):
@@ -88,7 +88,7 @@ def recall(headers: Headers, memory: Memory, now: float, *, habits: bool = False
 
 
 def settlement_for(origin: Origin, memory: Memory) -> Settlement | None:
-    names = filter(None, (origin.newsletter, origin.sender, origin.brand))
+    names = filter(None, (newsletter_of(origin), origin.sender, origin.brand))
     name = next((name for name in names if memory.settlements(name)), None)
     return _standing(name, proof_of(origin), memory) if name else None
 
@@ -119,5 +119,5 @@ def _knows_list(address: str, memory: Memory) -> bool:
 
 def _has_posted(headers: Headers, memory: Memory) -> bool:
     """A list that does not give its address is taken to be the one in To."""
-    addresses = [posting_address(headers)] if "list-post" in headers else headers.addresses("to")
+    addresses = [posted_to] if (posted_to := posting_address(headers)) else headers.addresses("to")
     return any(memory.correspondent(one) and not memory.is_own(one) for one in addresses)

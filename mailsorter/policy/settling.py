@@ -51,10 +51,17 @@ def settlement_of(
     by_machine &= not origin.discussion
     names = [origin.sender]
     if by_machine:
-        names += [origin.brand, origin.newsletter * _speaks_for_its_list(origin, place)]
+        names += [origin.brand, newsletter_of(origin) if _speaks_for_list(origin, place) else ""]
     elif place.role is Role.FILED:
         place = Place(Role.INBOX)
     return list(filter(None, names)), Settlement(place, by_machine, proof_of(origin))
+
+
+def newsletter_of(origin: Origin) -> str:
+    """Anyone can copy a List-Id, but not the domain that is vouched for with it."""
+    if origin.newsletter and origin.verifier:
+        return f"{origin.newsletter} from {organisation(origin.sender)}"
+    return origin.newsletter
 
 
 def proof_of(origin: Origin) -> str:
@@ -88,7 +95,7 @@ def _place_meant(left: Role, reached: Place, *, by_machine: bool) -> Place | Non
     return Place(Role.INBOX) if rescued or unbulked or unfiled else None
 
 
-def _speaks_for_its_list(origin: Origin, place: Place) -> bool:
+def _speaks_for_list(origin: Origin, place: Place) -> bool:
     """A list that takes posts may not say so, and junking one post must not junk them all."""
     if place.role is not Role.SPAM:
         return True

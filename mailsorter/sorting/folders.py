@@ -180,7 +180,8 @@ def _usual_role(
 ) -> Role | None:
     """The role that bars a folder from taking bulk mail. Yahoo calls its spam folder Bulk."""
     role = _role(bulk, {}, account, gmail)
-    only_by_name = has_other_spam_folder and not bulk.marks & MARKS.keys()
+    is_called_bulk = _folded(bulk.parts[-1]).startswith("bulk") and not bulk.marks & MARKS.keys()
+    only_by_name = has_other_spam_folder and is_called_bulk
     return None if role in (Role.KEPT, Role.FILED) or (role is Role.SPAM and only_by_name) else role
 
 

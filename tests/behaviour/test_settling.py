@@ -31,7 +31,9 @@ def drags(owner, cold):
 
 
 @pytest.mark.parametrize("folder", ["Junk", "Later"])
-def test_a_persons_next_message_follows_the_drag_and_the_drag_back(owner, cold, drags, make, folder):
+def test_a_persons_next_message_follows_the_drag_and_the_drag_back(
+    owner, cold, drags, make, folder
+):
     drags(make("webinar", sender=SELLER), folder)
     second = cold.puts_in(folder, make("personal", sender="MAX+2@growth.example"))
     assert cold.sorts(make("webinar", sender="kim@growth.example")) == "INBOX"
@@ -130,7 +132,8 @@ def test_tidying_settles_nobody(owner, cold, make):
 
 
 @pytest.mark.parametrize(
-    "undoing", [["forget", "--sender", "growth", "--all"], ["senders", "--forget", "Max@growth.example"]]
+    "undoing",
+    [["forget", "--sender", "growth", "--all"], ["senders", "--forget", "Max@growth.example"]],
 )
 def test_it_is_shown_and_can_be_undone(cold, drags, make, undoing):
     drags(make("webinar", sender=SELLER), "Junk")

@@ -11,8 +11,26 @@ from mailsorter.tracking.events import Finding, Happened
 from mailsorter.tracking.records import Before, Label, Phase, Placer, Stage
 from mailsorter.tracking.table import ROWS, TABLE
 from tests.tracking.scenes import (
-    ALL, ARCHIVE, ARRIVED, BILLS, INBOX, JUNK, LIMBO, NOW, RESTING_SINCE, SENT, TRASH, UNSURE,
-    changes, folder, gone, new, old, queued, scene, tried,
+    ALL,
+    ARCHIVE,
+    ARRIVED,
+    BILLS,
+    INBOX,
+    JUNK,
+    LIMBO,
+    NOW,
+    RESTING_SINCE,
+    SENT,
+    TRASH,
+    UNSURE,
+    changes,
+    folder,
+    gone,
+    new,
+    old,
+    queued,
+    scene,
+    tried,
 )  # fmt: skip
 
 UNPLACED, TO_JUDGE, MOVING, UNDOING, RESTING, SETTLED, GONE = Phase
@@ -414,7 +432,11 @@ def test_a_transition(scene, phase):
     assert bool(after.move) == (after.phase in FLYING)
     assert bool(step.ended) == (phase in FLYING and after.phase not in FLYING)
     # Unless a scene says otherwise, a message that has found a place has no drag half done.
-    if after.place is not before.place or scene.events.startswith(("REPLACED", "TWIN")) or scene.events == "TRASHED":
+    if (
+        after.place is not before.place
+        or scene.events.startswith(("REPLACED", "TWIN"))
+        or scene.events == "TRASHED"
+    ):
         assert after.arrivals == scene.outcome.get("pending", [])
 
 
