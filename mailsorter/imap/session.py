@@ -237,19 +237,24 @@ class Session:
                     return rights >= ({"t", "e"} if split else {"d"})
         return True
 
+    def mark_deleted(self, uids: Iterable[int]) -> None:
+        self._removal_step("UID STORE", uids, r"+FLAGS.SILENT (\Deleted)")
+
     def expunge(self, uids: Iterable[int]) -> None:
         """Only these. A bare EXPUNGE would also destroy what other clients have flagged."""
+        self._removal_step("UID EXPUNGE", uids)
+        self.faults.clear(self._spot("EXPUNGE"))
+
+    def _removal_step(self, command: str, uids: Iterable[int], *arguments: str) -> None:
         if not self.has("UIDPLUS"):
             raise FolderError("the server cannot remove one message alone")
         self._refuse_if_paused(spot := self._spot("EXPUNGE"))
         try:
             for uid_set in uid_sets(uids, self.page):
-                self._write("UID STORE", uid_set, r"+FLAGS.SILENT (\Deleted)")
-                self._write("UID EXPUNGE", uid_set)
+                self._write(command, uid_set, *arguments)
         except ConnectionLost as error:
             self._blame([spot], error)
             raise FolderError(HANGS_UP) from None
-        self.faults.clear(spot)
 
     def add_flags(self, uid: int, flags: Flag) -> None:
         names = " ".join(f"\\{str(flag.name).title()}" for flag in flags)

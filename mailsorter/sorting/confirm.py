@@ -96,12 +96,15 @@ def _take_back(work: Work, folder: Folder, leftovers: list[tuple[Message, Leftov
         return False
     with work.bearing_with(folder.path):
         _open(work, folder)
-        work.session.undelete(undoable)
-        flags = work.session.flags(undoable)
-        live = (sources[uid] for uid in undoable & flags.keys() if Flag.DELETED not in flags[uid])
+        work.session.undelete(undoable - _live(work, undoable))
+        live = (sources[uid] for uid in undoable & _live(work, undoable))
         stuck = ((m, Finding(Happened.SOURCE_STUCK, one.spare, own=one.own)) for m, one in live)
         return expunge(work, _note(work, stuck))
     return False
+
+
+def _live(work: Work, uids: Iterable[int]) -> set[int]:
+    return {uid for uid, flags in work.session.flags(uids).items() if Flag.DELETED not in flags}
 
 
 def _note(work: Work, events: Iterable[tuple[Message, Finding]]) -> list[Step]:

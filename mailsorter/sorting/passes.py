@@ -10,7 +10,7 @@ from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout, survey_with_stat
 from mailsorter.sorting.follow import follow_changes
 from mailsorter.sorting.identify import identify_history
 from mailsorter.sorting.judge import judge
-from mailsorter.sorting.moves import send_moves
+from mailsorter.sorting.moves import await_answers, send_moves
 from mailsorter.sorting.observe import observe
 from mailsorter.sorting.renames import as_renamed, follow_renames, report_renames
 from mailsorter.sorting.seed import seed
@@ -21,6 +21,7 @@ from mailsorter.store.records import Action
 
 PATIENCE = 30 * 86400  # for a folder or a message that has gone to come back
 VANISHED_KEPT = 5000
+LOOKS = 5  # in a row while mail keeps moving, before what is left waits for the next pass
 FLAG_CHECKS = 10  # without CONDSTORE, how many quiet folders a pass looks into
 
 
@@ -48,7 +49,7 @@ class Sorter:
         # The rest can wait until new mail has been dealt with.
         settle(work)
         send_digest_if_due(work)
-        work.unfinished = identify_history(work)
+        work.unfinished = identify_history(work) or await_answers(work)
         with work.store.transaction():
             if self.backlog and not work.unfinished:
                 work.store.messages.queue_backlog()
@@ -61,22 +62,29 @@ class Sorter:
 
     def catch_up(self, work: Work) -> Layout:
         """Observe and plan until the store says where everything is."""
-        layout, mail_left = self._observe(work)
-        if mail_left:  # It may have gone to a folder that had just been looked at.
-            layout, _ = self._observe(work)
+        layout = self._look(work)
         if not work.store.facts.last_pass:
             if INBOX in work.unreadable:  # What it holds now must never be taken for new mail.
                 raise ConnectionLost(work.warnings[-1])
             work.store.facts.last_pass = work.now
-        if follow_changes(work):
-            layout, _ = self._observe(work)
-            follow_changes(work)
+        for _ in range(LOOKS):
+            if not follow_changes(work):
+                break
+            layout = self._look(work)
         return layout
 
     def move(self, work: Work, layout: Layout) -> Layout:
         """Carry out the moves that are due, and see each one through."""
         while _send_moves(work, layout):
             layout = self.catch_up(work)
+        return layout
+
+    def _look(self, work: Work) -> Layout:
+        """Mail that has left a folder may have gone to one that had just been observed."""
+        for _ in range(LOOKS):
+            layout, mail_left = self._observe(work)
+            if not mail_left:
+                break
         return layout
 
     def _observe(self, work: Work) -> tuple[Layout, bool]:

@@ -26,7 +26,8 @@ def what_came_of_the_move(message: Message, context: Context) -> Finding:
     source_left = not (source and source.is_live)
     if source_left and arrivals:
         # With mailsorter's copy withdrawn, and no other attempt to make one, any is the owner's.
-        if attempt.stage is Stage.WITHDRAWN and not (_own(message) or (landed and move.unanswered)):
+        ours = _own(message, attempt) or (landed and move.unanswered)
+        if attempt.stage is Stage.WITHDRAWN and not ours:
             return Finding(Happened.OWNER_FIRST)
         if landed:
             twin = message.phase is Phase.MOVING and message.copy and not message.copy.appeared
@@ -50,7 +51,7 @@ def _one_too_many(
     """A copy that mailsorter may expunge, and the one that stays."""
     move = message.move
     assert move and move.attempt
-    if own := _own(message):
+    if own := _own(message, move.attempt):
         rivals = (copy for copy in arrivals if copy is not own and _overtakes(copy, move, source))
         if rival := next(rivals, None):
             return Finding(Happened.OVERTAKEN, rival, own=own)
@@ -74,10 +75,8 @@ def _why_it_is_still_here(move: Move, attempt: Attempt, now: float) -> Happened:
     return Happened.NOT_MOVED
 
 
-def _own(message: Message) -> Copy | None:
+def _own(message: Message, attempt: Attempt) -> Copy | None:
     """The copy that the attempt made. If the owner has flagged it as deleted, it is theirs."""
-    attempt = message.move and message.move.attempt
-    assert attempt
     for copy in message.copies:
         if copy.folder is attempt.target and copy.uid == attempt.copy_uid and not copy.folder.gone:
             return copy if copy.is_live or attempt.stage is Stage.WITHDRAWN else None

@@ -69,7 +69,10 @@ class Scene(NamedTuple):
             message = message._replace(resting_since=RESTING_SINCE)
         if phase in (Phase.MOVING, Phase.UNDOING):
             message = message._replace(move=queued())
-        message, context = message._replace(**given), Context(NOW, last_pass=NOW)._replace(**context)
+        message, context = (
+            message._replace(**given),
+            Context(NOW, last_pass=NOW)._replace(**context),
+        )
 
         rows, apply = [], machine.apply
 
@@ -78,7 +81,11 @@ class Scene(NamedTuple):
             return apply(step, found)
 
         with mock.patch.object(machine, "apply", spy):
-            step = machine.advance(message, found, context) if found else machine.plan(message, context)
+            step = (
+                machine.advance(message, found, context)
+                if found
+                else machine.plan(message, context)
+            )
         return message, step, rows
 
 

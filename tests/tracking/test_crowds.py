@@ -9,7 +9,16 @@ from mailsorter.tracking.crowds import Gap, is_import, is_purge, possible_rescue
 from mailsorter.tracking.effects import Drag
 from mailsorter.tracking.records import Message, Phase, Stage
 from tests.tracking.scenes import (
-    ARCHIVE, BILLS, INBOX, JUNK, LIMBO, NOW, TRASH, UNSURE, new, tried,
+    ARCHIVE,
+    BILLS,
+    INBOX,
+    JUNK,
+    LIMBO,
+    NOW,
+    TRASH,
+    UNSURE,
+    new,
+    tried,
 )  # fmt: skip
 
 

@@ -1,5 +1,7 @@
 """Each row of the table, in each of its phases, and each condition that picks the event."""
 
+# ruff: noqa: E501 - The scenes are a table, and read better in long lines.
+
 from dataclasses import replace
 
 import pytest
@@ -11,8 +13,26 @@ from mailsorter.tracking.events import Finding, Happened
 from mailsorter.tracking.records import Before, Label, Phase, Placer, Stage
 from mailsorter.tracking.table import ROWS, TABLE
 from tests.tracking.scenes import (
-    ALL, ARCHIVE, ARRIVED, BILLS, INBOX, JUNK, LIMBO, NOW, RESTING_SINCE, SENT, TRASH, UNSURE,
-    changes, folder, gone, new, old, queued, scene, tried,
+    ALL,
+    ARCHIVE,
+    ARRIVED,
+    BILLS,
+    INBOX,
+    JUNK,
+    LIMBO,
+    NOW,
+    RESTING_SINCE,
+    SENT,
+    TRASH,
+    UNSURE,
+    changes,
+    folder,
+    gone,
+    new,
+    old,
+    queued,
+    scene,
+    tried,
 )  # fmt: skip
 
 UNPLACED, TO_JUDGE, MOVING, UNDOING, RESTING, SETTLED, GONE = Phase
@@ -180,6 +200,11 @@ MOVES = [
           [new(BILLS), new(TRASH)], BILLS, pending=[new(TRASH)]),
     lands("the rival has gone", WITHDRAWN, [new(JUNK)]),
     lands("the later copy is withdrawn", WITHDRAWN._replace(unanswered=1), [new(JUNK, 6)]),
+    scene("the target is lost with the copy", FLYING, [old(INBOX), new(LOST_JUNK), new(TRASH), new(ARCHIVE)],
+          "CALLED_OFF IN_HAND", SETTLED, {"move": tried(Stage.OVERDUE, LOST_JUNK, copy_uid=7)}),
+    scene("dragged on to a second spam folder", MOVING, [new(RENAMED_JUNK)], "DRAGGED_ON DRAGGED", SETTLED,
+          {"move": MOVED}, landed=JUNK, place=RENAMED_JUNK, placed_by=OWNER, acted=True,
+          drag=(JUNK, RENAMED_JUNK), before=was(JUNK, SORTER), lesson=("spam", "drag", NOW)),
     lands("the target is renamed", tried(Stage.ACCEPTED, LOST_JUNK, copy_uid=7),
           [new(RENAMED_JUNK, 2), new(LOST_JUNK), new(ARCHIVE)], RENAMED_JUNK),
     scene("put back", UNDOING, [new(INBOX, flags=SEEN), old(JUNK, 4), new(LIMBO)], "LANDED", RESTING,
@@ -328,6 +353,8 @@ PLACES = [
     scene("put away after forget", SETTLED, [new(ARCHIVE, flags=SEEN)], "PUT_AWAY TOUCHED", SETTLED,
           {"forgotten": True}, place=ARCHIVE, placed_by=OWNER, acted=True, drag=(INBOX, ARCHIVE),
           before=was(INBOX), flags=SEEN),
+    scene("from Junk to Unsure", SETTLED, [new(UNSURE)], "PUT_AWAY UNTOUCHED", SETTLED, {"place": JUNK},
+          place=UNSURE, placed_by=OWNER, acted=True, drag=(JUNK, UNSURE), before=was(JUNK)),
     scene("read and put in Unsure", SETTLED, [new(UNSURE, flags=SEEN)], "PUT_AWAY TOUCHED", SETTLED,
           place=UNSURE, placed_by=OWNER, acted=True, drag=(INBOX, UNSURE), before=was(INBOX), flags=SEEN),
 
@@ -414,7 +441,11 @@ def test_a_transition(scene, phase):
     assert bool(after.move) == (after.phase in FLYING)
     assert bool(step.ended) == (phase in FLYING and after.phase not in FLYING)
     # Unless a scene says otherwise, a message that has found a place has no drag half done.
-    if after.place is not before.place or scene.events.startswith(("REPLACED", "TWIN")) or scene.events == "TRASHED":
+    if (
+        after.place is not before.place
+        or scene.events.startswith(("REPLACED", "TWIN"))
+        or scene.events == "TRASHED"
+    ):
         assert after.arrivals == scene.outcome.get("pending", [])
 
 
