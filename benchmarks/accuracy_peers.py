@@ -22,6 +22,23 @@ def bogofilter(mail: Mail, work: Path) -> Iterator[float]:
         _run([*command, "-s" if folder == "Junk" else "-n"], raw, work)
 
 
+def bogofilter_after(history: Mail, messages: list[bytes], work: Path) -> list[str]:
+    """Where it would put each message, by its own cut-offs, with no lessons after the history."""
+    command = ["bogofilter", "-C", "-d", ".", "-b"]
+
+    def file_names(raws: list[bytes]) -> bytes:
+        for number, raw in enumerate(raws):
+            (work / f"{number}.eml").write_bytes(raw)
+        return b"".join(b"%d.eml\n" % number for number in range(len(raws)))
+
+    for option, spam in (("-n", False), ("-s", True)):
+        taught = [raw for folder, raw in history if (folder == "Junk") == spam]
+        _run([*command, option], file_names(taught), work)
+    answers = _run([*command, "-T"], file_names(messages), work, success=(0, 1, 2))
+    places = {"S": "Junk", "U": "Unsure", "H": "INBOX"}
+    return [places[line.split()[1]] for line in answers.splitlines()]
+
+
 def crm114(mail: Mail, work: Path) -> Iterator[float]:
     """pR: the base-10 log odds of spam."""
     judge = (

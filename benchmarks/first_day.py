@@ -1,58 +1,132 @@
-"""How the 500 messages after a first run are sorted on Dovecot, with four kinds of history."""
+"""The first day in an inbox of today: the real daemon on Dovecot, with bogofilter beside it.
 
+The corpus has INBOX.mbox (people), Bulk.mbox (wanted mail from machines), Strangers.mbox (the same,
+from sources that are in no history) and Junk.mbox. Its first 60%, without Strangers, is history.
+People's mail has been read, and that of one bulk sender in five. Junk holds the newest N spams, and
+1 + N/25 older ones lie unread in the inbox. After a first run the rest is delivered, with no drags.
+
+    python -m benchmarks.first_day today-a --spam 200 900
+    python -m benchmarks.first_day today-a --unread-spam 0.2 --backlog
+    python -m benchmarks.first_day today-a --settings '{thresholds: {spam: 30}}'
+"""
+
+import argparse
+import random
+import zlib
 from collections import Counter
-from contextlib import chdir, closing
+from contextlib import closing
 from datetime import timedelta
-from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
 
 from benchmarks import rig
-from benchmarks.files import write_mboxes
+from benchmarks.accuracy_peers import bogofilter_after
+from mailsorter.cli.output import say_table
+from mailsorter.mail.files import read_corpus
+from mailsorter.mail.headers import Headers
+from mailsorter.sequences import batched
 from tests.owner import Owner, ago
 from tests.sorter import Sorter
+from tests.urgent import URGENT
+
+HISTORY = 0.6
+KINDS = {"INBOX": "people", "Bulk": "bulk", "Strangers": "strangers", "Junk": "spam"}
 
 
-def stamped(raw, spam):
-    """As a provider's filter leaves it."""
-    status = b"Yes" if spam else b"No"
-    stamps = b"X-Spam-Status: %s\r\nX-Acme-Verdict: %s\r\n" % (status, status)
-    return stamps + (raw.replace(b"\nSubject: ", b"\nSubject: [SPAM] ", 1) if spam else raw)
+class Message(NamedTuple):
+    kind: str
+    raw: bytes
+    folder: str = "INBOX"
+    read: bool = False
 
 
-def try_out(server, folder, history, new, kind):
+def split(corpus, in_junk, unread_spam):
+    """The history, oldest first, and the mail that is then delivered."""
+    mail = [Message(KINDS[name], rig.delivered(raw)) for name, raw in read_corpus(corpus, 1 << 30)]
+    known = [one for one in mail if one.kind != "strangers"]
+    old = [one._replace(read=is_read(one)) for one in known[: int(len(known) * HISTORY)]]
+    new = known[len(old) :] + [one for one in mail if one.kind == "strangers"]
+    new += [Message("urgent", rig.delivered(one.raw())) for one in URGENT]
+
+    spam = [one for one in old if one.kind == "spam"]
+    unread = sum(one.kind == "bulk" and not one.read for one in old)
+    missed = round(unread * unread_spam / (1 - unread_spam)) if unread_spam else 1 + in_junk // 25
+    places = dict.fromkeys(spam[-in_junk:], "Junk")
+    places |= dict.fromkeys(random.Random(1).sample(spam[:-in_junk], missed), "INBOX")
+    kept = [one for one in old if one.kind != "spam" or one in places]
+    return [one._replace(folder=places.get(one, "INBOX")) for one in kept], new
+
+
+def is_read(message):
+    if message.kind == "bulk":
+        return zlib.crc32(Headers(message.raw).sender.encode()) % 5 == 0
+    return message.kind == "people"
+
+
+def put_history(owner, history):
+    start = ago(days=10) - timedelta(minutes=len(history))
+    for folder in ("INBOX", "Junk"):
+        dated = (
+            {"msg": one.raw, "flags": ["\\Seen"] * one.read, "date": start + timedelta(minutes=n)}
+            for n, one in enumerate(history)
+            if one.folder == folder
+        )
+        for batch in batched(dated, 500):
+            owner.imap.multiappend(folder, batch)
+
+
+def folders_after(server, folder, history, new, settings, backlog):
+    """Where the daemon leaves each message, by its bytes."""
     with closing(Owner(server)) as owner:
-        sorter, start = Sorter(folder / kind, owner), ago(days=10)
-        if kind == "by train":
-            with chdir(sorter.folder):
-                write_mboxes(history)
-            for label in ("good", "spam"):
-                sorter.command("train", f"--{label}", sorter.folder / label)
-        else:
-            for number, (spam, raw) in enumerate(history):
-                raw = rig.delivered(stamped(raw, spam) if kind == "stamped" else raw)
-                date = start + timedelta(minutes=0 if kind == "one date" else number)
-                owner.imap.append("Junk" if spam else "INBOX", raw, ["\\Seen"], date)
-        before = owner.snapshot()
+        sorter = Sorter(folder, owner, **settings)
+        put_history(owner, history)
+        sorter.once(*["--backlog"] * backlog)
+        rig.fill(owner, "INBOX", [one.raw for one in new], len(new), read=False)
         sorter.once()
-        assert owner.snapshot() == before, "the first run changed the mailbox"
+        found = [(one.content, name) for name, mail in owner.snapshot().items() for one in mail]
+    assert sorted(raw for raw, _ in found) == sorted(one.raw for one in history + new)
+    return dict(found)
 
-        truth = {rig.delivered(stamped(r, False) if kind == "stamped" else r): s for s, r in new}
-        rig.fill(owner, "INBOX", truth, len(truth), read=False)
-        before = owner.snapshot()
-        sorter.once()
-        after = owner.snapshot()
-        assert Counter(chain(*before.values())) == Counter(chain(*after.values()))
-        assert (sorter.learns(), owner.snapshot()) == ([], after), "the second pass did something"
-    for spam in (True, False):
-        found = {f: sum(truth.get(m.content) is spam for m in mail) for f, mail in after.items()}
-        print(f"{kind}, {'spam' if spam else 'good'}: {found}", flush=True)
+
+def say_results(title, mail, folders_by_filter):
+    names = {name for folders in folders_by_filter.values() for name in folders}
+    columns = ["INBOX", *sorted(names - {"INBOX", "Unsure", "Junk"}), "Unsure", "Junk"]
+    rows = []
+    for name, folders in folders_by_filter.items():
+        found = Counter(zip((one.kind for one in mail), folders, strict=True))
+        for kind, total in sorted(Counter(one.kind for one in mail).items()):
+            cells = (f"{found[kind, c]} ({found[kind, c] / total:.1%})" for c in columns)
+            rows.append([name, f"{total} {kind}", *cells])
+    print(f"\n{title}")
+    say_table(["filter", "mail", *columns], rows)
 
 
 def main():
-    asked = rig.arguments(__doc__, start=2900)
-    mail = rig.corpus_mail(asked.corpus)[asked.start :]
-    with rig.dovecot() as (server, folder):
-        for kind in ("dated", "one date", "by train", "stamped"):
-            try_out(server, folder, mail[:1500], mail[1500:2000], kind)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--spam", metavar="N", type=int, nargs="+", default=[200])
+    parser.add_argument("--unread-spam", type=float, help="spam's share of the unread inbox")
+    parser.add_argument("--backlog", action="store_true", help="sort the unread history too")
+    parser.add_argument(
+        "--settings", type=yaml.safe_load, default={}, help="the account's, as YAML"
+    )
+    asked = parser.parse_args()
+
+    for in_junk in asked.spam:
+        history, new = split(asked.corpus, in_junk, asked.unread_spam)
+        with rig.dovecot() as (server, folder):
+            ours = folders_after(server, folder, history, new, asked.settings, asked.backlog)
+            taught = [(one.folder, one.raw) for one in history]
+            theirs = bogofilter_after(taught, [one.raw for one in new], folder)
+        results = {"mailsorter": [ours[one.raw] for one in new], "bogofilter": theirs}
+        say_results(f"New mail, with {in_junk} spams in Junk", new, results)
+        if asked.backlog:
+            unread = [one for one in history if one.folder == "INBOX" and not one.read]
+            say_results("The backlog", unread, {"mailsorter": [ours[one.raw] for one in unread]})
 
 
 if __name__ == "__main__":

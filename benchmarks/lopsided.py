@@ -3,10 +3,9 @@
 The last 1,000 messages of each corpus are judged, with no further lessons, by a model of the rest.
 A first run weighs that history together. A replay learns the same lessons as they arrived.
 
-    python benchmarks/lopsided.py CORPUS...
+    python -m benchmarks.lopsided CORPUS...
 """
 
-import math
 import random
 import sys
 from collections.abc import Iterator
@@ -15,12 +14,13 @@ from pathlib import Path
 
 import numpy as np
 
-from mailsorter.learning.features import READ_LIMIT, extract_many
+from mailsorter.learning.features import READ_LIMIT, Features, extract_many
 from mailsorter.learning.lesson import Lesson, Source
-from mailsorter.learning.spam import SpamModel
+from mailsorter.learning.models import Models
 from mailsorter.learning.weighing import weigh_together
 from mailsorter.mail.files import read_corpus
-from mailsorter.policy.verdict import SPAM_THRESHOLD
+from mailsorter.policy.verdict import Outcome, Thresholds
+from tests.deciding import verdict_on
 
 JUDGED = 1000
 FEW = 40
@@ -51,24 +51,27 @@ def histories(lessons: list[Lesson]) -> Iterator[tuple[str, list[Lesson]]]:
     yield "3% of Junk is good", misplaced(good, len(spam) * 3 // 97)
 
 
-def first_run(history: list[Lesson]) -> SpamModel:
-    return SpamModel(weigh_together(history))
+def first_run(history: list[Lesson]) -> Models:
+    return Models.of(weigh_together(history))
 
 
-def replay(history: list[Lesson]) -> SpamModel:
-    model = SpamModel()
+def replay(history: list[Lesson]) -> Models:
+    models = Models()
     for lesson in sorted(history, key=lambda lesson: lesson.date):
-        model.learn(lesson)
-    return model
+        models.learn(lesson)
+    return models
 
 
-def percentages(model: SpamModel, judged: list[Lesson]) -> list[float]:
-    good, spam = (
-        np.array(model.score_many([one.features for one in judged if one.spam == kind]))
-        for kind in (False, True)
-    )
-    bar = math.log(SPAM_THRESHOLD)
-    events = [good[:, None] > spam, good >= bar, (good > 0) & (good < bar), spam >= bar, spam <= 0]
+def outcomes(models: Models, messages: list[Features]) -> list[Outcome]:
+    return [verdict_on(odds, Thresholds()).outcome for odds in models.odds(messages)]
+
+
+def percentages(models: Models, judged: list[Lesson]) -> list[float]:
+    classes = [[one.features for one in judged if one.spam == kind] for kind in (False, True)]
+    good_scores, spam_scores = (np.array(models.spam.score_many(mail)) for mail in classes)
+    good, spam = (np.array(outcomes(models, mail)) for mail in classes)
+    events = [good_scores[:, None] > spam_scores, good == Outcome.SPAM, good == Outcome.UNKNOWN]
+    events += [spam == Outcome.SPAM, spam == Outcome.GOOD]
     return [100 * float(event.mean()) for event in events]
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 from mailsorter.learning.examples import SpamExamples
 from mailsorter.learning.features import Features
@@ -22,6 +23,11 @@ class Models:
     spam: SpamModel = field(default_factory=SpamModel)
     examples: SpamExamples = field(default_factory=SpamExamples)
     filing: FilingModel | None = None
+
+    @classmethod
+    def of(cls, weighed: Sequence[Lesson]) -> Self:
+        """What these lessons say of spam, with the weights that they have."""
+        return cls(SpamModel(weighed), SpamExamples(one.features for one in weighed if one.spam))
 
     def odds(self, messages: Sequence[Features]) -> list[Odds]:
         ready = self.spam.waiting_for() is None

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from mailsorter.learning.examples import SpamExamples
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.models import Models
 from mailsorter.learning.odds import Odds
@@ -55,9 +54,8 @@ def _without_unread_spam(lessons: list[Lesson]) -> list[Lesson]:
         return lessons
     # Spams of one kind would vouch for each other, so the mail that is known judges them first.
     known = [one for one in lessons if one.source is not Source.UNREAD]
-    model, _ = _weighed_twice(interleave(known))
-    examples = SpamExamples(one.features for one in known if one.spam)
-    all_odds = Models(model, examples).odds([one.features for one in unread])
+    _, weighed = _weighed_twice(interleave(known))
+    all_odds = Models.of(weighed).odds([one.features for one in unread])
     believed = [
         one
         for one, odds in zip(unread, all_odds, strict=True)

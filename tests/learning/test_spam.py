@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from mailsorter.learning.bound import LESSON_LIMIT, UNREAD_LIMIT, surplus
-from mailsorter.learning.examples import SpamExamples
 from mailsorter.learning.features import extract, extract_many
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.models import Models
@@ -66,8 +65,7 @@ def trained(history):
 
 
 def models_of(history):
-    weighed = weigh_together(history)
-    return Models(SpamModel(weighed), SpamExamples(one.features for one in weighed if one.spam))
+    return Models.of(weigh_together(history))
 
 
 @pytest.fixture
