@@ -16,25 +16,38 @@ from mailsorter.learning.shares import SMALL_FAMILY, Singles
 
 # The pairs with the lowest hashes, so that like texts give like samples. 64 were less accurate.
 PHRASES = 128
+SUBJECT_WEIGHT = 0.5  # A real code or receipt has much the same subject as a forged one.
 GLANCE = 8  # A first look reads only this many of the newest spams that hold each feature.
 
 _FAMILY_STARTS = np.arange(max(Family) + 2, dtype=np.uint32) << HASH_BITS
-_HEADING = (Family.SENDER, Family.SUBJECT, Family.HEADERS, Family.MARKUP)
+_HEADING = (Family.SUBJECT, Family.SENDER, Family.HEADERS, Family.MARKUP)
 
 
 class Parts(NamedTuple):
     heading: Features
+    subject_size: int  # The heading starts with this many features of the subject.
     phrases: Features
     words: Features
+
+    @property
+    def heading_weight(self) -> float:
+        return len(self.heading) - (1 - SUBJECT_WEIGHT) * self.subject_size
 
 
 def parts_of(features: Features) -> Parts:
     starts = features.searchsorted(_FAMILY_STARTS).tolist()
-    return Parts(
-        np.concatenate([features[starts[family] : starts[family + 1]] for family in _HEADING]),
-        features[starts[Family.PAIRS] : starts[Family.PAIRS + 1]][:PHRASES],
-        features[starts[Family.WORDS] : starts[Family.WORDS + 1]],
-    )
+
+    def of(family: int) -> Features:
+        return features[starts[family] : starts[family + 1]]
+
+    heading = list(map(of, _HEADING))
+    phrases = of(Family.PAIRS)[:PHRASES]
+    return Parts(np.concatenate(heading), len(heading[0]), phrases, of(Family.WORDS))
+
+
+def _documents(spam: Features) -> tuple[Features, Features]:
+    parts = parts_of(spam)
+    return parts.heading, parts.phrases.copy()  # A view would keep the whole lesson in memory.
 
 
 class SpamExamples:
@@ -61,19 +74,19 @@ class SpamExamples:
         return int(np.count_nonzero(self._sizes >= 0)) // 2
 
     def add(self, spams: Iterable[Features]) -> None:
-        # The samples are copied, so that whole lessons are not held in memory for their sake.
-        documents = [part.copy() for spam in spams for part in parts_of(spam)[:2]]
+        documents = [document for spam in spams for document in _documents(spam)]
         self._index.add(*documents)
         self._set_sizes(np.append(self._sizes, np.fromiter(map(len, documents), np.intp)))
 
     def remove(self, spam: Features) -> None:
         """Take back one spam. Spams with the same features are alike, so any of them will do."""
-        heading, phrases, _ = parts_of(spam)
+        heading, phrases = _documents(spam)
         features, sizes = np.concatenate([heading, phrases]), [len(heading), len(phrases)]
-        shared = self._index.overlaps(features, np.ones(len(features), np.float32))
+        shared = self._index.overlaps(features, np.ones(len(features)))
         same = (shared.reshape(-1, 2) == sizes) & (self._sizes.reshape(-1, 2) == sizes)
         forgotten = np.flatnonzero(same.all(axis=1))[:1]
-        self._set_sizes(np.where(np.isin(np.arange(len(shared)) // 2, forgotten), -1, self._sizes))
+        self._sizes.reshape(-1, 2)[forgotten] = -1
+        self._set_sizes(self._sizes)
         if 4 * len(self) < len(self._sizes):
             self._drop_forgotten()
 
@@ -83,8 +96,9 @@ class SpamExamples:
         The search stops short if it finds `enough`, as it soon does for most spam.
         """
         features = np.concatenate([parts.heading, parts.phrases])
-        weights = np.empty(len(features), np.float32)
+        weights = np.empty(len(features))
         weights[: len(parts.heading)] = (len(parts.heading) + SMALL_FAMILY) ** -0.5
+        weights[: parts.subject_size] *= SUBJECT_WEIGHT
         weights[len(parts.heading) :] = phrase_weights * (len(parts.phrases) + SMALL_FAMILY) ** -0.5
         for newest in (GLANCE, None):
             cosines = self._index.overlaps(features, weights, newest) * self._scales

@@ -58,9 +58,7 @@ class Index:
             table[position][documents] = 1
         return table
 
-    def overlaps(
-        self, features: Features, weights: NDArray[np.float32], newest: int | None = None
-    ) -> Floats:
+    def overlaps(self, features: Features, weights: Floats, newest: int | None = None) -> Floats:
         """For each document, the total weight of those of the features that it holds.
 
         With `newest`, a feature counts for only about that many of its holders, which is faster.

@@ -15,19 +15,19 @@ from mailsorter.learning.odds import Hold, HoldReason
 from mailsorter.learning.spam import SpamModel, log_ratios_of
 
 # The likeness that is needed. Wanted mail from a new sender seldom reaches 0.3.
-LEAST_NEEDED = 0.05
-FOR_HEADING = 0.31  # more for a long heading, since any two of those have something in common
-HALF_HEADING = 10  # features; a heading of this size needs half of that
+LEAST_NEEDED = 0.04
+FOR_HEADING = 0.32  # more for a long heading, since any two of those have something in common
+HALF_HEADING = 6  # features; a heading of this size needs half of that
 FOR_MANY_SPAMS = 0.02  # times the log of their number: among more, one is nearer by chance
 FEW_SPAMS = 200
-FOR_LANGUAGE = 0.16  # times the foreignness, since texts in one language share phrases
+FOR_LANGUAGE = 0.1  # times the foreignness, since texts in one language share phrases
 FOREIGN = 0.3  # From this foreignness on, the language is given as the reason.
 COMMON_COUNT = 500  # added to both totals, so that a few words cannot make a text foreign
 
 # A word is telltale if several spams in turn have raised its log ratio this far. A language's
 # common words stay lower, because mail in it soon stops being a surprise.
 TELLTALE = 1.0
-TELLTALE_WORTH = 1.3  # in likeness, if every word were telltale
+TELLTALE_WORTH = 2.0  # in likeness, if every word were telltale
 FEW_WORDS = 5
 
 STEEPNESS = 40  # the log odds that are taken off for each unit of likeness that is lacking
@@ -61,7 +61,7 @@ def hold_on(
 
 
 def _needed(parts: Parts, spams: int, foreignness: float) -> float:
-    heading = len(parts.heading)
+    heading = parts.heading_weight
     return (
         LEAST_NEEDED
         + FOR_HEADING * heading / (heading + HALF_HEADING)
