@@ -13,6 +13,7 @@ from mailsorter.learning.spam import SpamModel
 DOUBT = 1.0
 DOUBTED_SHARE = 0.025  # of a class; well-sorted mail had up to 2%, all of it worth learning
 FEWEST_TO_DOUBT = 200  # In a smaller class, the odd ones out are what there is to learn from.
+PLAINLY_GOOD = -4.0  # With 0, an owner who never drags got twice as much spam in the inbox.
 CAUTION = 0.3  # the handicap of good history, which is never quite like the good mail to come
 
 
@@ -43,9 +44,12 @@ def weigh_together(lessons: Iterable[Lesson]) -> list[Lesson]:
 def believes_unread(odds: Odds, sender_recurs: bool) -> bool:
     """Whether one message that was left unread is to be learned as good.
 
-    Spam that was held back is left unread too, and the model must not feed on its own misses.
+    Missed spam is left unread too, and the model must not feed on its own misses. So it takes a
+    sender who keeps writing, or else odds that leave no doubt.
     """
-    return not odds.spam_ready or (odds.spam_after_hold if sender_recurs else odds.spam) <= 0
+    if not odds.spam_ready:
+        return True
+    return odds.spam_after_hold <= 0 if sender_recurs else odds.spam <= PLAINLY_GOOD
 
 
 def _without_unread_spam(lessons: list[Lesson]) -> list[Lesson]:

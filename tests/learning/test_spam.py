@@ -10,8 +10,9 @@ from mailsorter.learning.bound import LESSON_LIMIT, UNREAD_LIMIT, surplus
 from mailsorter.learning.features import extract, extract_many
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.models import Models
+from mailsorter.learning.odds import Hold, HoldReason, Odds
 from mailsorter.learning.spam import WARM_UP, SpamModel
-from mailsorter.learning.weighing import interleave, weigh_together
+from mailsorter.learning.weighing import believes_unread, interleave, weigh_together
 from mailsorter.policy.verdict import SPAM_THRESHOLD
 
 JUNKED = math.log(SPAM_THRESHOLD)
@@ -215,3 +216,19 @@ def test_spam_among_unread_mail_is_left_out_and_the_rest_is_learned(mail):
     assert all(one.key in keys for one in wanted)
     assert sum(one.key in keys for one in spam) <= 2
     assert min(mail.sorted_right(SpamModel(weighed))) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("odds", "from_a_stranger", "from_a_recurring_sender"),
+    [
+        (Odds(-6), True, True),
+        (Odds(-1), False, True),  # Missed spam often scores so.
+        (Odds(5, hold=Hold(HoldReason.UNLIKE_SPAM, -0.1)), False, True),
+        (Odds(5), False, False),
+    ],
+)
+def test_one_unread_message_is_believed_only_if_something_speaks_for_it(
+    odds, from_a_stranger, from_a_recurring_sender
+):
+    assert believes_unread(odds, sender_recurs=False) == from_a_stranger
+    assert believes_unread(odds, sender_recurs=True) == from_a_recurring_sender
