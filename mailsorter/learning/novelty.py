@@ -15,7 +15,7 @@ from mailsorter.learning.odds import Hold, HoldReason
 from mailsorter.learning.spam import SpamModel, log_ratios_of
 
 # The likeness that is needed. Wanted mail from a new sender seldom reaches 0.3.
-LEAST_NEEDED = 0.04
+LEAST_NEEDED = 0.035
 FOR_HEADING = 0.32  # more for a long heading, since any two of those have something in common
 HALF_HEADING = 6  # features; a heading of this size needs half of that
 FOR_MANY_SPAMS = 0.02  # times the log of their number: among more, one is nearer by chance
