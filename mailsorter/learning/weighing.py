@@ -48,7 +48,7 @@ def believes_unread(odds: Odds, sender_recurs: bool) -> bool:
     sender who keeps writing, or else odds that leave no doubt.
     """
     if not odds.spam_ready:
-        return True
+        return sender_recurs
     return odds.spam_after_hold <= 0 if sender_recurs else odds.spam <= PLAINLY_GOOD
 
 

@@ -225,6 +225,7 @@ def test_spam_among_unread_mail_is_left_out_and_the_rest_is_learned(mail):
         (Odds(-1), False, True),  # Missed spam often scores so.
         (Odds(5, hold=Hold(HoldReason.UNLIKE_SPAM, -0.1)), False, True),
         (Odds(5), False, False),
+        (Odds(-6, spam_ready=False), False, True),  # All spam stays while it is warming up.
     ],
 )
 def test_one_unread_message_is_believed_only_if_something_speaks_for_it(
