@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from mailsorter.learning.examples import SpamExamples
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.models import Models
 from mailsorter.learning.odds import Odds
@@ -14,6 +13,7 @@ from mailsorter.learning.spam import SpamModel
 DOUBT = 1.0
 DOUBTED_SHARE = 0.025  # of a class; well-sorted mail had up to 2%, all of it worth learning
 FEWEST_TO_DOUBT = 200  # In a smaller class, the odd ones out are what there is to learn from.
+PLAINLY_GOOD = -4.0  # With 0, an owner who never drags got twice as much spam in the inbox.
 CAUTION = 0.3  # the handicap of good history, which is never quite like the good mail to come
 
 
@@ -44,9 +44,12 @@ def weigh_together(lessons: Iterable[Lesson]) -> list[Lesson]:
 def believes_unread(odds: Odds, sender_recurs: bool) -> bool:
     """Whether one message that was left unread is to be learned as good.
 
-    Spam that was held back is left unread too, and the model must not feed on its own misses.
+    Missed spam is left unread too, and the model must not feed on its own misses. So it takes a
+    sender who keeps writing, or else odds that leave no doubt.
     """
-    return not odds.spam_ready or (odds.spam_after_hold if sender_recurs else odds.spam) <= 0
+    if not odds.spam_ready:
+        return sender_recurs
+    return odds.spam_after_hold <= 0 if sender_recurs else odds.spam <= PLAINLY_GOOD
 
 
 def _without_unread_spam(lessons: list[Lesson]) -> list[Lesson]:
@@ -55,9 +58,8 @@ def _without_unread_spam(lessons: list[Lesson]) -> list[Lesson]:
         return lessons
     # Spams of one kind would vouch for each other, so the mail that is known judges them first.
     known = [one for one in lessons if one.source is not Source.UNREAD]
-    model, _ = _weighed_twice(interleave(known))
-    examples = SpamExamples(one.features for one in known if one.spam)
-    all_odds = Models(model, examples).odds([one.features for one in unread])
+    _, weighed = _weighed_twice(interleave(known))
+    all_odds = Models.of(weighed).odds([one.features for one in unread])
     believed = [
         one
         for one, odds in zip(unread, all_odds, strict=True)
