@@ -23,7 +23,11 @@ accounts:
     password_file: pat.secret     # or password, password_env, password_command or oauth2
 
     spam_folder: Junk             # default: the folder that the server marks as junk
+    bulk_folder: Later            # for newsletters and notices that you do not read
     file_into: [Receipts, "Lists/*"]   # folders for good mail; * matches at any depth
+    file_when: arrived            # or read: file mail only once you have read it
+    rules:                        # the first that matches wins
+      - {from: power.example, subject: invoice, folder: Receipts}
     ignore: [Old projects]        # folders that it never reads
     roles: {Recoverable: trash}   # for folders that it does not recognise
     allow: [boss@example.com]     # senders and domains that are never spam

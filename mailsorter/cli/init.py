@@ -81,15 +81,12 @@ def init(config_path: Path | None, system: bool, force: bool, **options: Any) ->
         draft.settings["file_into"] = chosen
         if mistakes := _survey(draft.account()).mistakes.get("file_into"):
             raise UsageError("\n".join(mistakes))
-    if folder := interview.bulk_folder(partial(_say_what_is_bulk, draft.account())):
-        draft.settings["bulk_folder"] = folder
-        if mistakes := _survey(draft.account()).mistakes.get("bulk_folder"):
-            raise UsageError("\n".join(mistakes))
 
     try:
         for file in draft.files():
             if file != path and not force:
                 _ask_to_replace(file, interview)
+        _offer_bulk_folder(draft, interview)
         draft.save()
     except OSError as error:
         raise MailsorterError(f"cannot write {path}: {error.strerror}.") from None
@@ -134,6 +131,13 @@ def _find_working_login(draft: Draft, interview: Interview) -> Layout:
                 draft.settings = interview.login_settings()
             else:
                 raise MailsorterError("the login did not work, so no config was written.") from None
+
+
+def _offer_bulk_folder(draft: Draft, interview: Interview) -> None:
+    if folder := interview.bulk_folder(partial(_say_what_is_bulk, draft.account())):
+        draft.settings["bulk_folder"] = folder
+        if mistakes := _survey(draft.account()).mistakes.get("bulk_folder"):
+            raise UsageError("\n".join(mistakes))
 
 
 def _say_what_is_bulk(account: Account, folder: str) -> None:

@@ -2,7 +2,7 @@
 
 from mailsorter.learning.lesson import Source
 from mailsorter.learning.odds import Odds
-from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.mail.mailbox import Role
 from mailsorter.mail.origin import Origin, origin_of
 from mailsorter.policy.settling import Place, settlement_of
 from mailsorter.policy.verdict import Outcome
@@ -11,8 +11,10 @@ from mailsorter.store.records import Action, Event
 from mailsorter.tracking.effects import Drag
 from mailsorter.tracking.records import Folder, Label
 
+OLD = 30 * 86400  # Filing a message this old says little about where new ones belong.
 
-def note_act(work: Work, reading: Reading, label: Label, drag: Drag | None) -> list[Event]:
+
+def note_act(work: Work, reading: Reading, label: Label, drag: Drag | None) -> Event:
     """Returns what it has put in the log."""
     store, place = work.store, reading.message.place
     if not label.spam:
@@ -22,17 +24,20 @@ def note_act(work: Work, reading: Reading, label: Label, drag: Drag | None) -> l
         reason = f"dragged to {place.path}"
         if verdict := store.events.verdict_on(reading.message.key):
             store.events.mark_corrected(verdict.id, _overrules(place, verdict))
-    events = [reading.event(work.now, Action.LEARNED, label.category, reason)]
     if drag and (settled := _note_for_sender(work, reading, drag)):
-        events.append(settled)
-    for event in events:
-        store.events.add(event)
-    return events
+        reason += f", so {settled} is settled"
+    event = reading.event(work.now, Action.LEARNED, label.category, reason)
+    store.events.add(event)
+    return event
 
 
-def _note_for_sender(work: Work, reading: Reading, drag: Drag) -> Event | None:
+def _note_for_sender(work: Work, reading: Reading, drag: Drag) -> str | None:
+    """Returns whom the drag has settled, in words."""
     origin, rules = origin_of(reading.headers), work.rules
-    if rules.memory.is_own(origin.sender):
+    is_filing = drag.reached.role is Role.FILED and not drag.is_rescue
+    if rules.memory.is_own(origin.sender) or (
+        is_filing and reading.message.arrived < work.now - OLD
+    ):
         return None
     genuine = rules.case(reading.headers, Odds(0)).background.genuine
     if genuine and _is_forgiven(work, reading, origin, drag):
@@ -45,9 +50,7 @@ def _note_for_sender(work: Work, reading: Reading, drag: Drag) -> Event | None:
     is_list = names == [origin.discussion]
     label = origin.label if is_list else origin.sender
     work.store.settled.add(reading.message.key, label, names, settlement)
-    folder = INBOX if settlement.place.role is Role.INBOX else drag.reached.path
-    reason = f"the {'list' if is_list else 'sender'}'s next mail follows your drag"
-    return reading.event(work.now, Action.SETTLED, folder, reason)
+    return "the list" if is_list else "the sender"
 
 
 def _is_forgiven(work: Work, reading: Reading, origin: Origin, drag: Drag) -> bool:

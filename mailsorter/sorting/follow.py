@@ -79,7 +79,7 @@ def _apply(work: Work, steps: Sequence[Step]) -> None:
         store.facts.acts = acts + sum(step.acted for step in steps)
         store.messages.save([_with_acts(step, acts) for step in steps], work.now)
         events = [_concluded(work, step) for step in steps]
-        events += (event for step, reading in taught for event in _noted(work, step, reading))
+        events += [_noted(work, step, reading) for step, reading in taught]
         events += (tidying := _summed_up(work, steps))
         for entry in unjudged:
             store.events.add(entry)
@@ -114,10 +114,10 @@ def _concluded(work: Work, step: Step) -> Event | None:
     return work.store.events.conclude(move.event, Action.KEPT, place.path if place else INBOX)
 
 
-def _noted(work: Work, step: Step, reading: Reading) -> list[Event]:
+def _noted(work: Work, step: Step, reading: Reading) -> Event | None:
     """Only a single act says anything of a sender or of a verdict."""
     if step.tidied or not step.lesson:
-        return []
+        return None
     return note_act(work, reading, step.lesson, step.drag)
 
 

@@ -2,22 +2,33 @@
 
 import logging
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from heapq import nlargest
+from typing import NamedTuple
 
 from mailsorter.learning.odds import Odds
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.policy.verdict import Outcome, Verdict
+from mailsorter.sequences import batched
 from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import Action, Event
 from mailsorter.text import plural
 from mailsorter.tracking.events import Context, Finding, Happened
 from mailsorter.tracking.machine import advance
-from mailsorter.tracking.records import Message, Move
+from mailsorter.tracking.records import Message, Move, Placer
+from mailsorter.tracking.table import AT_REST
 
 BATCH = 1000
+EVERYTHING = -1
 FOLDERS_NOTED = 3
+
+
+class _Judged(NamedTuple):
+    reading: Reading
+    odds: Odds
+    verdict: Verdict
 
 
 def judge(work: Work, layout: Layout) -> bool:
@@ -26,28 +37,22 @@ def judge(work: Work, layout: Layout) -> bool:
     readings = work.read(waiting, "Judging")
     work.passed_over |= {m.id for m in waiting} - {reading.message.id for reading in readings}
     if readings:
-        rules = work.rules
-        all_odds = work.learner.odds([reading.features for reading in readings])
-        with work.store.transaction():
-            judged = [
-                _record(
-                    work,
-                    layout,
-                    reading,
-                    odds,
-                    rules.verdict_on(reading.headers, odds, reading.traits),
-                )
-                for reading, odds in zip(readings, all_odds, strict=True)
-            ]
-            work.store.messages.save([message for message, _ in judged], work.now)
-        for _, event in judged:
-            if event.action is Action.KEPT:
-                work.announce(event)
-            elif work.session.read_only:
-                work.done[event.action] += 1
-                level = logging.DEBUG if event.outcome is Outcome.BULK else logging.INFO
-                work.log(event.describe().replace("to be moved", "would move", 1), level)
+        _carry_out(work, layout, _verdicts(work, readings))
     return bool(waiting)
+
+
+def judge_old_bulk(work: Work, layout: Layout) -> None:
+    """For `--backlog`. Unread mail that has had its verdict can still be bulk, but nothing else."""
+    store = work.store
+    unread = store.unread.newest(store.folders.present(Role.INBOX), EVERYTHING)
+    for batch in batched((one.key for one in unread if not one.is_history), BATCH):
+        left = [
+            advance(message, Finding(Happened.BACKLOG_ASKED), Context(work.now)).message
+            for message in store.messages.with_keys(batch)
+            if message.placed_by is Placer.DELIVERY and message.phase in AT_REST
+        ]
+        judged = _verdicts(work, work.read(left, "Judging"))
+        _carry_out(work, layout, [one for one in judged if one.verdict.outcome is Outcome.BULK])
 
 
 def preview_bulk(work: Work) -> None:
@@ -55,6 +60,27 @@ def preview_bulk(work: Work) -> None:
     moves = (e for e in work.store.events.newest_first(work.now) if e.outcome is Outcome.BULK)
     for (folder, sender), count in Counter((e.folder, e.sender) for e in moves).most_common():
         work.log(f"would move to {folder}: {plural(count, 'message')} from {sender}")
+
+
+def _verdicts(work: Work, readings: Sequence[Reading]) -> list[_Judged]:
+    rules, all_odds = work.rules, work.learner.odds([reading.features for reading in readings])
+    return [
+        _Judged(reading, odds, rules.verdict_on(reading.headers, odds, reading.traits))
+        for reading, odds in zip(readings, all_odds, strict=True)
+    ]
+
+
+def _carry_out(work: Work, layout: Layout, judged: Sequence[_Judged]) -> None:
+    with work.store.transaction():
+        recorded = [_record(work, layout, *one) for one in judged]
+        work.store.messages.save([message for message, _ in recorded], work.now)
+    for _, event in recorded:
+        if event.action is Action.KEPT:
+            work.announce(event)
+        elif work.session.read_only:
+            work.done[event.action] += 1
+            level = logging.DEBUG if event.outcome is Outcome.BULK else logging.INFO
+            work.log(event.describe().replace("to be moved", "would move", 1), level)
 
 
 def _record(

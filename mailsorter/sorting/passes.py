@@ -47,15 +47,16 @@ class Sorter:
             work.refusals.clear()  # An old move that always fails must not use up the tries.
             layout = self.move(work, layout)
 
-        if work.session.read_only:
-            preview_bulk(work)
-
         # The rest can wait until new mail has been dealt with.
         if file_read_mail(work):
             self.move(work, layout)
         settle(work)
         send_digest_if_due(work)
         work.unfinished = identify_history(work) or await_answers(work)
+        if self.backlog and work.account.bulk_folder and not work.unfinished:
+            judge_old_bulk(work, layout)
+        if work.session.read_only:
+            preview_bulk(work)
         with work.store.transaction():
             if self.backlog and not work.unfinished:
                 work.store.messages.queue_backlog()

@@ -30,7 +30,6 @@ class Action(StrEnum):
     MOVED = "moved"
     UNDONE = "undone"
     LEARNED = "learned"
-    SETTLED = "settled"
     FORGOT = "forgot"
 
 
@@ -54,7 +53,9 @@ class Event:
     @property
     def grounds(self) -> str:
         """What decided, in a few words."""
-        if self.rule is None:  # It is no verdict, or is from before rules were logged.
+        if self.outcome is None:
+            return self.reason if self.key else ""
+        if self.rule is None:  # Format 1 did not log it.
             return odds_in_words(self.score) if self.score and not self.folder_odds else ""
         if self.odds is None:
             return "" if self.rule is Rule.DEFAULT else self.rule
@@ -69,7 +70,6 @@ class Event:
             Action.MOVED: "moved to",
             Action.UNDONE: "put back in",
             Action.LEARNED: "learned",
-            Action.SETTLED: "settled on",
             Action.FORGOT: "forgot",
         }[self.action]
         return f"{verb} {self.folder} ({self.reason})"

@@ -136,6 +136,19 @@ def test_the_backlog_is_previewed_by_sender_cleared_and_taken_back(owner, later,
     assert [owner.where(one) for one in (*old, spam)] == ["INBOX"] * 4 + ["Junk"]
 
 
+def test_the_backlog_takes_in_bulk_that_came_before_the_setting_but_junks_none(
+    owner, sorter, mailing, make
+):
+    sorter.once()
+    old = mailing(), make("pills", sender="a@pest.example")
+    assert sorter.sorts(*old) == ["INBOX", "INBOX"]
+    sorter.configure(bulk_folder="Later", block=["pest.example"])
+    sorter.once()
+    assert owner.where(old[0]) == "INBOX"
+    sorter.once("--backlog")
+    assert list(map(owner.where, old)) == ["Later", "INBOX"]
+
+
 def test_the_threshold_can_be_raised(later, mailing):
     later.configure(thresholds={"bulk": 1000})
     later.once()

@@ -138,7 +138,7 @@ def test_tidying_settles_nobody(owner, cold, make):
 def test_it_is_shown_and_can_be_undone(cold, drags, make, undoing):
     drags(make("webinar", sender=SELLER), "Junk")
     cold.puts_in("Junk", make("work", sender=SELLER))
-    assert "settled" in cold.command("log", "--action", "settled").stdout
+    assert "dragged to Junk, so the sender is settled" in cold.command("log").stdout
     assert verdicts(cold)[-1]["rule"] == "settled"
     assert "settled on the spam folder" in cold.command("explain", "--sender", "growth").stdout
     (shown,) = json.loads(cold.command("senders", "--json").stdout)

@@ -76,7 +76,19 @@ def test_a_corpus_of_one_folder_has_no_ranking(tmp_path, folder):
     write_corpus(tmp_path, {folder: "work"})
     for figures in json.loads(evaluate(tmp_path, "--json", "--model", "all")):
         assert (figures["roca_percent"], figures["best_guess_right"]) == (None, None)
-    assert ("no Junk folder" in evaluate(tmp_path)) == (folder != "Junk")
+    assert ("no spam" in (shown := evaluate(tmp_path))) == (folder != "Junk")
+    assert "promised" not in shown
+
+
+def test_bulk_settled_senders_and_rules_are_measured(tmp_path, sorter):
+    write_corpus(tmp_path, {"INBOX": "work", "Bulk": "newsletter", "Receipts": "receipt"})
+    sorter.configure(rules=[{"from": "partner.example", "folder": "Receipts"}])
+    figures = json.loads(evaluate(tmp_path, "--config", sorter.config_file, "--json"))
+    assert figures["bulk"] == {"messages": EACH, "share_moved": 1, "other_good_moved": 0}
+    ruled, settled = figures["by_rule"]["rule"], figures["by_rule"]["settled"]
+    assert (ruled["messages"] > 0, ruled["right"]) == (True, 0)
+    assert settled["messages"] == settled["right"] > 0
+    assert "Of 30 bulk messages, 100.0% went to the bulk folder" in evaluate(tmp_path)
 
 
 def test_folder_names_stay_text_in_the_csv(tmp_path):
@@ -90,7 +102,6 @@ def test_folder_names_stay_text_in_the_csv(tmp_path):
 @pytest.mark.parametrize(
     ("call", "complaint"),
     [
-        ("{} --account pat", "either DIR"),
         ("{}/missing", "does not exist"),
         ("{}/empty", "no <Folder>.mbox files"),
         ("{} --model magic", "multinomial"),
@@ -106,16 +117,19 @@ def test_a_mistake_in_the_call_is_named(corpus, call, complaint):
 
 def test_the_owners_mailbox_is_replayed_under_their_thresholds(owner, sorter, ask):
     sorter.configure(file_into=["Receipts"])
-    placed = {folder: owner.samples.many(kind, EACH) for folder, kind in FOLDERS.items()}
+    placed = {
+        folder: [owner.samples.make(kind, sender=f"kim@{kind}{n}.example") for n in range(EACH)]
+        for folder, kind in FOLDERS.items()
+    }
     for days, part in ((20, slice(0, EACH // 2)), (10, slice(EACH // 2, EACH))):
         for folder, messages in placed.items():
             owner.put(folder, *messages[part], date=ago(days=days))
     folders = owner.folders()
     figures = ask("evaluate", "--account", "pat")
     assert (figures["good"], figures["spam"], figures["folders"]) == (2 * EACH, EACH, 2)
-    assert figures["sorting"]["share_filed"] > 0
+    assert figures["by_rule"]["filing"]["right"] > 0
     sorter.configure(thresholds={"Receipts": OUT_OF_REACH})
-    assert ask("evaluate")["sorting"]["share_filed"] == 0
+    assert "filing" not in ask("evaluate")["by_rule"]
     assert owner.folders() == folders
     assert [owner.where(messages[-1]) for messages in placed.values()] == list(placed)
     assert not list(sorter.state_dir.glob("*.sqlite*"))

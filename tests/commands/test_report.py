@@ -18,7 +18,7 @@ def test_it_counts_the_verdicts_and_lists_the_least_sure_spam(
     trained.command("undo", number_of(undone))
 
     it = ask("report", "--days", 7)
-    assert it["totals"] == {"good": 1, "unknown": 0, "spam": 5, "corrected": 1}
+    assert it["totals"] == {"good": 1, "bulk": 0, "unknown": 0, "spam": 5, "corrected": 1}
     assert len(it["days"]) == 7
     assert it["days"][date.today().isoformat()] == it["totals"]
     assert sum(sum(counts.values()) for counts in it["scores"].values()) == 6

@@ -12,7 +12,7 @@ from mailsorter.learning import bound
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.headers import Headers
 from mailsorter.policy.case import Case, Policy
-from mailsorter.policy.verdict import Thresholds
+from mailsorter.policy.verdict import Rule, Thresholds
 
 FOLDERS = {"work": "INBOX", "pills": "Junk", "receipt": "Receipts"}
 
@@ -42,10 +42,11 @@ def test_a_message_is_judged_before_its_folder_is_known(model):
     assert (one.odds, one.best) == (other.odds, other.best)
 
 
-def test_nothing_moves_until_the_models_have_warmed_up():
-    found = ends(mailbox(25))
-    assert set(found[:20]) == {"INBOX"}
-    assert found[-3:] == list(FOLDERS.values())
+def test_only_settled_senders_move_until_the_models_have_warmed_up():
+    judged = list(replay(mailbox(25), Thresholds()))
+    early = {one.verdict(Thresholds()).rule for one in judged[:20]}
+    assert early == {Rule.DEFAULT, Rule.SETTLED}
+    assert [one.destination(Thresholds()) for one in judged[-3:]] == list(FOLDERS.values())
 
 
 def test_a_reply_follows_its_thread_but_not_into_junk():

@@ -116,6 +116,8 @@ DECIDED = [
     scene("judged spam", TO_JUDGE, [old(INBOX)], "JUDGED_TO_MOVE", MOVING,
           happens("JUDGED_TO_MOVE", move=queued())),
     scene("undo", AT_REST, [old(INBOX)], "UNDO_ASKED", UNDOING, happens("UNDO_ASKED", move=queued())),
+    scene("read and due", AT_REST, [old(INBOX)], "FILING_DUE", MOVING,
+          happens("FILING_DUE", move=queued())),
     scene("backlog", AT_REST, [old(INBOX)], "BACKLOG_ASKED", TO_JUDGE, happens("BACKLOG_ASKED")),
     *(scene(name, RESTING, [old(INBOX)], name, SETTLED, happens(name))
       for name in ("RESTED", "FORGOTTEN", "ROLE_CHANGED")),
