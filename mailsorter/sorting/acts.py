@@ -1,11 +1,13 @@
 """What the owner's drags and flags mean beyond the models: for senders, verdicts and the log."""
 
+from dataclasses import replace
+
 from mailsorter.learning.lesson import Source
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.mailbox import Role
 from mailsorter.mail.origin import Origin, origin_of
 from mailsorter.policy.settling import Place, settlement_of
-from mailsorter.policy.verdict import Outcome
+from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import Action, Event
 from mailsorter.tracking.effects import Drag
@@ -24,33 +26,32 @@ def note_act(work: Work, reading: Reading, label: Label, drag: Drag | None) -> E
         reason = f"dragged to {place.path}"
         if verdict := store.events.verdict_on(reading.message.key):
             store.events.mark_corrected(verdict.id, _overrules(place, verdict))
-    if drag and (settled := _note_for_sender(work, reading, drag)):
-        reason += f", so {settled} is settled"
     event = reading.event(work.now, Action.LEARNED, label.category, reason)
+    if drag and _settles(work, reading, drag):
+        event = replace(event, rule=Rule.SETTLED)
     store.events.add(event)
     return event
 
 
-def _note_for_sender(work: Work, reading: Reading, drag: Drag) -> str | None:
-    """Returns whom the drag has settled, in words."""
+def _settles(work: Work, reading: Reading, drag: Drag) -> bool:
+    """Note what the drag says of its sender, and return whether it has settled them."""
     origin, rules = origin_of(reading.headers), work.rules
     is_filing = drag.reached.role is Role.FILED and not drag.is_rescue
     if rules.memory.is_own(origin.sender) or (
         is_filing and reading.message.arrived < work.now - OLD
     ):
-        return None
+        return False
     genuine = rules.case(reading.headers, Odds(0)).background.genuine
     if genuine and _is_forgiven(work, reading, origin, drag):
         work.store.settled.remove([reading.message.key])
-        return None
+        return False
     reached = Place.at(drag.reached.role, drag.reached.path)
     if not (found := settlement_of(drag.left.role, reached, origin, reading.traits)):
-        return None
+        return False
     names, settlement = found
-    is_list = names == [origin.discussion]
-    label = origin.label if is_list else origin.sender
+    label = origin.label if names == [origin.discussion] else origin.sender
     work.store.settled.add(reading.message.key, label, names, settlement)
-    return "the list" if is_list else "the sender"
+    return True
 
 
 def _is_forgiven(work: Work, reading: Reading, origin: Origin, drag: Drag) -> bool:

@@ -47,14 +47,14 @@ class Event:
     folder_odds: Mapping[str, float] = field(default_factory=dict)
     corrected: bool = False  # whether the owner has since overruled the verdict
     id: int = 0
-    rule: Rule | None = None  # that decided
+    rule: Rule | None = None  # that decided. A drag has `SETTLED` if it settled the sender.
     odds: float | None = None  # the log odds that decided, if any did
 
     @property
     def grounds(self) -> str:
         """What decided, in a few words."""
         if self.outcome is None:
-            return self.reason if self.key else ""
+            return self._full_reason if self.key else ""
         if self.rule is None:  # Format 1 did not log it.
             return odds_in_words(self.score) if self.score and not self.folder_odds else ""
         if self.odds is None:
@@ -72,7 +72,12 @@ class Event:
             Action.LEARNED: "learned",
             Action.FORGOT: "forgot",
         }[self.action]
-        return f"{verb} {self.folder} ({self.reason})"
+        return f"{verb} {self.folder} ({self._full_reason})"
+
+    @property
+    def _full_reason(self) -> str:
+        settles = self.action is Action.LEARNED and self.rule is Rule.SETTLED
+        return f"{self.reason}, so the sender is settled" if settles else self.reason
 
     def describe(self) -> str:
         """One line. It holds text from mail, so make it printable before it is shown."""
