@@ -58,13 +58,15 @@ class Dragger(threading.Thread):
     def __init__(self, owner, choose):
         super().__init__(daemon=True)
         self.owner, self.choose, self.drags, self.stopping = owner, choose, 0, False
+        self.busy = threading.Lock()  # A restart in mid-MOVE could double the owner's own drag.
 
     def run(self):
         choose = self.choose
         while not self.stopping:
             time.sleep(0.1)
             try:
-                self._drag(choose, *choose.sample(FOLDERS, 2))
+                with self.busy:
+                    self._drag(choose, *choose.sample(FOLDERS, 2))
             except (imaplib.IMAP4.error, OSError):
                 with suppress(imaplib.IMAP4.error, OSError):
                     self.owner.connect()
@@ -111,7 +113,8 @@ def main():
             with sorter.daemon() as daemon:
                 proxy.now.wait(30)
                 if kill % (asked.kills // asked.restarts) == 0:
-                    server.restart()
+                    with dragger.busy:
+                        server.restart()
                     owner.connect()
                 time.sleep(choose.random() * 0.004)
                 daemon.stop(signal.SIGKILL)

@@ -38,13 +38,14 @@ class Surveyor:
             possible_rescues=crowds.possible_rescues(messages, self._gap()),
         )
         # Taken one by one they would all be drags. Their number shows which are not.
-        drags = (plan(message, context).drag for message in messages if message.place)
-        counts = Counter(drag for drag in drags if drag)
+        drags = [(m, drag) for m in messages if m.place and (drag := plan(m, context).drag)]
+        counts = Counter(drag for _, drag in drags)
+        one_way = {drag for message, drag in drags if not message.came_from(drag.reached)}
         self._moved.update({(left.id, reached.id): n for (left, reached), n in counts.items()})
         totals = {drag: self._moved[drag.left.id, drag.reached.id] for drag in counts}
         return context._replace(
             tidied={drag for drag, count in totals.items() if count >= crowds.MANY},
-            purged={drag for drag, count in totals.items() if self._is_purge(drag, count)},
+            purged={drag for drag in one_way if self._is_purge(drag, totals[drag])},
         )
 
     def finish(self) -> None:

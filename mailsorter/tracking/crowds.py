@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from mailsorter.mail.mailbox import Role
 from mailsorter.tracking.lessons import DOUBTED
+from mailsorter.tracking.places import FILTER_TIME
 from mailsorter.tracking.records import Copy, Folder, Message, Phase
 
 MANY = 30  # messages at one look. More than a screenful was selected, and not looked at one by one.
@@ -68,8 +70,13 @@ def possible_rescues(messages: Sequence[Message], gap: Gap) -> set[int]:
         latest = max(latest, message.arrived)
     if len(out_of_turn) >= unexplained:
         return out_of_turn
-    # Emptying Junk leaves a gap as well, and a rescue would be the last thing done before it.
-    return out_of_turn | {message.id for message in (new[-1:] if gap.emptied else new)}
+    if gap.emptied:  # That leaves a gap too, and a rescue would be the last thing done before it.
+        return out_of_turn | {message.id for message in new[-1:]}
+    if len(new) <= unexplained + SEVERAL:
+        return {message.id for message in new}
+    # So that one rescue does not spare a whole backlog: it took time before the next delivery.
+    paused = (one for one, later in pairwise(new) if later.arrived - one.arrived >= FILTER_TIME)
+    return out_of_turn | {message.id for message in (*paused, *new[-unexplained:])}
 
 
 def _new_in_inbox(messages: Iterable[Message]) -> list[tuple[Message, Copy]]:

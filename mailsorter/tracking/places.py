@@ -47,12 +47,12 @@ def _why_it_changed_folder(
     at_once = copy.appeared - message.arrived < FILTER_TIME
     if roles == (Role.INBOX, Role.SPAM) and untouched and at_once:
         return Happened.FILTERED
+    if route in context.tidied and message.came_from(copy.folder) and teaches(*reversed(roles)):
+        return Happened.TIDIED_BACK
     if route in context.purged:
         return Happened.PURGED
     if route in context.tidied:
-        came_from_there = message.before and message.before.place.path == copy.folder.path
-        taught = teaches(*reversed(roles))
-        return Happened.TIDIED_BACK if came_from_there and taught else Happened.TIDIED
+        return Happened.TIDIED
     return Happened.DRAGGED if teaches(*roles) else Happened.PUT_AWAY
 
 

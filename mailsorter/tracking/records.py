@@ -167,3 +167,7 @@ class Message(NamedTuple):
     @property
     def arrivals(self) -> list[Copy]:
         return [copy for copy in self.copies if copy.is_arrival]
+
+    def came_from(self, folder: Folder) -> bool:
+        """Whether that is where the owner last took it from."""
+        return self.before is not None and self.before.place.path == folder.path

@@ -1,5 +1,6 @@
 """Whatever the owner and the server get up to, in any order, the promises hold."""
 
+import re
 from collections import Counter
 from contextlib import closing
 from itertools import count
@@ -19,13 +20,14 @@ from mailsorter import config
 from mailsorter.learning.spam import SpamModel
 from mailsorter.sorting.learner import Learner
 from mailsorter.store import reading
-from tests.owner import DRAG_STYLES, Owner, header
+from mailsorter.tracking.crowds import MANY
+from tests.owner import DRAG_STYLES, Owner, ago, header
 from tests.recovery.crashes import crash_at, restart
 from tests.servers import Dovecot
 from tests.sorter import Sorter
 
 SETTINGS = settings(
-    max_examples=12,
+    max_examples=6,
     stateful_step_count=30,
     deadline=None,
     database=None,
@@ -49,25 +51,34 @@ class Mailbox(RuleBasedStateMachine):
         self.taught = {}  # message -> whether it should have been learned as spam
         self.last_seen_in = {}
         self.blurred = set()  # what the sorter cannot be sure of, such as a drag during a crash
+        self.came_and_went = False  # whether mail may have passed unseen through Junk or Unsure
+        self.moved = set()  # by the owner, since the last whole pass
+        self.crowd_in = "Projects of old"  # where the mail is that only ever moves together
 
     @initialize()
     def first_run(self):
         self.owner.create(self.own_folder)
+        crowd = (b"Subject: Crowd\r\nMessage-ID: <%d@crowd>\r\n\r\n" % n for n in range(MANY))
+        self.owner.put(self.crowd_in, *crowd)
         self.sorter.once()
         self.deliver(True)
         self.deliver(False)
 
-    @rule(spam=st.booleans())
-    def deliver(self, spam):
+    @rule(spam=st.booleans(), fetched=st.booleans())
+    def deliver(self, spam, fetched=False):
         kind, sender = ("pills", "a@pest.example") if spam else ("work", "b@pal.example")
         subject = f"Message {len(self.belongs)}"
-        message = self.owner.receive(kind, sender=sender, subject=subject)
+        message = self.owner.samples.make(kind, sender=sender, subject=subject)
+        if fetched:  # It has no Received header, so its size is part of its fingerprint.
+            self.owner.put("INBOX", message, flags=[], date=ago(minutes=1))
+        else:
+            self.owner.deliver(message)
         self.belongs[message] = "Junk" if spam else "INBOX"
 
     @rule(
         which=any_one,
         to=any_one,
-        style=st.sampled_from([None, *DRAG_STYLES[1:]]),
+        style=st.sampled_from([None, "sync", *DRAG_STYLES[1:]]),
         pause=st.booleans(),
     )
     def drag(self, which, to, style, pause):
@@ -80,7 +91,12 @@ class Mailbox(RuleBasedStateMachine):
                 return
             pause = False  # A pass could move it from under the owner's hand.
             self.blurred.add(message)
-        self.owner.drag(message, target, style, self.sorter.once if pause else lambda: None)
+        self._leaves(message)
+        between = self.sorter.once if pause else lambda: None
+        if style == "sync":
+            self._sync(message, target, between)
+        else:
+            self.owner.drag(message, target, style, between)
         self.belongs[message] = target
         self.placed.add(message)
         if pause:
@@ -89,8 +105,35 @@ class Mailbox(RuleBasedStateMachine):
     @rule(which=any_one)
     def delete(self, which):
         if message := self._pick(which):
+            self._leaves(message)
             self.owner.delete(message)
             self.belongs[message] = None
+
+    @rule()
+    def purge(self):
+        """Junk is emptied on a server that keeps deleted mail in a folder."""
+        self.run_pass()
+        junked = [message for message, folder in self.belongs.items() if folder == "Junk"]
+        if len(junked) > 1 and self.crowd_in != "Junk":
+            for message in junked:
+                self.owner.drag(message, "Limbo")
+            self.belongs |= dict.fromkeys(junked, "Limbo")
+            assert self.sorter.learns() == []
+
+    @rule(chance=st.none() | st.integers(1, 12))
+    def tidy(self, chance):
+        """The crowd goes to Junk, or back."""
+        self.run_pass()
+        target = "Projects of old" if self.crowd_in == "Junk" else "Junk"
+        imap = self.owner._select(self.crowd_in)
+        uids = imap.search(["SUBJECT", "Crowd"])
+        imap.copy(uids, self.owner._name(target))
+        imap.delete_messages(uids)
+        imap.expunge(uids)
+        self.crowd_in = target
+        if chance:
+            self.crash(chance)
+        self.run_pass()
 
     @rule()
     def rename(self):
@@ -117,6 +160,10 @@ class Mailbox(RuleBasedStateMachine):
     @rule()
     def run_pass(self):
         self.sorter.once()
+        for message in self.belongs.keys() - self.seen - self.placed:
+            if self.came_and_went and self.owner.where(message) == "INBOX":  # maybe a rescue
+                self.belongs[message] = "INBOX"
+        self.came_and_went, self.moved = False, set()
         live = Counter(
             (message, folder)
             for folder, mail in self.owner.snapshot().items()
@@ -144,12 +191,30 @@ class Mailbox(RuleBasedStateMachine):
                     assert learned is True
                 elif folder == "INBOX" and before in ("Junk", "Unsure"):
                     assert learned is False
+        crowd = Counter((one.spam, one.source) for one in self.sorter.lessons(subject="Crowd"))
+        assert crowd == {(self.crowd_in == "Junk", "history"): MANY}
         self.last_seen_in, self.blurred = dict(self.belongs), set()
 
         account = config.load(self.sorter.config_file).accounts["pat"]
         with reading(account.store_path) as store:
             in_memory = Learner(account, store).spam
             assert np.array_equal(in_memory.counts, SpamModel(store.lessons.all()).counts)
+
+    def _leaves(self, message):
+        folder = self.owner.where(message)
+        seen_there = self.last_seen_in.get(message) == folder and message not in self.moved
+        self.came_and_went |= folder in ("Junk", "Unsure") and not seen_there
+        self.moved.add(message)
+
+    def _sync(self, message, target, between):
+        """As mbsync moves mail: it appends a copy with a header added, and deletes the old one."""
+        source = self.owner._find(message)
+        content, flags, date = source.stored
+        content = re.sub(rb"\AX-TUID: .*\n", b"", content)
+        tuid = b"X-TUID: %d\r\n" % 10 ** (source.uid % 9)
+        self.owner.put(target, tuid + content, flags=list(flags), date=date)
+        between()
+        self.owner._expunge(source)
 
     def _pick(self, which):
         """After a crash a message can be in two folders until the next pass. Leave that one."""

@@ -75,6 +75,7 @@ def moving(move, where):
 @pytest.mark.parametrize(
     ("messages", "gap", "expected"),
     [
+        ([arrival(uid, 900 if uid < 3 else 0) for uid in range(1, 9)], Gap(2), {2, 7, 8}),
         (OUT_OF_TURN, Gap(0), set()),
         (IN_TURN, Gap(1), {1, 2, 3}),
         (IN_TURN, Gap(1, emptied=True), {3}),

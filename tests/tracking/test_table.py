@@ -283,7 +283,7 @@ def tidies(name, left, copy, phase, lesson=None, phases=SETTLED, **given):
 def tidies_back(name, earlier, current, phases=SETTLED, forgotten=False, **outcome):
     given = {"place": JUNK, "placed_by": OWNER, "label": current, "label_date": 2, "forgotten": forgotten}
     return scene(name, phases, [new(INBOX, flags=SEEN)], "TIDIED_BACK", SETTLED,
-                 {**given, "tidied": {(JUNK, INBOX)}, "before": was(INBOX, HISTORY, earlier, 1)},
+                 {**given, "tidied": {(JUNK, INBOX)}, "purged": {(JUNK, INBOX)}, "before": was(INBOX, HISTORY, earlier, 1)},
                  place=INBOX, placed_by=HISTORY, flags=SEEN, acted=True, tidied=True,
                  before=was(JUNK, OWNER, current, 2), **outcome)
 
@@ -340,6 +340,7 @@ PLACES = [
     drags("junked after forget", SETTLED, INBOX, new(JUNK), SPAM_NOW, forgotten=True),
     drags("back from Trash", GONE, JUNK, new(JUNK), SPAM_NOW),
     drags("rescued", SETTLED, JUNK, new(INBOX), GOOD_NOW, old(BILLS), new(ARCHIVE, at=NOW - 1)),
+    drags("one is dragged back", SETTLED, JUNK, new(INBOX), GOOD_NOW, before=was(INBOX)),
     drags("rescued from Unsure", SETTLED, UNSURE, new(ARCHIVE), GOOD_NOW, new(ALL, at=NOW + 1)),
     drags("rescued to Gmail's archive", SETTLED, JUNK, old(ALL), GOOD_NOW),
     drags("rescued by a label", SETTLED, UNSURE, new(INBOX), GOOD_NOW, old(UNSURE), labels=True),
