@@ -213,6 +213,12 @@ def start_hold(step: Step, found: Finding) -> None:
     step.change(move=_move(step)._replace(unanswered=_move(step).unanswered + 1))
 
 
+def note_copy_seen(step: Step, found: Finding) -> None:
+    """That is as good as an answer, should the copy be dragged on before the source has gone."""
+    if _attempt(step).stage is not Stage.WITHDRAWN:
+        _change_attempt(step, stage=Stage.ACCEPTED, taken=True)
+
+
 def note_source_taken(step: Step, found: Finding) -> None:
     _change_attempt(step, source_taken=True)
 

@@ -111,3 +111,13 @@ def test_no_learning_comes_between_seeing_the_copy_and_expunging(owner, trained,
     assert trained.learns() == ["spam by drag"]
     before = takewhile(lambda command: command.name != "UID EXPUNGE", proxy.commands)
     assert not any(b"BODY.PEEK[]" in command.arguments for command in before)
+
+
+@without_move
+def test_a_copy_that_was_seen_and_then_dragged_on_still_ends_the_move(owner, trained, proxy):
+    spam = cut_short(owner, trained, proxy.cut_after, "UID COPY")
+    proxy.cut_before("UID STORE")
+    trained.once(exit_code=1)
+    owner.drag(spam, "Archive", source="Junk")
+    assert trained.learns() == ["good by drag"]
+    assert owner.where(spam) == "Archive"

@@ -138,7 +138,7 @@ LOST_JUNK, RENAMED_JUNK = gone(JUNK), folder("Spam", Role.SPAM)
 
 def copied(name, move, source, kept, *others, **given):
     return scene(name, FLYING, [*others, source, kept], "COPIED", SAME, {"move": move, **given},
-                 expunge=(source, kept), look_again=True)
+                 expunge=(source, kept), look_again=True, **({"stage": Stage.ACCEPTED} if move.stage is Stage.SENT else {}))
 
 
 def overtaken(name, move, rival, *others, own=new(JUNK)):  # noqa: B008
@@ -169,6 +169,7 @@ MOVES = [
     copied("copied", COPY, old(INBOX), new(JUNK)),
     copied("the source is flagged as deleted", COPY, old(INBOX, flags=DELETED), new(JUNK)),
     copied("copied with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(JUNK)),
+    copied("a withdrawal is no longer needed", WITHDRAWN, old(INBOX), new(JUNK)),
     copied("the copy is dragged on", COPY, old(INBOX), new(ARCHIVE)),
     copied("the copy is dragged on by a flag", COPY, old(INBOX), new(ARCHIVE), new(JUNK, flags=DELETED)),
     copied("the copy is dragged back", tried(Stage.SENT, grew=True), old(INBOX), new(INBOX)),
