@@ -140,7 +140,7 @@ LOST_JUNK, RENAMED_JUNK = gone(JUNK), folder("Spam", Role.SPAM)
 
 def copied(name, move, source, kept, *others, **given):
     return scene(name, FLYING, [*others, source, kept], "COPIED", SAME, {"move": move, **given},
-                 expunge=(source, kept), look_again=True)
+                 expunge=(source, kept), look_again=True, **({"stage": Stage.ACCEPTED} if move.stage is Stage.SENT else {}))
 
 
 def overtaken(name, move, rival, *others, own=new(JUNK)):  # noqa: B008
@@ -171,6 +171,7 @@ MOVES = [
     copied("copied", COPY, old(INBOX), new(JUNK)),
     copied("the source is flagged as deleted", COPY, old(INBOX, flags=DELETED), new(JUNK)),
     copied("copied with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(JUNK)),
+    copied("a withdrawal is no longer needed", WITHDRAWN, old(INBOX), new(JUNK)),
     copied("the copy is dragged on", COPY, old(INBOX), new(ARCHIVE)),
     copied("the copy is dragged on by a flag", COPY, old(INBOX), new(ARCHIVE), new(JUNK, flags=DELETED)),
     copied("the copy is dragged back", tried(Stage.SENT, grew=True), old(INBOX), new(INBOX)),
@@ -285,7 +286,7 @@ def tidies(name, left, copy, phase, lesson=None, phases=SETTLED, **given):
 def tidies_back(name, earlier, current, phases=SETTLED, forgotten=False, **outcome):
     given = {"place": JUNK, "placed_by": OWNER, "label": current, "label_date": 2, "forgotten": forgotten}
     return scene(name, phases, [new(INBOX, flags=SEEN)], "TIDIED_BACK", SETTLED,
-                 {**given, "tidied": {(JUNK, INBOX)}, "before": was(INBOX, HISTORY, earlier, 1)},
+                 {**given, "tidied": {(JUNK, INBOX)}, "purged": {(JUNK, INBOX)}, "before": was(INBOX, HISTORY, earlier, 1)},
                  place=INBOX, placed_by=HISTORY, flags=SEEN, acted=True, tidied=True,
                  before=was(JUNK, OWNER, current, 2), **outcome)
 
@@ -342,6 +343,7 @@ PLACES = [
     drags("junked after forget", SETTLED, INBOX, new(JUNK), SPAM_NOW, forgotten=True),
     drags("back from Trash", GONE, JUNK, new(JUNK), SPAM_NOW),
     drags("rescued", SETTLED, JUNK, new(INBOX), GOOD_NOW, old(BILLS), new(ARCHIVE, at=NOW - 1)),
+    drags("one is dragged back", SETTLED, JUNK, new(INBOX), GOOD_NOW, before=was(INBOX)),
     drags("rescued from Unsure", SETTLED, UNSURE, new(ARCHIVE), GOOD_NOW, new(ALL, at=NOW + 1)),
     drags("rescued to Gmail's archive", SETTLED, JUNK, old(ALL), GOOD_NOW),
     drags("rescued by a label", SETTLED, UNSURE, new(INBOX), GOOD_NOW, old(UNSURE), labels=True),
