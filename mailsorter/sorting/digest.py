@@ -1,7 +1,7 @@
-"""A summary, put in the inbox, of the mail that is worth a second look."""
+"""A summary, put in the inbox, of mail that is worth a second look or was put away."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from email.message import EmailMessage
 from email.policy import SMTP
@@ -11,21 +11,21 @@ from mailsorter.errors import FolderError
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Role
+from mailsorter.sorting.digest_text import Contents, Entry, subject_of, text_of
 from mailsorter.sorting.memory import DIGEST_SENDER
 from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import Placer
-from mailsorter.text import plural, printable
+from mailsorter.store.records import Action, Placer
 
 HOUR = 7  # local time; a weekly digest comes on Monday
-LISTED = 50
 LOOKED_AT = 1000
+FIRST_COVERS = 7 * 86400  # The first digest lists what was put away in this time.
 
 
 def send_digest_if_due(work: Work) -> None:
     facts, schedule = work.store.facts, work.account.digest
     if not schedule or work.session.read_only or _last_sent(work) >= due(schedule, work.now):
         return
-    digest = compose(*_worth_a_look(work), work.now)
+    digest = compose(Contents(*_worth_a_look(work), _put_away(work)), work.now)
     with work.store.transaction(durable=True):  # A crash may cost a digest, but never doubles it.
         facts.last_digest = work.now
         if digest:
@@ -53,42 +53,21 @@ def due(schedule: str, now: float) -> float:
     return day.replace(hour=HOUR, minute=0, second=0, microsecond=0).timestamp()
 
 
-def compose(unknown: Sequence[Reading], doubtful: Sequence[Reading], now: float) -> bytes | None:
-    if not (unknown or doubtful):
+def compose(contents: Contents, now: float) -> bytes | None:
+    if not any(contents):
         return None
-    lines = [
-        *_section("Waiting for you", unknown),
-        *_section("Junked, but looks good", doubtful),
-        "To teach mailsorter, drag good mail to the inbox and spam to the spam folder.",
-    ]
-
     digest = EmailMessage(SMTP)
     digest["Received"] = "by mailsorter"  # It keeps the size out of the fingerprint.
     digest["From"] = f"mailsorter <{DIGEST_SENDER}>"
-    digest["Subject"] = (
-        f"mailsorter digest: {plural(len(unknown) + len(doubtful), 'message')} to look at"
-    )
+    digest["Subject"] = subject_of(contents)
     digest["Date"] = format_datetime(datetime.fromtimestamp(now).astimezone())
     digest["Message-ID"] = make_msgid(domain="mailsorter.invalid")
     digest["Auto-Submitted"] = "auto-generated"
-    digest.set_content("\n".join(map(printable, lines)), cte="quoted-printable")
+    digest.set_content(text_of(contents), cte="quoted-printable")
     return digest.as_bytes()
 
 
-def _section(title: str, readings: Sequence[Reading]) -> list[str]:
-    if not readings:
-        return []
-    folders = sorted({place.path for reading in readings if (place := reading.message.place)})
-    lines = [f"{title}, in {' and '.join(folders)}:", ""]
-    for reading in readings[::-1][:LISTED]:
-        sender, subject = reading.heading
-        lines += [f"  - {subject or '(no subject)'}", f"    from {sender or 'no sender'}"]
-    if readings[LISTED:]:
-        lines.append(f"  and {len(readings) - LISTED:,} more")
-    return [*lines, ""]
-
-
-def _worth_a_look(work: Work) -> tuple[list[Reading], list[Reading]]:
+def _worth_a_look(work: Work) -> tuple[list[Entry], list[Entry]]:
     """What is in the unknown folder, and newly junked mail that would be judged good now."""
     folders, messages = work.store.folders, work.store.messages
     spam, rules, since = work.learner.spam, work.rules, _last_sent(work)
@@ -105,4 +84,29 @@ def _worth_a_look(work: Work) -> tuple[list[Reading], list[Reading]]:
         for message in messages.newest_in(folders.present(Role.SPAM), LOOKED_AT)
         if message.placed_by is not Placer.OWNER and message.arrived >= int(since)
     ]
-    return work.read(unknown), list(filter(looks_good, work.read(junked)))
+    return _entries(work.read(unknown)), _entries(filter(looks_good, work.read(junked)))
+
+
+def _entries(readings: Iterable[Reading]) -> list[Entry]:
+    return [
+        Entry(place.path, *reading.heading)
+        for reading in readings
+        if (place := reading.message.place)
+    ][::-1]
+
+
+def _put_away(work: Work) -> list[Entry]:
+    """Good and bulk mail that was moved since the last digest, and that the owner has left so."""
+    since = _last_sent(work) or work.now - FIRST_COVERS
+    moves = {
+        event.key: event
+        for event in work.store.events.newest_first(since)
+        if event.action is Action.MOVED and event.time > since
+    }
+    messages = sorted(work.store.messages.with_keys(moves), key=lambda message: -message.id)
+    return [
+        Entry(place.path, moves[message.key].sender, moves[message.key].subject)
+        for message in messages
+        if message.placed_by is Placer.SORTER and message.copy
+        if (place := message.place) and place.role not in (Role.SPAM, Role.UNKNOWN, Role.INBOX)
+    ]

@@ -5,6 +5,8 @@ from email import message_from_bytes, policy
 import pytest
 
 from mailsorter.sorting.digest import due
+from mailsorter.sorting.digest_text import Contents, Entry
+from mailsorter.sorting.digest_text import text_of as laid_out
 from tests.sorter import OUT_OF_REACH
 
 
@@ -41,6 +43,47 @@ def test_it_lists_what_waits_and_junk_that_looks_good(owner, trained, unsure, ma
     assert "A lost invoice" in junked and "Trusted" in junked
     assert "drag good mail to the inbox" in junked
     assert b"3 messages to look at" in digest
+
+
+def test_what_was_put_away_is_listed_by_sender_and_only_once(owner, sorter, make, monkeypatch):
+    def mailing(subject, sender="news@shop.example"):
+        unsubscribe = {"List-Unsubscribe": "<https://shop.example/leave>"}
+        return make("coupon", sender=sender, subject=subject, headers=unsubscribe)
+
+    owner.create("Receipts")
+    rules = [{"from": "books.example", "folder": "Receipts"}]
+    sorter.configure(bulk_folder="Later", rules=rules, block=["pest.example"])
+    sorter.once()
+    sorter.sorts(mailing("Tyres"), mailing("Bells"), make("pills", sender="a@pest.example"))
+    owner.drag(sorter.puts_in("Later", mailing("Taken back", "news@club.example")), "INBOX")
+    owner.deliver(make("receipt", sender="a@books.example", subject="Paid"), make("personal"))
+    sorter.configure(digest="daily")
+    sorter.once()
+    (first,) = digests(owner)
+    assert b"digest: 3 messages put away" in first
+    assert text_of(first).splitlines()[:-1] == [
+        *("Moved to Receipts, 1 message:", "", "a@books.example", "  - Paid", ""),
+        *("Moved to Later, 2 messages:", "", "news@shop.example", "  - Bells", "  - Tyres", ""),
+    ]
+
+    sorter.puts_in("Later", mailing("Saddles"))
+    tomorrow = time.time() + 86400
+    monkeypatch.setattr(time, "time", lambda: tomorrow)
+    sorter.once()
+    assert text_of(digests(owner)[1]).splitlines()[:-1] == [
+        *("Moved to Later, 1 message:", "", "news@shop.example", "  - Saddles", ""),
+    ]
+
+
+def test_a_flood_is_cut_short_and_every_message_is_still_counted():
+    flood = [Entry("Later", f"news@{n % 500}.example", "Sale " * 99) for n in range(5000)]
+    filed = [Entry(f"Folder {n}", "a@works.example", "Notes") for n in range(25)]
+    lines = laid_out(Contents([], [], [*flood, *filed])).splitlines()
+    assert len(lines) < 450 and max(map(len, lines)) < 80
+    assert lines.count("  - Notes") == 19
+    assert lines.count("  and 7 more") == 41
+    assert "and 4,590 more from 459 other senders" in lines
+    assert "And 6 more in 6 other folders." in lines
 
 
 def test_its_own_mistake_is_listed_once_it_knows_better(owner, trained, make):

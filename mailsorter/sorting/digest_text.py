@@ -1,0 +1,99 @@
+"""What a digest says. It is laid out for a phone: short lines, no columns, and a bounded length."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mailsorter.text import plural, printable
+
+LISTED = 50  # messages, in each list of mail to look at
+SENDERS = 60  # in all the folders that mail was put away in
+SUBJECTS = 3  # for each sender
+FOLDERS = 20
+WIDEST = 70  # characters of a subject or a sender
+
+
+class Entry(NamedTuple):
+    folder: str
+    sender: str
+    subject: str
+
+
+class Contents(NamedTuple):
+    """Each has the newest first."""
+
+    unknown: Sequence[Entry]
+    doubtful: Sequence[Entry]  # junked, although it looks good
+    put_away: Sequence[Entry]  # moved to the bulk folder, or filed
+
+
+def subject_of(contents: Contents) -> str:
+    counts = {
+        "to look at": len(contents.unknown) + len(contents.doubtful),
+        "put away": len(contents.put_away),
+    }
+    parts = (f"{plural(count, 'message')} {what}" for what, count in counts.items() if count)
+    return f"mailsorter digest: {', '.join(parts)}"
+
+
+def text_of(contents: Contents) -> str:
+    lines = [
+        *_to_look_at("Waiting for you", contents.unknown),
+        *_to_look_at("Junked, but looks good", contents.doubtful),
+        *_put_away(contents.put_away),
+        "To teach mailsorter, drag good mail to the inbox and spam to the spam folder.",
+    ]
+    return "\n".join(map(printable, lines))
+
+
+def _to_look_at(title: str, entries: Sequence[Entry]) -> list[str]:
+    if not entries:
+        return []
+    lines = [f"{title}, in {' and '.join(sorted({entry.folder for entry in entries}))}:", ""]
+    for entry in entries[:LISTED]:
+        lines += [_subject_line(entry.subject), f"    from {_short(entry.sender or 'no sender')}"]
+    if entries[LISTED:]:
+        lines.append(f"  and {len(entries) - LISTED:,} more")
+    return [*lines, ""]
+
+
+def _put_away(entries: Sequence[Entry]) -> list[str]:
+    """The smallest folder comes first, so that the room it does not need goes to the others."""
+    sizes = Counter(entry.folder for entry in entries)
+    folders = [folder for folder, _ in sizes.most_common(FOLDERS)]
+    lines, room = [], SENDERS
+    for still_to_come, folder in reversed(list(enumerate(folders, 1))):
+        senders = _by_sender([entry for entry in entries if entry.folder == folder])
+        shown = min(len(senders), room // still_to_come)
+        room -= shown
+        lines += [f"Moved to {folder}, {plural(sizes[folder], 'message')}:", ""]
+        for sender, subjects in senders[:shown]:
+            lines += _sender_lines(sender, subjects)
+        if cut := [len(subjects) for _, subjects in senders[shown:]]:
+            lines += [f"and {sum(cut):,} more from {plural(len(cut), 'other sender')}", ""]
+    if others := [size for folder, size in sizes.items() if folder not in folders]:
+        lines += [f"And {sum(others):,} more in {plural(len(others), 'other folder')}.", ""]
+    return lines
+
+
+def _by_sender(entries: Sequence[Entry]) -> list[tuple[str, list[str]]]:
+    """Those who wrote the least come first, since theirs is the mail that is easily missed."""
+    subjects = defaultdict(list)
+    for entry in entries:
+        subjects[entry.sender].append(entry.subject)
+    return sorted(subjects.items(), key=lambda pair: len(pair[1]))
+
+
+def _sender_lines(sender: str, subjects: Sequence[str]) -> list[str]:
+    lines = [_short(sender or "no sender"), *map(_subject_line, subjects[:SUBJECTS])]
+    if subjects[SUBJECTS:]:
+        lines.append(f"  and {len(subjects) - SUBJECTS:,} more")
+    return [*lines, ""]
+
+
+def _subject_line(subject: str) -> str:
+    return f"  - {_short(subject or '(no subject)')}"
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= WIDEST else f"{text[: WIDEST - 3]}..."
