@@ -23,6 +23,8 @@ from mailsorter.store.senders import Sample
 
 COUNTED = 500  # The share that is read is taken from so many of a sender's newest messages.
 SETTLED_SHOWN = 60
+IGNORED = 3  # With fewer unread messages, it is too soon to say that a sender is never read.
+SEARCHED = 1000  # of the busiest senders, for those who are never read
 
 _LINK = re.compile(r"<((?:https?://|mailto:)[^<>]+)>", re.IGNORECASE)
 
@@ -46,6 +48,18 @@ def busiest(account: Account, store: Store, most: int | None, containing: str = 
             found += (one for one in store.senders.labelled(label) if one not in found)
     rules = Rules(account, store)
     return [_describe(sample, count, rules, store) for sample, count in found]
+
+
+def never_read(account: Account, store: Store, most: int) -> list[Sender]:
+    """The busiest of those whose mail lies unopened. Spam does not count."""
+    had_its_chance, rules = time.time() - account.settle_time, Rules(account, store)
+
+    def is_ignored(sample: Sample) -> bool:
+        history = store.senders.history(sample.name, had_its_chance, COUNTED)
+        return history.habit.unread >= IGNORED and not any(one.read for one in history.recent)
+
+    ignored = (pair for pair in islice(store.senders.busiest(), SEARCHED) if is_ignored(pair[0]))
+    return [_describe(sample, count, rules, store) for sample, count in islice(ignored, most)]
 
 
 def unsettle(store: Store, sender: str) -> list[str]:

@@ -39,7 +39,11 @@ def report(
     with reading(account.store_path) as store:
         figures = gather(account, store, today - timedelta(days - 1), today)
     if as_json:
-        say_json(asdict(figures) | {"least_sure": list(map(as_record, figures.least_sure))})
+        lists = {
+            "least_sure": list(map(as_record, figures.least_sure)),
+            "never_read": [sender._asdict() for sender in figures.never_read],
+        }
+        say_json(asdict(figures) | lists)
     elif output == "-":
         click.echo(render(figures).encode())
     else:

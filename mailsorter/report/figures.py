@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from heapq import nsmallest
 
+from mailsorter.actions.senders import Sender, never_read
 from mailsorter.config import Account
 from mailsorter.learning.clues import strongest_clues
 from mailsorter.policy.verdict import Outcome
@@ -19,6 +20,7 @@ CLUES = 10
 CLUE_SOURCES = 400
 LEAST_SURE = 10
 FOLDERS = 12
+NEVER_READ = 15
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Figures:
     account: str
     lessons: int
     waits_for: str | None
+    bulk_folder: str | None
     totals: dict[str, int]  # verdicts by outcome, and how many were "corrected"
     days: dict[str, dict[str, int]]  # the same for each day
     scores: dict[float, dict[str, int]]  # for each bin, by its start; the corrected count apart
@@ -34,6 +37,7 @@ class Figures:
     spam_clues: dict[str, float]
     good_clues: dict[str, float]
     least_sure: list[Event]
+    never_read: list[Sender]
 
 
 def gather(account: Account, store: Store, first_day: date, last_day: date) -> Figures:
@@ -51,6 +55,7 @@ def gather(account: Account, store: Store, first_day: date, last_day: date) -> F
         account=account.name,
         lessons=len(store.lessons),
         waits_for=store.facts.spam_waits_for,
+        bulk_folder=account.bulk_folder,
         totals=_tally(verdicts),
         days={day.isoformat(): _tally(days[day]) for day in every_day},
         scores={n * BIN: _tally(bins[n], apart=True) for n in range(-reach, reach)},
@@ -59,6 +64,7 @@ def gather(account: Account, store: Store, first_day: date, last_day: date) -> F
         spam_clues={word: weight for word, weight in clues[:CLUES] if weight > 0},
         good_clues={word: -weight for word, weight in clues[::-1][:CLUES] if weight < 0},
         least_sure=_least_sure(events),
+        never_read=never_read(account, store, NEVER_READ),
     )
 
 

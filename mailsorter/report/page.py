@@ -8,7 +8,7 @@ from mailsorter.report.figures import Figures
 from mailsorter.report.plots import day_name, plot_days, plot_scores
 from mailsorter.text import odds_in_words, plural, printable
 
-OUTCOMES = ("good", "unknown", "spam")
+OUTCOMES = ("good", "bulk", "unknown", "spam")
 
 
 def render(figures: Figures) -> str:
@@ -27,10 +27,12 @@ def render(figures: Figures) -> str:
         "printable": printable,
         "day": lambda moment: day_name(date.fromtimestamp(moment)),
     }
+    has_bulk = figures.bulk_folder or figures.totals["bulk"]
+    kinds = [outcome for outcome in OUTCOMES if outcome != "bulk" or has_bulk]
     return environment.get_template("page.html").render(
         it=figures,
         judged=sum(figures.totals[outcome] for outcome in OUTCOMES),
-        sorted=plot_days(figures.days, OUTCOMES),
+        sorted=plot_days(figures.days, kinds),
         corrected=plot_days(figures.days, ["corrected"]),
-        scores=plot_scores(figures.scores, [*OUTCOMES, "corrected"], figures.thresholds),
+        scores=plot_scores(figures.scores, [*kinds, "corrected"], figures.thresholds),
     )

@@ -1,3 +1,4 @@
+import html
 import re
 import stat
 from datetime import date
@@ -33,6 +34,29 @@ def test_it_counts_the_verdicts_and_lists_the_least_sure_spam(
     assert page.count('class="plot"') == 3
     assert not re.search(r"<script|<link|<img|@import|url\(", page)
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
+def test_it_shows_bulk_and_the_senders_who_are_never_read(owner, sorter, make, ask):
+    link = "https://shop.example/leave?a=1&b='2'"
+
+    def mailings(sender, count):
+        headers = {"List-Unsubscribe": f"<{link}>"}
+        return [make("coupon", sender=sender, headers=headers) for _ in range(count)]
+
+    ignored, glanced_at = mailings("news@shop.example", 5), mailings("news@club.example", 5)
+    owner.put("INBOX", *ignored[1:], *glanced_at[1:], *mailings("a@new.example", 2), flags=[])
+    owner.put("INBOX", glanced_at[0])
+    owner.put("Junk", *mailings("news@pest.example", 4), flags=[])
+    sorter.configure(bulk_folder="Later")
+    sorter.once()
+    sorter.sorts(ignored[0], make("personal"))
+
+    (one,) = ask("report")["never_read"]
+    assert (one["sender"], one["messages"], one["goes_to"]) == ("news@shop.example", 5, "Later")
+    page = sorter.command("report", "-o", "-").stdout
+    assert "2 messages judged" in page and "bulk, 50.0%" in page
+    assert link in html.unescape(page)
+    assert link not in page and "href" not in page
 
 
 def test_before_a_first_run_it_says_that_there_is_nothing_to_plot(sorter, tmp_path, monkeypatch):
