@@ -13,6 +13,7 @@ class Kind:
     sentences: str
     html: bool = False
     mailing_list: str | None = None
+    unsubscribe: bool = False  # whether it has a List-Unsubscribe header
 
 
 KINDS = {
@@ -144,7 +145,7 @@ KINDS = {
             | 点击领取 http://youhui{number}.example/vip | 无需抵押，当天放款。
             | 添加客服即可免费领取。""",
     ),
-    # The last two are in no mix, so they are always new to a model: the stuff of drags.
+    # The rest are in neither `GOOD_KINDS` nor `SPAM_KINDS`, so they are new to a model.
     "webinar": Kind(
         spam=True,
         senders="Morgan at Growthly <morgan@growthly.example>",
@@ -163,6 +164,40 @@ KINDS = {
             | Click here: http://pedalpower.example/sale | Lowest prices on saddles online!!!
             | Limited offer on helmets, ACT NOW! | Pedal Power club prices, GUARANTEED!""",
         html=True,
+    ),
+    "offer": Kind(
+        spam=False,
+        senders="""Fernhill Home <hello@fernhill.example> | Skylark Air <deals@skylark.example>
+            | Cobble Shoes <news@cobble.example>""",
+        subjects="""New in for autumn | Our picks for the weekend | Something we think you'll like
+            | A little treat for members""",
+        sentences="""The new range has arrived. | Delivery is on us until Sunday.
+            | See what other members chose. | There are fresh colours for the season.
+            | Browse the whole collection online. | We have kept your favourites for you.""",
+        html=True,
+        unsubscribe=True,
+    ),
+    "notification": Kind(
+        spam=False,
+        senders="""Chatter <no-reply@chatter.example>
+            | Stride <notifications@stride.example>""",
+        subjects="""Kim and 3 others liked your photo | Your week in numbers
+            | You have 5 new followers""",
+        sentences="""See what you missed this week. | Your friends have been busy.
+            | Open the app to catch up. | Three people looked at your profile.
+            | You are on a streak. | Choose which of these notifications you get.""",
+        html=True,
+        unsubscribe=True,
+    ),
+    "code": Kind(
+        spam=False,
+        senders="Chatter <no-reply@chatter.example>",
+        subjects="Your sign-in code is {number}",
+        sentences="""Enter it in the app to sign in. | It expires in ten minutes.
+            | Never share it with anyone. | We will not ask for it by phone.
+            | It works only once. | If you did not ask for it, ignore this message.""",
+        html=True,
+        unsubscribe=True,
     ),
 }
 

@@ -48,13 +48,15 @@ class Samples:
         phrases = KINDS[kind]
         name, address = parseaddr(sender or self._pick(phrases.senders)[0])
         self._date += timedelta(minutes=self._random.randint(5, 300))
+        domain = address.rpartition("@")[2]
         fields = {
             "From": formataddr((name, address)),
             "To": self._to,
             "Subject": subject or self._pick(phrases.subjects)[0],
             "Date": format_datetime(self._date),
-            "Message-ID": f"<{self._random.getrandbits(80):020x}@{address.rpartition('@')[2]}>",
+            "Message-ID": f"<{self._random.getrandbits(80):020x}@{domain}>",
             "List-Id": phrases.mailing_list and f"<{phrases.mailing_list}>",
+            "List-Unsubscribe": f"<https://{domain}/leave>" if phrases.unsubscribe else None,
             **(headers or {}),
         }
         message = self._body(phrases)

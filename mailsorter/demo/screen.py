@@ -1,6 +1,5 @@
 """How the demo looks. Nothing is read as markup, since a corpus may hold any text."""
 
-import math
 import time
 from collections.abc import Mapping
 
@@ -9,12 +8,13 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from mailsorter.demo.stage import JUNK, UNSURE
+from mailsorter.demo.stage import JUNK, LATER, UNSURE
 from mailsorter.mail.mailbox import INBOX
+from mailsorter.policy.verdict import Rule
 from mailsorter.store.records import Action, Event
 from mailsorter.text import printable
 
-_COLOURS = {INBOX: "green", JUNK: "red", UNSURE: "yellow"}
+_COLOURS = {INBOX: "green", LATER: "magenta", JUNK: "red", UNSURE: "yellow"}
 _WIDEST = 100
 _LONGEST_BAR = 40
 
@@ -25,7 +25,7 @@ class Screen:
         self._console.width = min(self._console.width, _WIDEST)
 
     def heading(self, text: str) -> None:
-        self._pause(1.2)
+        self._pause(0.9)
         self._console.print()
         self._console.print(text, style="bold")
 
@@ -34,15 +34,19 @@ class Screen:
 
     def event(self, event: Event) -> None:
         if event.action is Action.LEARNED:
-            self._row(Text("learned", "cyan"), event, f"as {event.folder}")
+            self._row(
+                Text("learned", "cyan"),
+                event,
+                "sender settled" if event.rule is Rule.SETTLED else f"as {event.folder}",
+            )
         else:
-            self._row(_coloured(event.folder), event, _odds(event.score))
+            self._row(_coloured(event.folder), event, _grounds(event))
 
     def drag(self, source: str, target: str) -> None:
-        self._pause(0.8)
+        self._pause(0.6)
         parts = "  Pat drags it from ", _coloured(source), " to ", _coloured(target), "."
         self._console.print(Text.assemble(*parts, style="italic"))
-        self._pause(0.5)
+        self._pause(0.4)
 
     def folders(self, counts: Mapping[str, int]) -> None:
         table = Table.grid(padding=(0, 2))
@@ -59,12 +63,12 @@ class Screen:
 
     def _row(self, first: Text, event: Event, last: str) -> None:
         row = Table.grid(padding=(0, 2), expand=True)
-        for size in ({"width": 8}, {"ratio": 3}, {"ratio": 4}, {"width": 18}):
+        for size in ({"width": 8}, {"ratio": 3}, {"ratio": 4}, {"width": 19}):
             row.add_column(no_wrap=True, **size)  # type: ignore[arg-type]
         sender, subject, last = map(printable, (event.sender, event.subject, last))
         row.add_row(first, Text(sender, "dim"), Text(subject), Text(last, "dim"))
         self._console.print(Padding(row, (0, 0, 0, 2)))
-        self._pause(0.35)
+        self._pause(0.25)
 
     def _pause(self, seconds: float) -> None:
         """Only for a person who is watching."""
@@ -80,7 +84,6 @@ def _coloured(folder: str) -> Text:
     return Text(printable(folder), f"bold {_colour(folder)}")
 
 
-def _odds(score: float | None) -> str:
-    if score is None:
-        return ""
-    return f"{50 + 50 * math.tanh(score / 2):5.1f}% spam"
+def _grounds(event: Event) -> str:
+    """As `log` gives them, but short enough for one column."""
+    return event.grounds.replace("over a million to 1", "surely")

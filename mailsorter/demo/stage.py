@@ -20,7 +20,7 @@ from mailsorter.imap.replies import quoted, spelt_for_server
 from mailsorter.mail.mailbox import INBOX
 from mailsorter.store.records import Action, Event
 
-JUNK, UNSURE = "Junk", "Unsure"
+LATER, UNSURE, JUNK = "Later", "Unsure", "Junk"
 PATIENCE = 120  # seconds
 
 Found = TypeVar("Found")
@@ -57,10 +57,10 @@ class Stage:
                     imap.subscribe(_name(folder))
                     self._folders.append(folder)
 
-    def fill(self, history: Iterable[tuple[str, bytes]]) -> None:
+    def fill(self, history: Iterable[tuple[str, bytes]], *, read: bool = True) -> None:
         with self._client() as imap:
             for folder, message in history:
-                imap.append(_name(folder), r"(\Seen)", "", message)
+                imap.append(_name(folder), r"(\Seen)" if read else "", "", message)
 
     def drag_newest(self, source: str, target: str) -> Event:
         """Returns the lesson that the daemon draws from it."""
@@ -84,14 +84,17 @@ class Stage:
 
     def start_daemon(self) -> int:
         """Returns how many lessons its first run learned."""
+        not_filed = INBOX, LATER, UNSURE, JUNK
         account = {
             "host": self.server.host,
             "port": self.server.port,
             "security": "none",
             "username": self.user.login,
             "password": self.user.password,
-            "file_into": [name for name in self._folders if name not in (INBOX, JUNK, UNSURE)],
+            "file_into": [name for name in self._folders if name not in not_filed],
         }
+        if LATER in self._folders:
+            account["bulk_folder"] = LATER
         config = {"state_dir": ".", "poll_interval": "1s", "accounts": {"pat": account}}
         self.config_file.write_text(yaml.safe_dump(config, sort_keys=False))
         call = [sys.executable, "-m", "mailsorter", "run", "--config", str(self.config_file)]

@@ -11,7 +11,7 @@ from pathlib import Path
 from mailsorter.demo.kinds import KINDS
 from mailsorter.demo.samples import Samples
 from mailsorter.demo.screen import Screen
-from mailsorter.demo.stage import JUNK, UNSURE, Stage
+from mailsorter.demo.stage import JUNK, LATER, UNSURE, Stage
 from mailsorter.errors import UsageError
 from mailsorter.mail.folder_names import USUAL_NAMES
 from mailsorter.mail.mailbox import INBOX
@@ -20,8 +20,23 @@ from mailsorter.text import plural
 Mail = Sequence[tuple[str, bytes]]  # each message, and the folder where it belongs
 
 HOMES = {"receipt": "Receipts", "list": "Lists"}
+UNREAD = ("offer", "notification")
 HISTORY = ("personal", "pills", "receipt", "lottery", "work", "list", "phishing", "german",
            "russian", "newsletter", "chinese", "portuguese")  # fmt: skip
+ARRIVALS = {
+    "New mail arrives. Mail from people stays": ("personal", "work", "german"),
+    "Bulk mail that Pat never reads goes to Later": ("offer", "notification", "offer"),
+    "A code cannot wait, whoever sends it": ("code",),
+    "Spam goes to Junk": ("pills", "phishing", "russian"),
+    "What Pat files is filed": ("receipt", "list"),
+}
+# Each is a sender, the kinds of their two messages, and where Pat wants them.
+DRAGS = {
+    "One drag settles a sender: a seller who writes like a colleague": (
+        "morgan@growthly.example", "webinar", "work", JUNK),
+    "It works both ways: a newsletter that Pat wants to see": (
+        "news@bakery.example", "offer", "notification", INBOX),
+}  # fmt: skip
 CORPUS_HISTORY = 1000
 CORPUS_ARRIVALS = 40
 SECONDS_BETWEEN_DELIVERIES = 20
@@ -29,20 +44,19 @@ SECONDS_BETWEEN_DELIVERIES = 20
 
 def play_made_up(stage: Stage, screen: Screen) -> None:
     samples = Samples()
+    stage.create([*sorted(HOMES.values()), LATER])
+    stage.fill([(INBOX, samples.make(kind)) for kind in UNREAD * 20], read=False)
     _open(stage, screen, [(_home(kind), samples.make(kind)) for kind in HISTORY * 15])
 
-    screen.heading("New mail arrives by SMTP, and is sorted as it lands")
-    for kind in HISTORY:
-        screen.event(stage.deliver(samples.make(kind)))
-
-    for kind, heading in {
-        "webinar": "A sales pitch that reads like mail from work",
-        "coupon": "A shop that Pat likes, although it shouts like a spammer",
-    }.items():
+    for heading, kinds in ARRIVALS.items():
         screen.heading(heading)
-        if _deliver_and_correct(stage, screen, _home(kind), samples.make(kind)) != _home(kind):
-            screen.note("The next one like it:")
+        for kind in kinds:
             screen.event(stage.deliver(samples.make(kind)))
+
+    for heading, (sender, first, second, home) in DRAGS.items():
+        screen.heading(heading)
+        _deliver_and_correct(stage, screen, home, samples.make(first, sender=sender))
+        screen.event(stage.deliver(samples.make(second, sender=sender)))
 
     screen.heading("The mailbox now")
     screen.folders(stage.counts())

@@ -14,15 +14,18 @@ DEMO = [sys.executable, "-m", "mailsorter", "demo"]
 
 
 def folders_in(text):
-    return re.findall(r"^  (INBOX|Junk|Unsure|Receipts|Lists) .*% spam", text, re.MULTILINE)
+    return re.findall(r"^  (INBOX|Later|Junk|Unsure|Receipts|Lists) .*@", text, re.MULTILINE)
 
 
 def test_mail_is_sorted_and_each_drag_changes_the_next_verdict(tmp_path):
     shown = subprocess.check_output(DEMO, text=True, env=os.environ | {"TMPDIR": str(tmp_path)})
-    arrivals, pitch, shop = shown.split("\n\n")[2:5]
-    assert set(folders_in(arrivals)) == {"INBOX", "Junk", "Receipts", "Lists"}
-    assert folders_in(pitch) == ["INBOX", "Junk"]
-    assert folders_in(shop) == ["Junk", "INBOX"]
+    people, bulk, code, spam, filed, seller, newsletter = shown.split("\n\n")[2:9]
+    assert folders_in(people + code) == ["INBOX"] * 4
+    assert folders_in(bulk) == ["Later"] * 3
+    assert folders_in(spam) == ["Junk"] * 3
+    assert folders_in(filed) == ["Receipts", "Lists"]
+    assert folders_in(seller) == ["INBOX", "Junk"]
+    assert folders_in(newsletter) == ["Later", "INBOX"]
     assert list(tmp_path.iterdir()) == []
 
 
