@@ -7,11 +7,13 @@ People's mail has been read, and that of one bulk sender in five. Junk holds the
 
     python -m benchmarks.first_day today-a --spam 200 900
     python -m benchmarks.first_day today-a --unread-spam 0.2 --backlog
+    python -m benchmarks.first_day today-a --spam 5 --bulk --no-list-headers
     python -m benchmarks.first_day today-a --settings '{thresholds: {spam: 30}}'
 """
 
 import argparse
 import random
+import re
 import zlib
 from collections import Counter
 from contextlib import closing
@@ -33,6 +35,9 @@ from tests.urgent import URGENT
 
 HISTORY = 0.6
 KINDS = {"INBOX": "people", "Bulk": "bulk", "Strangers": "strangers", "Junk": "spam"}
+LATER = "Later"
+OFTEN_READ = 3  # messages of one sender
+LIST_HEADER = re.compile(rb"^(list-[a-z-]+|precedence):.*\n([ \t].*\n)*", re.I | re.M)
 
 
 class Message(NamedTuple):
@@ -60,9 +65,29 @@ def split(corpus, in_junk, unread_spam):
 
 
 def is_read(message):
-    if message.kind == "bulk":
+    if message.kind in ("bulk", "strangers"):
         return zlib.crc32(Headers(message.raw).sender.encode()) % 5 == 0
-    return message.kind == "people"
+    return message.kind in ("people", "urgent")
+
+
+def without_list_headers(message):
+    head, gap, body = message.raw.partition(b"\r\n\r\n")
+    return message._replace(raw=LIST_HEADER.sub(b"", head + gap) + body)
+
+
+def by_habit(history, new):
+    """The new mail, with Bulk split by what the owner does with its sender's mail."""
+    read = Counter(Headers(one.raw).sender for one in history if one.read)
+
+    def kind(message):
+        if message.kind != "bulk":
+            return message.kind
+        if not is_read(message):
+            return "bulk, never read"
+        is_often = read[Headers(message.raw).sender] >= OFTEN_READ
+        return f"bulk, read {'at least' if is_often else 'under'} {OFTEN_READ} times"
+
+    return [one._replace(kind=kind(one)) for one in new]
 
 
 def put_history(owner, history):
@@ -111,18 +136,28 @@ def main():
     parser.add_argument("--spam", metavar="N", type=int, nargs="+", default=[200])
     parser.add_argument("--unread-spam", type=float, help="spam's share of the unread inbox")
     parser.add_argument("--backlog", action="store_true", help="sort the unread history too")
+    parser.add_argument("--bulk", action="store_true", help=f"with bulk_folder: {LATER}")
+    parser.add_argument(
+        "--no-list-headers", action="store_true", help="strip List-* and Precedence"
+    )
     parser.add_argument(
         "--settings", type=yaml.safe_load, default={}, help="the account's, as YAML"
     )
     asked = parser.parse_args()
+    settings = asked.settings | ({"bulk_folder": LATER} if asked.bulk else {})
 
     for in_junk in asked.spam:
         history, new = split(asked.corpus, in_junk, asked.unread_spam)
+        if asked.no_list_headers:
+            history, new = (list(map(without_list_headers, mail)) for mail in (history, new))
         with rig.dovecot() as (server, folder):
-            ours = folders_after(server, folder, history, new, asked.settings, asked.backlog)
-            taught = [(one.folder, one.raw) for one in history]
-            theirs = bogofilter_after(taught, [one.raw for one in new], folder)
-        results = {"mailsorter": [ours[one.raw] for one in new], "bogofilter": theirs}
+            ours = folders_after(server, folder, history, new, settings, asked.backlog)
+            results = {"mailsorter": [ours[one.raw] for one in new]}
+            if asked.bulk:
+                new = by_habit(history, new)
+            else:
+                taught = [(one.folder, one.raw) for one in history]
+                results["bogofilter"] = bogofilter_after(taught, [one.raw for one in new], folder)
         say_results(f"New mail, with {in_junk} spams in Junk", new, results)
         if asked.backlog:
             unread = [one for one in history if one.folder == "INBOX" and not one.read]
