@@ -1,5 +1,6 @@
 """Weighing many lessons at once, as on a first run, when some of them may be mislabelled."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -7,7 +8,7 @@ from dataclasses import replace
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.models import Models
 from mailsorter.learning.odds import Odds
-from mailsorter.learning.spam import SpamModel
+from mailsorter.learning.spam import WARM_UP, SpamModel
 
 # A lesson of a batch is doubted when all the others together score it this far on the wrong side.
 DOUBT = 1.0
@@ -15,6 +16,8 @@ DOUBTED_SHARE = 0.025  # of a class; well-sorted mail had up to 2%, all of it wo
 FEWEST_TO_DOUBT = 200  # In a smaller class, the odd ones out are what there is to learn from.
 PLAINLY_GOOD = -4.0  # With 0, an owner who never drags got twice as much spam in the inbox.
 CAUTION = 0.3  # the handicap of good history, which is never quite like the good mail to come
+LOPSIDED = 100  # lessons, in a class that is at least twice the size of the other
+GROWTH = 1.5  # of the smaller class, after which all is weighed again
 
 
 def interleave(lessons: Iterable[Lesson]) -> list[Lesson]:
@@ -39,6 +42,19 @@ def weigh_together(lessons: Iterable[Lesson]) -> list[Lesson]:
     # The owner has the last word. Learned any earlier, it is worn away by the history after it.
     weighed += map(model.learn, sorted(overruling, key=lambda lesson: lesson.date))
     return weighed + [replace(lesson, weight=0) for lesson in mislabelled]
+
+
+def is_outgrown(before: Sequence[int], after: Sequence[int]) -> bool:
+    """Whether all should be weighed again, given the sizes of the classes around some lessons.
+
+    Beside a handful of spams no good message is a surprise, so none gets any weight. Unless they
+    are weighed again, they have nothing to say against the spams that are learned later.
+    """
+
+    def stage(sizes: Sequence[int]) -> int:
+        return int(math.log(max(min(sizes) / WARM_UP, 1), GROWTH))
+
+    return stage(after) > stage(before) and max(after) >= max(2 * min(after), LOPSIDED)
 
 
 def believes_unread(odds: Odds, sender_recurs: bool) -> bool:

@@ -16,7 +16,7 @@ from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.models import Models
 from mailsorter.learning.odds import Odds
 from mailsorter.learning.spam import SpamModel
-from mailsorter.learning.weighing import interleave, weigh_together
+from mailsorter.learning.weighing import interleave, is_outgrown, weigh_together
 from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.store import Store
 from mailsorter.store.lessons import Heading
@@ -103,6 +103,7 @@ class Learner:
             self.weigh_all(taught)
         elif taught:
             headings = {lesson.key: heading for lesson, heading in taught}
+            sizes = list(self.spam.taught)
             self.forget(headings)
             models, was_waiting = self.models, self.spam.waiting_for()
             for lesson in interleave(lesson for lesson, _ in taught):
@@ -111,6 +112,8 @@ class Learner:
                 self.forget(surplus(self._store.lessons.without_features()))
             if was_waiting and not self.spam.waiting_for() and self._has_unread_lessons():
                 self.weigh_all()  # Only now can it tell which of the unread mail was spam.
+            elif is_outgrown(sizes, self.spam.taught):
+                self.weigh_all()
             self._note_readiness()
 
     def forget(self, keys: Iterable[bytes]) -> None:

@@ -171,3 +171,18 @@ def test_one_drag_to_junk_overturns_a_thousand_lessons(owner, sorter, make):
     owner.drag(bulletin, "Junk")
     assert sorter.sorts(make("newsletter", sender=ALLOTMENT)) in ("Junk", "Unsure")
     assert sorter.sorts(make("personal")) == "INBOX"
+
+
+def test_good_history_gains_weight_as_the_first_spams_are_dragged(owner, sorter):
+    def weight_of_history():
+        return sum(lesson.weight for lesson in sorter.lessons(source="history", spam=0))
+
+    owner.put("INBOX", *owner.samples.good(120))
+    sorter.once()
+    before = weight_of_history()
+    for _ in range(3):
+        owner.deliver(*(spams := owner.samples.spam(5)))
+        for spam in spams:
+            owner.drag(spam, "Junk")
+        sorter.once()
+    assert weight_of_history() > 2 * before
