@@ -35,6 +35,7 @@ class Health:
     spam_waits_for: str | None = None
     filing: bool = False
     filing_waits_for: str | None = None
+    bulk_folder: str | None = None
     verdicts: dict[str, int] = field(default_factory=dict)
     corrected: int = 0
     corrected_share: float | None = None
@@ -61,7 +62,7 @@ def status(config_path: Path | None, account_name: str | None, as_json: bool) ->
 
 
 def _health(account: Account) -> Health:
-    health = Health(filing=bool(account.file_into))
+    health = Health(filing=bool(account.file_into), bulk_folder=account.bulk_folder)
     try:
         started = locks.daemon_started(account.store_path)
         health.running = started is not None
@@ -127,6 +128,8 @@ def _show(name: str, health: Health) -> None:
     learned = f"{health.good_lessons:,} good and {health.spam_lessons:,} spam messages"
     line("learned", f"{learned}, {health.drags:,} from your drags")
     line("spam sorting", _readiness(health.spam_waits_for))
+    bulk = health.bulk_folder
+    line("bulk", f"on, to {bulk}" if bulk else "off. Set bulk_folder to turn it on")
     if health.filing:
         folders = plural(len(health.folder_lessons), "folder")
         line("filing", _readiness(health.filing_waits_for, f"on, for {folders}"))

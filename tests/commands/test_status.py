@@ -52,3 +52,9 @@ def test_it_sees_a_daemon_connect_fall_behind_and_stop(owner, trained, ask, monk
             later.setattr(time, "time", lambda now=time.time: now() + 86400)
             assert "No pass has finished" in trained.command("status", exit_code=1).stdout
     assert not ask("status")["pat"]["running"]
+
+
+def test_it_says_whether_bulk_is_on(sorter):
+    assert "off. Set bulk_folder" in sorter.command("status").stdout
+    sorter.configure(bulk_folder="Later")
+    assert "on, to Later" in sorter.command("status").stdout
