@@ -26,6 +26,7 @@ WEIGHTS = {
     Sign.REPLY: -5.0,
     Sign.MAIL_CLIENT: -4.0,
     Sign.PERSONAL_ADDRESS: -2.0,
+    Sign.LETTER: -3.0,  # It offsets the links and the small print of a company's signature.
 }
 NEVER_OPENED = 4  # So many unread messages, and none read, are a sign of a machine too...
 NEVER_OPENED_WEIGHT = 2.0  # ...but a person can be ignored, so that is not enough alone.

@@ -27,7 +27,10 @@ class Sign(StrEnum):
     REPLY = "it answers or forwards a message"
     MAIL_CLIENT = "it was written in a mail client"
     PERSONAL_ADDRESS = "its address is a personal one"
+    LETTER = "it opens and closes like a letter"
 
+
+_ONLY_MACHINES = (Sign.UNSUBSCRIBE_HEADER, Sign.BULK_HEADER, Sign.NO_REPLY)
 
 _CAMPAIGN = re.compile(
     r"campaign|mailgun|mandrill|mailjet|maillist|newsletter"
@@ -35,7 +38,7 @@ _CAMPAIGN = re.compile(
 )
 _NO_REPLY = re.compile(r"no[-_.]?(t[-_.]?)?reply|ne[-_.]?pas[-_.]?repondre|n(a)?o[-_.]?respond")
 _ROLE = re.compile(
-    r"news|notif|marketing|promo|digest|update|bulletin|outreach|campaign|receipt|invoice|billing"
+    r"news(letter|room|desk|(?![a-z]))|notif|marketing|promo|digest|update|bulletin|outreach|campaign|receipt|invoice|billing"
     r"|(?<![a-z])(info|hello|hi|team|support|service|contact|kontakt|mail(er|ing)?|email|alerts?"
     r"|offers?|deals?|sales|shop|store|orders?|tickets?|accounts?|events?|members?|rewards"
     r"|community|press|reply|system|robot|bot|builds?|ci|reports?|weekly|daily|cron|bounces?)(?![a-z])"
@@ -62,12 +65,23 @@ _PERSONAL_PROVIDER = re.compile(
     r"(gmail|googlemail|outlook|hotmail|live|msn|yahoo|aol|icloud|me|mac|gmx|web|proton(mail)?|pm"
     r"|fastmail|posteo|mailbox|yandex|mail|qq|163|126|naver|orange|free|t-online|libero)\."
 )
+_GREETING = re.compile(
+    r"(dear|hi|hello|hey|good (morning|afternoon|evening)|sehr geehrte|liebe|hallo|guten tag"
+    r"|bonjour|ch[eè]re?|madame|monsieur|estimad|hola|buen[oa]s|prezad|olá|car[oa]|gentile"
+    r"|buongiorno|ciao|beste|geachte|szanown|dzień dobry|hej|merhaba|sayın|здравствуйте"
+    r"|добрый день|уважаем)[aeorsyыйая]{0,2}\b"
+)
+_CLOSING = re.compile(
+    r"regards|sincerely|best wishes|\b(best|cheers),|gr(ü|ue)(ß|ss)|cordial|saludos?\b"
+    r"|atentamente|atenciosamente|cumprimentos|saluti|groet|pozdrawiam|hälsning|hilsen|saygılar"
+    r"|с уважением"
+)
 _ANSWER = re.compile(r"(re|fwd?|aw|wg|tr|sv|antw|rv|enc)\s?:", re.IGNORECASE)
 
 
 def signs_of(headers: Headers, content: Content) -> list[Sign]:
     local, _, domain = headers.sender.rpartition("@")
-    links = set(content.links)
+    links, text = set(content.links), content.text.lower()
     found = {
         Sign.UNSUBSCRIBE_HEADER: "list-unsubscribe" in headers,
         Sign.BULK_HEADER: "list-id" in headers or _calls_itself_bulk(headers),
@@ -75,7 +89,7 @@ def signs_of(headers: Headers, content: Content) -> list[Sign]:
         Sign.NO_REPLY: _NO_REPLY.search(local),
         Sign.ROLE_ADDRESS: _ROLE.search(local),
         Sign.MAILING_DOMAIN: domain != organisation(domain),
-        Sign.OPT_OUT: _OPT_OUT.search(" ".join([content.text, *links]).lower()),
+        Sign.OPT_OUT: _OPT_OUT.search(" ".join([text, *map(str.lower, links)])),
         Sign.MANY_LINKS: "text/html" in content.kinds and len(links) >= MANY_LINKS,
         Sign.TRACKING: any(len(link) >= TRACKING_LINK or "utm_" in link for link in links),
         Sign.REPLY: "in-reply-to" in headers
@@ -83,6 +97,8 @@ def signs_of(headers: Headers, content: Content) -> list[Sign]:
         Sign.MAIL_CLIENT: _is_from_a_mail_client(headers),
         Sign.PERSONAL_ADDRESS: _PERSONAL_PROVIDER.match(domain) and domain == organisation(domain),
     }
+    if not any(found[sign] for sign in _ONLY_MACHINES):  # They write "Dear Pat" too.
+        found[Sign.LETTER] = _GREETING.match(text.lstrip()) and _CLOSING.search(text)
     return [sign for sign, is_there in found.items() if is_there]
 
 
