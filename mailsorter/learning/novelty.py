@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from mailsorter.learning.examples import Parts, SpamExamples, parts_of
-from mailsorter.learning.features import Features
+from mailsorter.learning.features import Features, has_text
 from mailsorter.learning.odds import Hold, HoldReason
 from mailsorter.learning.spam import SpamModel, log_ratios_of
 
@@ -53,7 +53,7 @@ def hold_on(
         weights = (0.5 + log_ratios_of(spam.counts_of(parts.phrases))).clip(0, 2)
         lacking -= examples.likeness(parts, weights, enough=lacking)
     cut = max(score - STEEPNESS * max(lacking, 0), LOWEST)
-    if not len(parts.words):
+    if not has_text(features):
         return Hold(HoldReason.NO_TEXT, cut)
     if lacking > 0:
         return Hold(HoldReason.LANGUAGE if foreignness > FOREIGN else HoldReason.UNLIKE_SPAM, cut)

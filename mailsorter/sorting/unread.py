@@ -38,23 +38,16 @@ def settle_unread(work: Work) -> None:
     if facts.unread_acts != facts.acts:
         with store.transaction():
             facts.unread_acts, facts.unread_passed_over = facts.acts, store.unread.last_id()
-    if (done := facts.unread_done) is None:
+    done, last = facts.unread_done, facts.unread_passed_over
+    if done is None or done >= last:
         return
-    passed_over = store.unread.between(
-        store.folders.present(Role.INBOX), done, facts.unread_passed_over
-    )
+    passed_over = store.unread.between(store.folders.present(Role.INBOX), done, last)
     settled = work.now - work.account.settle_time
-    if not (due := list(takewhile(lambda one: one.arrived <= settled, passed_over))):
-        return
+    due = list(takewhile(lambda one: one.arrived <= settled, passed_over))
     readings = _read(work, [one for one in due if not one.is_history][-UNREAD_LIMIT:])
-    all_odds = work.learner.odds([reading.features for reading in readings])
-    believed = [
-        reading
-        for reading, odds in zip(readings, all_odds, strict=True)
-        if believes_unread(odds, store.senders.history(origin_of(reading.headers).sender).recurs)
-    ]
+    believed = _believed(work, readings) if readings else []
     with store.transaction():
-        facts.unread_done = due[-1].id
+        facts.unread_done = last if due == passed_over else passed_over[len(due)].id - 1
         work.learner.teach(list(map(_taught, believed)))
         # Weighing many at once can leave some out.
         learned = [one for one in believed if store.lessons.get(one.message.key)]
@@ -65,6 +58,16 @@ def settle_unread(work: Work) -> None:
             store.events.add(event)
     for event in events:
         work.announce(event)
+
+
+def _believed(work: Work, readings: Sequence[Reading]) -> list[Reading]:
+    history = work.store.senders.history
+    all_odds = work.learner.odds([reading.features for reading in readings])
+    return [
+        reading
+        for reading, odds in zip(readings, all_odds, strict=True)
+        if believes_unread(odds, history(origin_of(reading.headers).sender).recurs)
+    ]
 
 
 def _read(work: Work, unread: Sequence[UnreadMessage]) -> list[Reading]:
