@@ -2,15 +2,18 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 
 import numpy as np
 
 from mailsorter.learning.features import (
     ADDRESS_SIGNS,
+    Features,
     as_features,
     fields_of,
     tokens_of,
 )
+from mailsorter.learning.index import Numbers
 from mailsorter.learning.spam import SpamModel
 from mailsorter.learning.tokens import laid_out
 from mailsorter.mail.content import read
@@ -27,13 +30,14 @@ def strongest_clues(raw: bytes, model: SpamModel, count: int) -> list[tuple[str,
 
     A clue is a word, with the log odds of all the features that start in it.
     """
-    clues = sorted(_evidence_by_word(raw, model).items(), key=lambda clue: -clue[1])
+    clues = sorted(evidence_by_word(raw, model.evidence).items(), key=lambda clue: -clue[1])
     spammy = [clue for clue in clues if clue[1] > 0][:count]
     good = [clue for clue in reversed(clues) if clue[1] < 0][:count]
     return spammy + good[::-1]
 
 
-def _evidence_by_word(raw: bytes, model: SpamModel) -> dict[str, float]:
+def evidence_by_word(raw: bytes, evidence_of: Callable[[Features], Numbers]) -> dict[str, float]:
+    """For each word, the total evidence of the features that start in it."""
     fields = fields_of(read(raw))
     names = {field: _clue_at_each_place(field, text) for field, text in fields._asdict().items()}
     found, owners = [], []
@@ -45,7 +49,7 @@ def _evidence_by_word(raw: bytes, model: SpamModel) -> dict[str, float]:
         np.concatenate(found), return_inverse=True, return_counts=True
     )
     totals: dict[str, float] = defaultdict(float)
-    for word, evidence in zip(owners, (model.evidence(features) / times)[which], strict=True):
+    for word, evidence in zip(owners, (evidence_of(features) / times)[which], strict=True):
         if word:
             totals[word] += float(evidence)
     return totals

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mailsorter.learning.features import HASH_BITS, Family, Features
-from mailsorter.learning.index import Index, Ints, Postings
+from mailsorter.learning.index import Index, Ints
 from mailsorter.learning.shares import SMALL_FAMILY, Singles
 
 # The pairs with the lowest hashes, so that like texts give like samples. 64 were less accurate.
@@ -46,16 +46,16 @@ class SpamExamples:
         self.add(spams)
 
     @classmethod
-    def of_arrays(cls, postings: Postings, sizes: Ints) -> Self:
+    def of_arrays(cls, postings: bytes, sizes: Ints) -> Self:
         """The examples that `arrays` were taken from."""
         examples = cls()
-        examples._index = Index.of_postings(postings, len(sizes))
+        examples._index = Index.unpacked(postings)
         examples._set_sizes(sizes)
         return examples
 
-    def arrays(self) -> tuple[Postings, Ints]:
+    def arrays(self) -> tuple[bytes, Ints]:
         self._drop_forgotten()
-        return self._index.postings(), self._sizes
+        return self._index.packed(), self._sizes
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self._sizes >= 0)) // 2

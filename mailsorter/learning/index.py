@@ -1,7 +1,7 @@
 """An inverted index: which documents hold a feature, found without looking at the others."""
 
 from collections.abc import Iterator, Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,111 +11,137 @@ from mailsorter.learning.features import Features
 Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-Postings = NDArray[np.uint64]
-Held = NDArray[np.float32]  # a row for each feature: 1 for each document that holds it, else 0
+Numbers = NDArray[np.floating]
 
-# A posting is one number, so that a plain sort groups the postings by feature.
-FEATURE_SHIFT = 32
-DOCUMENT_MASK = (1 << FEATURE_SHIFT) - 1
-# New postings wait in a small array of their own: adding a document must not copy the large one.
+# New postings wait in a small table of their own: adding a document must not copy the large one.
 MERGE_AT = 20_000
+
+
+class _Postings(NamedTuple):
+    """Feature n is held by the run `documents[bounds[n] : bounds[n + 1]]`, in rising order."""
+
+    features: Features
+    bounds: NDArray[np.uint32]
+    documents: NDArray[np.unsignedinteger]
+
+    @classmethod
+    def of(cls, features: Features, documents: NDArray[np.integer], size: int) -> Self:
+        """From pairs of a feature and a document that holds it, among `size` documents."""
+        pairs = features.astype(np.uint64) << 32
+        pairs |= documents.astype(np.uint32)  # One number each, so that a plain sort groups them.
+        pairs.sort()
+        features = (pairs >> 32).astype(np.uint32)
+        is_bound = np.ones(len(pairs) + 1, np.bool_)
+        is_bound[1:-1] = features[1:] != features[:-1]
+        bounds = np.flatnonzero(is_bound).astype(np.uint32)
+        return cls(features[bounds[:-1]], bounds, pairs.astype(_number_type(size)))
+
+    def feature_of_each(self) -> Features:
+        return self.features.repeat(np.diff(self.bounds))
 
 
 class Index:
     """Documents are numbered from 0, in the order in which they were added."""
 
     def __init__(self, documents: Sequence[Features] = ()) -> None:
-        self._settled = _postings(documents, 0)
-        self._fresh = _postings([], 0)
-        self.size = len(documents)
+        self._settled = self._fresh = _NONE
+        self.size = 0
+        self.add(*documents)
 
     @classmethod
-    def of_postings(cls, postings: Postings, size: int) -> Self:
+    def unpacked(cls, packed: bytes) -> Self:
+        """It copies nothing, so it takes no time however large the index is."""
         index = cls()
-        index._settled, index.size = postings, size
+        index.size, count = np.frombuffer(packed, "<u4", 2).tolist()
+        table = np.frombuffer(packed, "<u4", 2 * count + 3)
+        documents = np.frombuffer(packed, _number_type(index.size), offset=table.nbytes)
+        index._settled = _Postings(table[2 : 2 + count], table[2 + count :], documents)
         return index
 
-    def postings(self) -> Postings:
-        self._settle()
-        return self._settled
+    def packed(self) -> bytes:
+        features, bounds, documents = self._settle()
+        table = np.concatenate([[self.size, len(features)], features, bounds]).astype("<u4")
+        return table.tobytes() + documents.astype(_number_type(self.size)).tobytes()
 
     def add(self, *documents: Features) -> None:
-        self._fresh = _merged(self._fresh, _postings(documents, self.size))
+        if not documents:
+            return
+        numbers = np.arange(self.size, self.size + len(documents), dtype=np.uint32)
         self.size += len(documents)
-        if len(self._fresh) >= MERGE_AT:
+        owners = numbers.repeat([len(document) for document in documents])
+        self._fresh = self._joined(self._fresh, np.concatenate(documents), owners)
+        if len(self._fresh.documents) >= MERGE_AT:
             self._settle()
 
     def keep(self, wanted: Flags) -> None:
         """Drop the other documents, and number the rest from 0 again."""
-        self._settle()
-        postings = self._settled[wanted[self._settled & DOCUMENT_MASK]]
-        postings -= np.cumsum(~wanted).astype(np.uint64)[postings & DOCUMENT_MASK]
-        self._settled, self.size = postings, int(wanted.sum())
+        features, documents = self._postings_of(wanted)
+        self.size = int(wanted.sum())
+        self._settled = _Postings.of(features, (wanted.cumsum() - 1)[documents], self.size)
 
-    def held(self, features: Features) -> Held:
-        table = np.zeros((len(features), self.size), np.float32)
-        for position, documents in self._find(features):
-            table[position][documents] = 1
-        return table
+    def holders(self, features: Features) -> tuple[Ints, Ints]:
+        """Pairs of a position in `features`, and a document that holds the feature there."""
+        positions, documents = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
+        for lengths, found in self._runs(features):
+            positions.append(np.arange(len(features)).repeat(lengths))
+            documents.append(found)
+        return np.concatenate(positions), np.concatenate(documents)
 
-    def overlaps(
-        self, features: Features, weights: NDArray[np.float32], newest: int | None = None
-    ) -> Floats:
+    def overlaps(self, features: Features, weights: Numbers, newest: int | None = None) -> Floats:
         """For each document, the total weight of those of the features that it holds.
 
         With `newest`, a feature counts for only about that many of its holders, which is faster.
         """
         totals = np.zeros(self.size)
-        for postings, starts, ends in self._runs(features):
-            lengths = ends - starts if newest is None else np.minimum(ends - starts, newest)
-            places = (ends - lengths.cumsum()).repeat(lengths)
-            places += np.arange(len(places))
-            documents = (postings.take(places) & DOCUMENT_MASK).view(np.intp)
+        for lengths, documents in self._runs(features, newest):
             totals += np.bincount(documents, weights.repeat(lengths), self.size)
         return totals
 
     def documents(self, numbers: Ints) -> list[Features]:
         """The features of these documents, gathered from their postings."""
-        self._settle()
-        wanted = np.isin(np.arange(self.size), numbers)
-        postings = self._settled[wanted[self._settled & DOCUMENT_MASK]]
-        holders, features = postings & DOCUMENT_MASK, (postings >> FEATURE_SHIFT).astype(np.uint32)
+        features, holders = self._postings_of(np.isin(np.arange(self.size), numbers))
         return [features[holders == number] for number in numbers.tolist()]
 
     def cosines(self, features: Features) -> Floats:
         """Each document's TF-IDF cosine with these features. A feature is present or it is not."""
-        self._settle()
-        holders = np.unique_counts((self._settled >> FEATURE_SHIFT).astype(np.uint32)).counts
-        squares = self._rarity(holders).repeat(holders) ** 2
-        lengths = sums((self._settled & DOCUMENT_MASK).view(np.intp), squares, self.size)
-        query, shared = self._rarity(np.zeros(len(features), np.intp)) ** 2, np.zeros(self.size)
-        for position, documents in self._find(features):  # one run each, now that all are settled
-            query[position] = self._rarity(np.array(len(documents))) ** 2
-            shared[documents] += query[position]
+        _, bounds, documents = self._settle()
+        holders = np.diff(bounds).astype(np.intp)
+        squares = (self._rarity(holders) ** 2).repeat(holders)
+        lengths = sums(documents.astype(np.intp), squares, self.size)
+        query = self._rarity(np.bincount(self.holders(features)[0], minlength=len(features))) ** 2
+        shared = self.overlaps(features, query)
         return shared / np.sqrt(np.where(shared, lengths * query.sum(), 1))
 
-    def _find(self, features: Features) -> Iterator[tuple[int, Ints]]:
-        """Runs of documents, each with the position of the feature that they hold."""
-        for postings, starts, ends in self._runs(features):
-            for position, (start, end) in enumerate(
-                zip(starts.tolist(), ends.tolist(), strict=True)
-            ):
-                if start < end:
-                    yield position, (postings[start:end] & DOCUMENT_MASK).view(np.intp)
+    def _runs(self, features: Features, newest: int | None = None) -> Iterator[tuple[Ints, Ints]]:
+        """From each table: how many documents hold each feature, and all of those end to end."""
+        for held, bounds, documents in (self._settled, self._fresh):
+            if len(held):
+                at = held.searchsorted(features)
+                ends = bounds.take(at + (held.take(at, mode="clip") == features)).astype(np.intp)
+                lengths = np.minimum(ends - bounds.take(at), newest or self.size)
+                places = (ends - lengths.cumsum()).repeat(lengths)
+                places += np.arange(len(places))
+                yield lengths, documents.take(places).astype(np.intp)
 
-    def _runs(self, features: Features) -> Iterator[tuple[Postings, Ints, Ints]]:
-        """Each array of postings, with where each feature's run in it starts and ends."""
-        lowest = features.astype(np.uint64) << FEATURE_SHIFT
-        highest = lowest | DOCUMENT_MASK
-        for postings in filter(len, (self._settled, self._fresh)):
-            yield postings, postings.searchsorted(lowest), postings.searchsorted(highest)
+    def _postings_of(self, wanted: Flags) -> tuple[Features, NDArray[np.unsignedinteger]]:
+        settled = self._settle()
+        chosen = wanted[settled.documents]
+        return settled.feature_of_each()[chosen], settled.documents[chosen]
 
     def _rarity(self, holders: Ints) -> Floats:
         return np.log((self.size + 2) / (holders + 1))
 
-    def _settle(self) -> None:
-        if len(self._fresh):
-            self._settled, self._fresh = _merged(self._settled, self._fresh), _postings([], 0)
+    def _settle(self) -> _Postings:
+        if len((fresh := self._fresh).documents):
+            self._settled = self._joined(self._settled, fresh.feature_of_each(), fresh.documents)
+            self._fresh = _NONE
+        return self._settled
+
+    def _joined(
+        self, old: _Postings, features: Features, documents: NDArray[np.unsignedinteger]
+    ) -> _Postings:
+        features = np.concatenate([old.feature_of_each(), features])
+        return _Postings.of(features, np.concatenate([old.documents, documents]), self.size)
 
 
 def sums(groups: Ints, amounts: Floats | Flags, count: int = 0) -> Floats:
@@ -123,16 +149,8 @@ def sums(groups: Ints, amounts: Floats | Flags, count: int = 0) -> Floats:
     return np.bincount(groups, amounts, count).astype(np.float64, copy=False)
 
 
-def _postings(documents: Sequence[Features], first: int) -> Postings:
-    postings = np.concatenate([np.empty(0, np.uint32), *documents], dtype=np.uint64)
-    postings <<= FEATURE_SHIFT
-    numbers = np.arange(first, first + len(documents), dtype=np.uint32)
-    postings |= numbers.repeat([len(document) for document in documents])
-    postings.sort()
-    return postings
+def _number_type(size: int) -> str:
+    return "<u2" if size <= 1 << 16 else "<u4"
 
 
-def _merged(*parts: Postings) -> Postings:
-    postings = np.concatenate(parts)
-    postings.sort(kind="stable")  # which merges sorted runs in linear time
-    return postings
+_NONE = _Postings.of(np.empty(0, np.uint32), np.empty(0, np.uint32), 0)

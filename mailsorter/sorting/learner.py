@@ -3,11 +3,11 @@
 import secrets
 import threading
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from mailsorter.config import Account, matches
+from mailsorter.config import Account
 from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.examples import SpamExamples
 from mailsorter.learning.features import Features
@@ -17,7 +17,7 @@ from mailsorter.learning.models import Models
 from mailsorter.learning.odds import Odds
 from mailsorter.learning.spam import SpamModel
 from mailsorter.learning.weighing import interleave, weigh_together
-from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.sorting.filing import StoredFiling
 from mailsorter.store import Store
 from mailsorter.store.lessons import Heading
 
@@ -77,17 +77,9 @@ class Learner:
     def filing(self) -> FilingModel | None:
         if not self._account.file_into:
             return None
-        models = self._models()
-        filed = {folder.path for folder in self._store.folders.present(Role.FILED)}
-        if models.filing is None or models.filing_scope != (self._account.file_into, filed):
-            categories = self._categories(filed)
-            usable = (
-                lesson if category == lesson.folder else replace(lesson, folder=category)
-                for lesson in self._store.lessons.for_filing()
-                if (category := categories.get(lesson.folder))
-            )
-            models.filing = FilingModel(usable, self._store.facts.filing_mix)
-            models.filing_scope = self._account.file_into, filed
+        models, stored = self._models(), StoredFiling(self._account, self._store)
+        if models.filing is None or models.filing_scope != stored.scope:
+            models.filing, models.filing_scope = stored.load(), stored.scope
         return models.filing
 
     @property
@@ -154,6 +146,7 @@ class Learner:
             saved.put(self.spam.counts)
         if (spams := lessons.per_class()[True]) - len(self._store.examples) > UNSAVED_SPAMS:
             self._store.examples.put(spams, *self.examples.arrays())
+        StoredFiling(self._account, self._store).save_if_due()
 
     def refit(self, *, always: bool = False) -> None:
         filing = self.filing if always else self._models().filing
@@ -163,15 +156,6 @@ class Learner:
 
     def _has_unread_lessons(self) -> bool:
         return any(source is Source.UNREAD for _, _, source, _ in self._store.lessons.totals())
-
-    def _categories(self, filed: set[str]) -> dict[str | None, str]:
-        """What each lesson's folder counts as. `train` can name one in any case, or unseen."""
-        seen = {folder.path for folder in self._store.folders.by_id().values()}
-        unseen = {folder for _, folder, _, _ in self._store.lessons.totals() if folder} - seen
-        wanted = [one for one in unseen if any(matches(p, one) for p in self._account.file_into)]
-        spelling = {path.casefold(): path for path in filed}
-        respelt = {one: spelling.get(one.casefold(), one) for one in wanted}
-        return dict([*respelt.items(), *((path, path) for path in (INBOX, *filed))])
 
     def _models(self) -> _Cached:
         models, revision = _models_of(self._store.path), self._store.facts.revision

@@ -14,6 +14,7 @@ from mailsorter.store.counts import SavedCounts
 from mailsorter.store.events import Events
 from mailsorter.store.examples import SavedExamples
 from mailsorter.store.facts import Facts
+from mailsorter.store.filing import SavedFiling
 from mailsorter.store.folders import Folders
 from mailsorter.store.lessons import Lessons
 from mailsorter.store.messages import Messages
@@ -32,6 +33,7 @@ class Store:
         self.lessons = Lessons(connection)
         self.counts = SavedCounts(connection)
         self.examples = SavedExamples(connection)
+        self.filing = SavedFiling(connection)
         self.contacts = Contacts(connection)
         self.senders = Senders(connection, self.folders)
         self.events = Events(connection)

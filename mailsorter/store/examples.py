@@ -6,7 +6,7 @@ import sqlite3
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mailsorter.learning.index import Ints, Postings
+    from mailsorter.learning.index import Ints
 
 
 class SavedExamples:
@@ -18,14 +18,14 @@ class SavedExamples:
     def __len__(self) -> int:
         return int(self._sql("SELECT total(spams) FROM examples").fetchone()[0])
 
-    def get(self) -> tuple[Postings, Ints] | None:
+    def get(self) -> tuple[bytes, Ints] | None:
         import numpy as np  # Here, because `status` and `log` would take twice as long with it.
 
         if not (row := self._sql("SELECT postings, sizes FROM examples").fetchone()):
             return None
-        return np.frombuffer(row[0], "<u8"), np.frombuffer(row[1], "<i4").astype(np.intp)
+        return row[0], np.frombuffer(row[1], "<i4").astype(np.intp)
 
-    def put(self, spams: int, postings: Postings, sizes: Ints) -> None:
-        blobs = sizes.astype("<i4").tobytes(), postings.astype("<u8").tobytes()
+    def put(self, spams: int, postings: bytes, sizes: Ints) -> None:
+        blobs = sizes.astype("<i4").tobytes(), postings
         self._sql("DELETE FROM examples")
         self._sql("INSERT INTO examples VALUES (?, ?, ?)", (spams, *blobs))

@@ -43,7 +43,7 @@ class Facts:
 
     # The model
     revision = Fact("")  # changes with the lessons, so that a cached model knows it is stale
-    filing_mix = Fact[list[float] | None](None)
+    filing_mix = Fact[list[Any] | None](None)
 
     # For `status`
     spam_waits_for = Fact[str | None]("its first run")

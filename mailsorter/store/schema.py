@@ -145,4 +145,21 @@ MIGRATIONS = [
     CREATE TRIGGER spam_changed AFTER UPDATE OF spam, features ON lessons
         BEGIN DELETE FROM examples; END;
     """,
+    """
+    -- An index of the filed lessons, and the lessons that have changed since. Only a cache.
+    CREATE TABLE filing (
+        scope TEXT NOT NULL,
+        folders TEXT NOT NULL,
+        lessons BLOB NOT NULL,
+        postings BLOB NOT NULL
+    );
+    CREATE TABLE filing_changes (key BLOB NOT NULL);
+    CREATE TRIGGER filed AFTER INSERT ON lessons WHEN new.folder IS NOT NULL
+        BEGIN INSERT INTO filing_changes SELECT new.key FROM filing; END;
+    CREATE TRIGGER unfiled AFTER DELETE ON lessons WHEN old.folder IS NOT NULL
+        BEGIN INSERT INTO filing_changes SELECT old.key FROM filing; END;
+    CREATE TRIGGER refiled AFTER UPDATE OF key, spam, folder, source, date, features ON lessons
+        BEGIN INSERT INTO filing_changes SELECT old.key FROM filing
+            UNION SELECT new.key FROM filing; END;
+    """,
 ]

@@ -1,9 +1,11 @@
 """The filing model, on made-up mail."""
 
+import json
 import math
 import random
 from dataclasses import replace
 from itertools import count
+from string import ascii_lowercase
 
 import numpy as np
 import pytest
@@ -11,7 +13,7 @@ import pytest
 from mailsorter.demo.samples import Samples
 from mailsorter.learning.features import extract
 from mailsorter.learning.filing import FilingModel
-from mailsorter.learning.filing.mix import USUAL_MIX
+from mailsorter.learning.filing.mix import USUAL_MIX, Mix
 from mailsorter.learning.filing.model import HOUR, REFIT_EVERY, WARM_UP
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.odds import Odds
@@ -42,8 +44,11 @@ class Mail:
 
     def ends_in(self, model, kind, **details):
         """Where the next ten messages of a kind would go."""
-        odds = (model.odds(self.features(kind, **details)) for _ in range(10))
-        return {verdict_on(Odds(-9, True, one, True), Thresholds()).folder for one in odds}
+        return {end_of(model, self.features(kind, **details)) for _ in range(10)}
+
+
+def end_of(model, features):
+    return verdict_on(Odds(-9, True, model.odds(features), True), Thresholds()).folder
 
 
 @pytest.fixture
@@ -82,7 +87,7 @@ def test_it_waits_for_two_folders_and_enough_mail(mail):
 def test_a_message_with_no_features_is_not_filed(mail):
     nothing = np.empty(0, np.uint32)
     model = fitted([*mail.history(10), replace(mail.lesson("work", "Empty"), features=nothing)])
-    assert verdict_on(Odds(-9, True, model.odds(nothing), True), Thresholds()).folder == INBOX
+    assert end_of(model, nothing) == INBOX
 
 
 @pytest.mark.parametrize("extra", [2, 40], ids=["marked", "compacted"])
@@ -164,7 +169,7 @@ def test_a_first_run_is_as_sure_as_the_owner_is_consistent(mail, share):
 def test_history_imported_folder_by_folder_does_not_skew_the_mix(mail):
     imported = sorted(mail.history(60), key=lambda lesson: lesson.folder)
     model = fitted([replace(lesson, date=second) for second, lesson in enumerate(imported)])
-    assert model.mix == list(USUAL_MIX)
+    assert model.mix == USUAL_MIX
     assert mail.ends_in(model, "list") == {"Lists/Parser"}
 
 
@@ -176,5 +181,66 @@ def test_a_refit_falls_due_even_if_every_lesson_comes_in_a_new_process(mail):
     assert model.refit_due
     model.refit()
     assert not model.refit_due
-    outdated = FilingModel([*lessons, last], [1.5])
-    assert (outdated.mix, outdated.refit_due) == (list(USUAL_MIX), True)
+
+
+def test_a_mix_survives_storing_and_one_from_an_older_version_is_fitted_again(mail):
+    lessons, query = mail.history(REFIT_EVERY // len(SHELVES)), mail.features("work")
+    model = fitted(lessons)
+    again = FilingModel(lessons, Mix.of_json(json.loads(json.dumps(model.mix))))
+    assert again.mix.leanings
+    assert (again.odds(query), again.refit_due) == (model.odds(query), False)
+    outdated = FilingModel(lessons, Mix.of_json([0.5] * 11))
+    assert (outdated.mix, outdated.refit_due) == (USUAL_MIX, True)
+
+
+def test_a_packed_model_goes_on_as_the_original_does(mail):
+    lessons, query = mail.history(10), mail.features("receipt")
+    original = FilingModel(lessons)
+    original.forget(lessons[0].key)
+    copy = FilingModel.unpacked(original.packed(), None)
+    drag = mail.lesson("receipt", "Taxes", Source.DRAG)
+    for model in original, copy:
+        model.forget(lessons[4].key)
+        model.learn(drag)
+    expected = FilingModel([*lessons[1:4], *lessons[5:], drag]).odds(query)
+    assert copy.odds(query) == original.odds(query) == pytest.approx(expected)
+
+
+def newsletter(number, address="news@kettles.example"):
+    """Issues share no words, and each has its own bounce address."""
+    chance = random.Random(number)
+    words = ["".join(chance.choices(ascii_lowercase, k=6)) for _ in range(150)]
+    return extract(
+        f"From: Kettles <{address}>\nReturn-Path: <bounce-{words[0]}@mailer.example>\n"
+        f"List-Unsubscribe: <https://kettles.example/{words[1]}>\n"
+        f"Subject: {' '.join(words[2:7])}\n\n{' '.join(words[7:])}".encode()
+    )
+
+
+@pytest.mark.parametrize(("earlier", "where"), [(0, None), (30, INBOX), (30, "Receipts")])
+@pytest.mark.parametrize("folder", ["News", "Lists/Parser"])
+def test_three_drags_move_a_newsletter_whatever_its_text(mail, earlier, where, folder):
+    def lesson(features, folder, source=Source.HISTORY):
+        return replace(mail.lesson("work", folder, source), features=features)
+
+    history = [lesson(newsletter(number), where) for number in range(earlier)]
+    history += [lesson(newsletter(100 + n, "orders@kettles.example"), INBOX) for n in range(5)]
+    model = fitted(history + mail.history(25))
+    for number in range(3):
+        model.learn(lesson(newsletter(200 + number), folder, Source.DRAG))
+    assert {end_of(model, newsletter(300 + number)) for number in range(5)} == {folder}
+    assert end_of(model, newsletter(400, "orders@kettles.example")) == INBOX
+
+
+def test_it_learns_which_folder_takes_the_mail_that_is_like_no_other(mail):
+    def one_off(number):
+        return extract(b"From: a%d@b%d.example\nSubject: c%d\n\nd%d e%d" % ((number,) * 5))
+
+    lessons = []
+    for number in range(50):
+        lessons += mail.history(1)
+        lessons.append(replace(mail.lesson("work", "Odds and ends"), features=one_off(number)))
+    model, stranger = fitted(lessons), mail.features("german")
+    leanings = model.mix.leanings_of(found := model.judge(stranger).evidence)
+    assert found.folders[leanings.argmax()] == "Odds and ends"
+    assert end_of(model, stranger) == INBOX

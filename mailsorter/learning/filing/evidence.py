@@ -1,80 +1,69 @@
 """What speaks for each folder: a few scores from the lessons that share a message's features."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mailsorter.learning.features import Features
-from mailsorter.learning.filing.fields import Field, field_numbers, naming
-from mailsorter.learning.index import Flags, Floats, Held, Ints, sums
+from mailsorter.learning.filing.comparison import Comparison
+from mailsorter.learning.filing.fields import Field, naming
+from mailsorter.learning.index import Floats
 
-TERMS = (*(field.name.lower() for field in Field), "neighbours", "name", "size", "lately")
+TERMS = (
+    *(field.name.lower() for field in Field),
+    *("neighbours", "sender lately", "name", "size", "newness", "lately"),
+)
+TRAITS = ("always", "familiarity", "extremity", "sender")
 
-# Ages are counted in lessons, so that a quiet mailbox and a busy one behave alike.
-HALF_WEIGHT_AGE = 300
-LATELY = 50
+LATELY, SENDER_LATELY = 50, 10  # lessons
 # A large folder holds more of every word. Counts are divided by its size to this power.
 BALANCE = 0.75
 # What a folder gets with no support at all, so that no single score can rule it out.
-VOTE_FLOOR, NEIGHBOUR_FLOOR, LATELY_FLOOR = 0.003, 0.002, 0.1
+VOTE_FLOOR, NEIGHBOUR_FLOOR, SENDER_FLOOR, LATELY_FLOOR = 0.003, 0.002, 0.02, 0.1
 # Each field's part in how alike two messages are.
-LIKENESS = np.array([2, 2, 2, 1, 6]) / 13
+FIELD_SHARES = np.array([2, 2, 2, 1, 6]) / 13
 
 
-@dataclass(frozen=True, slots=True)
-class Past:
-    """The lessons as they stood at one moment. Each array has a row for each of the index's."""
+class Evidence(NamedTuple):
+    """Each array has a row for each folder."""
 
-    folders: list[str]
-    labels: Ints  # a position in `folders`
-    sizes: NDArray[np.uint16]  # how many features are in each field
-    known: Flags  # neither forgotten nor yet to come
-    ages: Floats  # infinite if not known
+    folders: tuple[str, ...]
+    terms: Floats  # a column for each of `TERMS`, which all folders weigh alike
+    traits: Floats  # a column for each of `TRAITS`, which each folder weighs in its own way
+    nearest: Floats  # how like the message its likest lesson is
 
 
-def evidence(sampled: Features, held: Held, past: Past) -> Floats:
-    """A row for each folder, and a column for each of `TERMS`."""
-    fields, count, known = field_numbers(sampled), len(past.folders), past.known
-    holders = (held @ known.astype(held.dtype)).astype(np.float64)
-    rarity = np.log((known.sum() + 2) / (holders + 1))
-    likeness = known * (overlaps(fields, rarity**2, held, past) @ LIKENESS)
+def evidence(message: Comparison) -> Evidence:
+    past = message.past
+    in_field = np.eye(len(Field))[:, message.fields]
+    votes = np.log(in_field @ votes_by_feature(message) + VOTE_FLOOR)
+    likeness = FIELD_SHARES @ message.overlaps
     closeness = likeness / (likeness.max() + 0.04)
-    return np.column_stack(
-        [
-            *_votes(fields, holders, held, past),
-            np.log(sums(past.labels, closeness**2, count) + NEIGHBOUR_FLOOR),
-            naming(sampled, past.folders),
-            np.log(sums(past.labels, known, count) + 0.5),
-            np.log(sums(past.labels, np.exp(-past.ages / LATELY), count) + LATELY_FLOOR),
-        ]
-    )
+    from_sender = message.containment[Field.SENDER] ** 2 / (1 + past.ages / SENDER_LATELY)
+    sizes = past.by_folder(past.known)
+    terms = [
+        *votes,
+        np.log(past.by_folder(closeness**2) + NEIGHBOUR_FLOOR),
+        np.log(past.by_folder(from_sender) + SENDER_FLOOR),
+        naming(message.sampled, message.rarity, past.folders),
+        np.log(sizes + 0.5),
+        4 / (sizes + 1),
+        np.log(past.by_folder(np.exp(-past.ages / LATELY)) + LATELY_FLOOR),
+    ]
+    # Traits are centred and scaled to about 1, so that one pull suits them all.
+    familiarity = 4 * (FIELD_SHARES @ message.containment).max() - 2
+    traits = np.broadcast_arrays(1, familiarity, familiarity**2 - 1, (votes[Field.SENDER] + 3) / 4)
+    nearest = np.zeros(len(past.folders))
+    np.maximum.at(nearest, past.labels, message.likeness)
+    return Evidence(past.folders, np.column_stack(terms), np.column_stack(traits), nearest)
 
 
-def overlaps(fields: Ints, worth: Floats, held: Held, past: Past) -> Floats:
-    """For each lesson and field, the worth of the shared features. If all are 1, the cosine."""
-    scaled = worth / np.sqrt(sums(fields, worth))[fields]
-    shared = held.T @ _by_field(fields, scaled).T.astype(held.dtype)
-    result: Floats = shared / np.sqrt(np.maximum(past.sizes, 1.0))
-    return result
+def votes_by_feature(message: Comparison) -> Floats:
+    """For each feature and folder, P(folder | feature), times how surely it points to one folder.
 
-
-def _votes(fields: Ints, holders: Floats, held: Held, past: Past) -> Floats:
-    """For each field, the log of P(folder | feature) summed over its features.
-
-    Naive Bayes would multiply them, and then a hundred vague words outvote one telling name.
-    Here a feature counts for more the more surely it points to one folder.
+    Votes are added. Naive Bayes would multiply, and a hundred vague words would then outvote one
+    telling name.
     """
-    places = np.zeros((len(past.labels), len(past.folders)), held.dtype)
-    places[np.arange(len(places)), past.labels] = 1 / (1 + past.ages / HALF_WEIGHT_AGE)
-    totals = past.sizes.T.astype(held.dtype) @ places
-    shares = (held @ places) / ((totals + 1.0) ** BALANCE)[fields]
-    shares *= (holders / (holders + 1) / (shares.sum(axis=1) + 1e-30))[:, None]
-    sureness = (shares**2).sum(axis=1) ** 2
-    votes: Floats = _by_field(fields, sureness) @ shares
-    return np.log(votes + VOTE_FLOOR)
-
-
-def _by_field(fields: Ints, amounts: Floats) -> Floats:
-    """A row for each field, with the amounts of that field's features and 0 for the others."""
-    return np.where(fields == np.arange(len(Field))[:, None], amounts, 0)
+    shares = message.counts / ((message.past.field_totals + 1) ** BALANCE)[message.fields]
+    shares *= (message.holders / (message.holders + 1) / (shares.sum(axis=1) + 1e-30))[:, None]
+    result: Floats = shares * (shares**2).sum(axis=1, keepdims=True) ** 2
+    return result

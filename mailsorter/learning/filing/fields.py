@@ -1,12 +1,11 @@
 """What filing reads of a message: a bounded sample of its features, grouped into fields."""
 
-from collections.abc import Sequence
 from enum import IntEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
-from mailsorter.learning.features import HASH_BITS, Family, Features, extract, family_of
+from mailsorter.learning.features import HASH_BITS, Family, Features, extract_many, family_of
 from mailsorter.learning.index import Floats, Ints, sums
 from mailsorter.mail.mailbox import INBOX
 
@@ -19,18 +18,19 @@ class Field(IntEnum):
     TEXT = 4
 
 
-# Each family's field, and how many of its features are kept. Twice the words only tied, and
-# 4-grams, stems and pairs of words were all less accurate.
+# Each family's field, and how many of its features are kept. Twice the stems only tied, as
+# did whole words. 4-grams and pairs of words were less accurate.
 KEPT = {
     Family.SENDER: (Field.SENDER, 32),
     Family.RECIPIENTS: (Field.RECIPIENTS, 48),
     Family.SUBJECT: (Field.SUBJECT, 24),
     Family.HEADERS: (Field.OTHER, 32),
     Family.MARKUP: (Field.OTHER, 16),
-    Family.WORDS: (Field.TEXT, 200),
+    Family.STEMS: (Field.TEXT, 200),
 }
 # What it is worth to find a folder's name in each family.
-NAMED_IN = {Family.SENDER: 1.0, Family.SUBJECT: 1.0, Family.WORDS: 0.5}
+NAMED_IN = {Family.SENDER: 1.0, Family.SUBJECT: 1.0, Family.STEMS: 0.5}
+RARE = 4  # the rarity of a word that one lesson in 55 holds
 
 _FAMILIES = np.array(sorted(KEPT), np.uint32)
 _BOUNDS = np.stack([_FAMILIES, _FAMILIES + 1], axis=1) << HASH_BITS
@@ -53,18 +53,41 @@ def field_numbers(sampled: Features) -> Ints:
     return _FIELDS[_FAMILIES.searchsorted(family_of(sampled))]
 
 
-def naming(sampled: Features, folders: Sequence[str]) -> Floats:
-    """How much of each folder's name the message holds: mail about Japan may belong in Japan."""
-    names = [_name(folder) for folder in folders]
-    found = np.isin(np.concatenate([words for words, _ in names]), sampled)
-    worths = np.concatenate([worths for _, worths in names])
-    owners = np.arange(len(names)).repeat([len(words) for words, _ in names])
-    return sums(owners, worths * found, len(names))
+def is_machine_mail(features: Features) -> bool:
+    """Whether it has a `List-` or a `Precedence` header."""
+    return bool((features[:, None] == _machine_marks()).any())
 
 
-@lru_cache(maxsize=4096)
-def _name(folder: str) -> tuple[Features, Floats]:
-    name = "" if folder == INBOX else " ".join(folder.rpartition("/")[2].replace("_", " ").split())
-    features = extract(f"From: {name}\nSubject: {name}\n\n".encode(errors="replace"))
-    families = family_of(features).tolist()
-    return features, np.array([NAMED_IN.get(one, 0) / families.count(one) for one in families])
+@cache
+def _machine_marks() -> Features:
+    [features] = extract_many([b"List-Unsubscribe: x\nPrecedence:\n\n"])
+    marks: Features = features[family_of(features) == Family.HEADERS]
+    return marks
+
+
+def naming(sampled: Features, rarity: Floats, folders: tuple[str, ...]) -> Floats:
+    """How much of each folder's name the message holds: mail about Japan may belong in Japan.
+
+    A word of the name counts for more the rarer it is.
+    """
+    words, worths, owners = _names(folders)
+    places = sampled.searchsorted(words)
+    found = worths * (np.append(sampled, 0)[places] == words)
+    return sums(owners, found * np.append(rarity, 0)[places] / RARE, len(folders))
+
+
+@lru_cache(maxsize=1024)
+def _names(folders: tuple[str, ...]) -> tuple[Features, Floats, Ints]:
+    """The features of the folders' names, what each is worth, and which folder it is of."""
+    last_parts = ("" if one == INBOX else one.rpartition("/")[2] for one in folders)
+    names = (" ".join(part.replace("_", " ").split()) for part in last_parts)
+    mails = [f"From: {name}\nSubject: {name}\n\n.".encode(errors="replace") for name in names]
+    blank, *found = extract_many([b"\n.", *mails])
+    words, worths, owners = [], [], []
+    for owner, features in enumerate(found):
+        for family, worth in NAMED_IN.items():
+            own = np.setdiff1d(features[family_of(features) == family], blank, True).tolist()
+            words += own
+            worths += [worth / len(own) for _ in own]
+            owners += [owner] * len(own)
+    return np.array(words, np.uint32), np.array(worths), np.array(owners, np.intp)

@@ -1,99 +1,149 @@
 """The filing model: the filed lessons in an index, and the odds of each folder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from mailsorter.learning.features import Features
-from mailsorter.learning.filing.evidence import Past, evidence
-from mailsorter.learning.filing.fields import Field, field_numbers, sample
-from mailsorter.learning.filing.guards import cosines, doubt_strangers, heed_drags
-from mailsorter.learning.filing.mix import USUAL_MIX, Case, fit, log_odds
-from mailsorter.learning.index import Flags, Index
+from mailsorter.learning.filing.comparison import Comparison, Past
+from mailsorter.learning.filing.evidence import Evidence, evidence
+from mailsorter.learning.filing.fields import KEPT, Field, is_machine_mail, sample
+from mailsorter.learning.filing.guards import Drags, boost, doubt, latest_drags
+from mailsorter.learning.filing.mix import USUAL_MIX, Case, Mix, fit
+from mailsorter.learning.index import Flags, Floats, Index
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.text import plural
 
 WARM_UP = 20
-FIT_ON = 600  # the newest lessons; 1,500 only tied
-REFIT_EVERY = 200
+FIT_ON = 600  # the newest lessons; 1,000 were less accurate
+REFIT_EVERY = 100
+MATURE = 2000  # lessons; from here on a refit costs more and changes less, and is half as frequent
 # Lessons of one hour are of one age, and the fit never judges one by another. Else an import, or
 # a pile dragged at once, would teach it that mail goes wherever the last message went.
 HOUR = 3600
 
 _ROW = np.dtype(
     [
-        ("label", np.intp),
-        ("date", np.float64),
-        ("dragged", np.bool_),
-        ("kept", np.bool_),
-        ("sizes", np.uint16, len(Field)),
+        ("key", "S32"),  # room for a fingerprint
+        ("label", "<u2"),
+        ("date", "<f8"),
+        ("dragged", "?"),
+        ("kept", "?"),
+        ("sizes", "<u2", len(Field)),
     ]
 )
+LAYOUT = repr((_ROW, KEPT))  # What was packed under another layout cannot be unpacked.
+
+
+class Packed(NamedTuple):
+    """A model's lessons, in a form that can be used again at once."""
+
+    folders: list[str]
+    rows: bytes
+    postings: bytes
+
+
+class Judgement(NamedTuple):
+    """Each folder's log odds, and how they came about."""
+
+    message: Comparison
+    evidence: Evidence
+    drags: Drags | None
+    doubt: Floats  # This and the next are what the two guards added.
+    boost: Floats
+    scores: Floats
 
 
 class FilingModel:
     """Its odds follow from its lessons and `mix` alone, whatever order they came in."""
 
-    def __init__(self, lessons: Iterable[Lesson] = (), mix: Sequence[float] | None = None) -> None:
+    def __init__(self, lessons: Iterable[Lesson] = (), mix: Mix | None = None) -> None:
         self._labels: dict[str, int] = {}
-        self._numbers: dict[bytes, int] = {}
-        rows: list[tuple[object, ...]] = []
-        samples = []
+        self._rows, self._index = np.empty(0, _ROW), Index()
+        self._present: Past | None = None
+        self._fitted, self._outgrown = mix, False
+        self.add(lessons)
+
+    @classmethod
+    def unpacked(cls, packed: Packed, mix: Mix | None) -> Self:
+        model = cls((), mix)
+        model._labels = {folder: label for label, folder in enumerate(packed.folders)}
+        model._rows = np.frombuffer(bytearray(packed.rows), _ROW)
+        model._index = Index.unpacked(packed.postings)
+        return model
+
+    def packed(self) -> Packed:
+        self._drop_forgotten()
+        return Packed(list(self._labels), self._rows.tobytes(), self._index.packed())
+
+    @property
+    def size(self) -> int:
+        return int(np.count_nonzero(self._rows["kept"]))
+
+    @property
+    def mix(self) -> Mix:
+        return self._fitted or USUAL_MIX
+
+    @property
+    def refit_due(self) -> bool:
+        return self._outgrown or (self._fitted is None and self.size >= REFIT_EVERY)
+
+    def add(self, lessons: Iterable[Lesson]) -> None:
+        """Take in stored lessons that it does not hold yet."""
+        rows, samples = [], []
         for lesson in filter(_is_filed, lessons):
-            sampled, row = self._entry(lesson)
-            self._numbers[lesson.key] = len(rows)
-            rows.append(row)
+            sampled, sizes = sample(lesson.features)
+            label = self._labels.setdefault(str(lesson.folder), len(self._labels))
+            rows.append((lesson.key, label, lesson.date, lesson.source is Source.DRAG, True, sizes))
             samples.append(sampled)
-        self._rows, self._index = np.array(rows, _ROW), Index(samples)
-        if mix is not None and len(mix) == len(USUAL_MIX):
-            self.mix, self.refit_due = list(mix), False
-        else:  # never fitted, or by a version with other terms
-            self.mix, self.refit_due = list(USUAL_MIX), len(rows) >= REFIT_EVERY
+        if rows:
+            # As bytes, because NumPy joins arrays of records field by field, which is slow.
+            joined = bytearray().join([self._rows.data, np.array(rows, _ROW).data])
+            self._rows, self._present = np.frombuffer(joined, _ROW), None
+            self._index.add(*samples)
 
     def learn(self, lesson: Lesson) -> None:
         self.forget(lesson.key)
         if _is_filed(lesson):
-            sampled, row = self._entry(lesson)
-            self._numbers[lesson.key] = len(self._rows)
-            self._rows = np.append(self._rows, np.array([row], _ROW))
-            self._index.add(sampled)
+            self.add([lesson])
             # By the total, not by a counter, which would start again with every `run --once`.
-            self.refit_due |= len(self._numbers) % REFIT_EVERY == 0
+            self._outgrown |= self.size % (REFIT_EVERY * (1 + (self.size > MATURE))) == 0
 
     def forget(self, key: bytes) -> None:
-        if key not in self._numbers:
-            return
-        self._rows["kept"][self._numbers.pop(key)] = False
-        if len(self._rows) > 1.1 * len(self._numbers):
-            self._index.keep(self._rows["kept"])
-            self._rows = self._rows[self._rows["kept"]]
-            self._numbers = {key: number for number, key in enumerate(self._numbers)}
+        self._rows["kept"][self._rows["key"] == key] = False
+        self._present = None
+        if len(self._rows) > 1.1 * self.size:
+            self._drop_forgotten()
 
     def waiting_for(self) -> str | None:
         if np.count_nonzero(np.bincount(self._rows["label"], self._rows["kept"])) < 2:
             return "mail in two folders"
-        if len(self._numbers) < WARM_UP:
-            return plural(WARM_UP - len(self._numbers), "more filed message")
+        if self.size < WARM_UP:
+            return plural(WARM_UP - self.size, "more filed message")
         return None
 
     def odds(self, features: Features) -> dict[str, float]:
         """The log probability of each folder that has a lesson."""
-        past = self._past(self._rows["kept"])
-        if len(past.folders) < 2:
-            return dict.fromkeys(past.folders, 0.0)
-        sampled, _ = sample(features)
-        held = self._index.held(sampled)
-        scores = log_odds(evidence(sampled, held, past), self.mix)
-        likeness = cosines(field_numbers(sampled), held, past)
-        doubt_strangers(scores, likeness, past.labels)
-        # Of two lessons with one date, the drag is the owner's later word.
-        order = np.lexsort((self._rows["dragged"], self._rows["date"]))[::-1]
-        heed_drags(scores, likeness[order], past.labels[order], self._rows["dragged"][order])
-        return dict(zip(past.folders, (scores - np.logaddexp.reduce(scores)).tolist(), strict=True))
+        if len(folders := self._now().folders) < 2:
+            return dict.fromkeys(folders, 0.0)
+        scores = self.judge(features).scores
+        return dict(zip(folders, (scores - np.logaddexp.reduce(scores)).tolist(), strict=True))
+
+    def judge(self, features: Features) -> Judgement:
+        """It needs lessons in two folders."""
+        message = Comparison(sample(features)[0], self._index, self._now())
+        found = evidence(message)
+        drags = latest_drags(message, by_machine=is_machine_mail(features))
+        fitted = self.mix.log_odds(found)
+        doubted = doubt(fitted, found.nearest)
+        boosted = boost(fitted + doubted, drags)
+        return Judgement(message, found, drags, doubted, boosted, fitted + doubted + boosted)
 
     def refit(self) -> None:
         """Fit the mix on the newest lessons, each judged only by those that came before it."""
-        self.mix, self.refit_due = fit([] if self.waiting_for() else self._newest_cases()), False
+        self._fitted = fit([] if self.waiting_for() else self._newest_cases())
+        self._outgrown = False
 
     def _newest_cases(self) -> list[Case]:
         kept, hours = self._rows["kept"], self._rows["date"] // HOUR
@@ -105,25 +155,31 @@ class FilingModel:
             if len(past.folders) > 1:
                 folder = folders[self._rows["label"][number]]
                 truth = past.folders.index(folder) if folder in past.folders else None
-                cases.append((evidence(sampled, self._index.held(sampled), past), truth))
+                cases.append((evidence(Comparison(sampled, self._index, past)), truth))
         return cases
 
+    def _now(self) -> Past:
+        self._present = self._present or self._past(self._rows["kept"].copy())
+        return self._present
+
     def _past(self, known: Flags) -> Past:
-        labels, hours = self._rows["label"], self._rows["date"] // HOUR
+        labels, hours = self._rows["label"].astype(np.intp), np.floor(self._rows["date"] / HOUR)
         in_use = np.bincount(labels[known], minlength=len(self._labels)) > 0
         later = known.sum() - np.sort(hours[known]).searchsorted(hours, side="right")
         return Past(
-            folders=[folder for folder, used in zip(self._labels, in_use, strict=True) if used],
+            folders=tuple(one for one, used in zip(self._labels, in_use, strict=True) if used),
             labels=np.where(known, in_use.cumsum()[labels] - 1, 0),
-            sizes=self._rows["sizes"],
+            sizes=self._rows["sizes"].T.copy(),
             known=known,
             ages=np.where(known, later, np.inf),
+            dates=self._rows["date"],
+            dragged=self._rows["dragged"],
         )
 
-    def _entry(self, lesson: Lesson) -> tuple[Features, tuple[object, ...]]:
-        sampled, sizes = sample(lesson.features)
-        label = self._labels.setdefault(str(lesson.folder), len(self._labels))
-        return sampled, (label, lesson.date, lesson.source is Source.DRAG, True, sizes)
+    def _drop_forgotten(self) -> None:
+        if not (kept := self._rows["kept"]).all():
+            self._index.keep(kept)
+            self._rows, self._present = self._rows[kept], None
 
 
 def _is_filed(lesson: Lesson) -> bool:
