@@ -1,7 +1,7 @@
 """An inverted index: which documents hold a feature, found without looking at the others."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Self
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,22 @@ class _Postings(NamedTuple):
 
     def feature_of_each(self) -> Features:
         return self.features.repeat(np.diff(self.bounds))
+
+
+class Holders(NamedTuple):
+    """The documents that hold each of some features, in runs that are laid end to end."""
+
+    lengths: Ints  # of the runs: a row for each table of postings, and a column for each feature
+    documents: Ints
+
+    @property
+    def counts(self) -> Ints:
+        result: Ints = self.lengths.sum(axis=0)
+        return result
+
+    def spread(self, values: NDArray[Any]) -> NDArray[Any]:
+        """From a value for each feature, the value that goes with each of `documents`."""
+        return np.tile(values, len(self.lengths)).repeat(self.lengths.ravel())
 
 
 class Index:
@@ -79,23 +95,24 @@ class Index:
         self.size = int(wanted.sum())
         self._settled = _Postings.of(features, (wanted.cumsum() - 1)[documents], self.size)
 
-    def holders(self, features: Features) -> tuple[Ints, Ints]:
-        """Pairs of a position in `features`, and a document that holds the feature there."""
-        positions, documents = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
-        for lengths, found in self._runs(features):
-            positions.append(np.arange(len(features)).repeat(lengths))
-            documents.append(found)
-        return np.concatenate(positions), np.concatenate(documents)
+    def holders(self, features: Features, newest: int | None = None) -> Holders:
+        """With `newest`, it gives only about that many for each feature, which is faster."""
+        tables = [table for table in (self._settled, self._fresh) if len(table.features)]
+        lengths = np.zeros((len(tables), len(features)), np.intp)
+        found = [_NONE.documents]
+        for (held, bounds, documents), runs in zip(tables, lengths, strict=True):
+            at = held.searchsorted(features)
+            ends = bounds.take(at + (held.take(at, mode="clip") == features))
+            runs[:] = np.minimum(ends - bounds.take(at), newest or self.size)
+            places = (ends - runs.cumsum()).repeat(runs)
+            places += np.arange(len(places))
+            found.append(documents.take(places))
+        return Holders(lengths, np.concatenate(found, dtype=np.intp))
 
     def overlaps(self, features: Features, weights: Numbers, newest: int | None = None) -> Floats:
-        """For each document, the total weight of those of the features that it holds.
-
-        With `newest`, a feature counts for only about that many of its holders, which is faster.
-        """
-        totals = np.zeros(self.size)
-        for lengths, documents in self._runs(features, newest):
-            totals += np.bincount(documents, weights.repeat(lengths), self.size)
-        return totals
+        """For each document, the total weight of those of the features that it holds."""
+        holders = self.holders(features, newest)
+        return sums(holders.documents, holders.spread(weights), self.size)
 
     def documents(self, numbers: Ints) -> list[Features]:
         """The features of these documents, gathered from their postings."""
@@ -108,20 +125,9 @@ class Index:
         holders = np.diff(bounds).astype(np.intp)
         squares = (self._rarity(holders) ** 2).repeat(holders)
         lengths = sums(documents.astype(np.intp), squares, self.size)
-        query = self._rarity(np.bincount(self.holders(features)[0], minlength=len(features))) ** 2
+        query = self._rarity(self.holders(features).counts) ** 2
         shared = self.overlaps(features, query)
         return shared / np.sqrt(np.where(shared, lengths * query.sum(), 1))
-
-    def _runs(self, features: Features, newest: int | None = None) -> Iterator[tuple[Ints, Ints]]:
-        """From each table: how many documents hold each feature, and all of those end to end."""
-        for held, bounds, documents in (self._settled, self._fresh):
-            if len(held):
-                at = held.searchsorted(features)
-                ends = bounds.take(at + (held.take(at, mode="clip") == features)).astype(np.intp)
-                lengths = np.minimum(ends - bounds.take(at), newest or self.size)
-                places = (ends - lengths.cumsum()).repeat(lengths)
-                places += np.arange(len(places))
-                yield lengths, documents.take(places).astype(np.intp)
 
     def _postings_of(self, wanted: Flags) -> tuple[Features, NDArray[np.unsignedinteger]]:
         settled = self._settle()
@@ -144,7 +150,7 @@ class Index:
         return _Postings.of(features, np.concatenate([old.documents, documents]), self.size)
 
 
-def sums(groups: Ints, amounts: Floats | Flags, count: int = 0) -> Floats:
+def sums(groups: Ints, amounts: Numbers | Flags, count: int = 0) -> Floats:
     """The total amount in each group. Groups are numbered from 0, and at least `count` in all."""
     return np.bincount(groups, amounts, count).astype(np.float64, copy=False)
 

@@ -37,7 +37,9 @@ def test_it_finds_what_a_scan_finds_however_it_was_filled(monkeypatch):
     held = [one for number, one in enumerate(held) if number % 3 or number >= 50]
     for query in documents(20, seed=1):
         table = [[one in document for document in held] for one in query]
-        assert sorted(np.transpose(filled.holders(query)).tolist()) == np.argwhere(table).tolist()
+        found = filled.holders(query)
+        pairs = np.transpose([found.spread(np.arange(len(query))), found.documents])
+        assert sorted(pairs.tolist()) == np.argwhere(table).tolist()
     assert [list(one) for one in filled.documents(np.array([7, 2]))] == [
         list(held[7]),
         list(held[2]),
@@ -48,7 +50,7 @@ def test_it_finds_what_a_scan_finds_however_it_was_filled(monkeypatch):
 def test_packing_keeps_the_numbers_of_any_amount_of_documents(size):
     unpacked = Index.unpacked(Index([features(7)] * size).packed())
     unpacked.add(features(7, 8))
-    assert unpacked.holders(features(6, 7))[1].tolist() == list(range(size + 1))
+    assert unpacked.holders(features(6, 7)).documents.tolist() == list(range(size + 1))
 
 
 def test_cosines_weigh_features_by_rarity():

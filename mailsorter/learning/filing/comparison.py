@@ -57,13 +57,19 @@ class Past:
 class Comparison:
     def __init__(self, sampled: Features, index: Index, past: Past) -> None:
         self.sampled, self.fields, self.past = sampled, field_numbers(sampled), past
-        self._positions, self._lessons = index.holders(sampled)
-        self._cells = (self.fields * index.size).take(self._positions) + self._lessons
+        holders = index.holders(sampled)
+        self._spread, self._lessons = holders.spread, holders.documents
+        self._indexed = holders.counts
+        self._cells = self._spread(self.fields * index.size)  # in a table of fields by lessons
+        self._cells += self._lessons
 
     @cached_property
-    def holders(self) -> Floats:
+    def holders(self) -> Ints:
         """How many lessons hold each feature."""
-        return sums(self._positions, self.past.known.take(self._lessons), len(self.sampled))
+        if self.past.known.all():
+            return self._indexed
+        unknown = self._spread(np.arange(len(self.sampled)))[~self.past.known.take(self._lessons)]
+        return self._indexed - np.bincount(unknown, minlength=len(self.sampled))
 
     @cached_property
     def rarity(self) -> Floats:
@@ -73,7 +79,8 @@ class Comparison:
     def counts(self) -> Floats:
         """For each feature and folder, the weight of the lessons there that hold it."""
         rows, columns = len(self.sampled), len(self.past.folders)
-        cells = self._positions * columns + self.past.labels.take(self._lessons)
+        cells = self._spread(np.arange(rows) * columns)
+        cells += self.past.labels.take(self._lessons)
         weights = self.past.weights.take(self._lessons)
         return sums(cells, weights, rows * columns).reshape(rows, columns)
 
@@ -101,7 +108,7 @@ class Comparison:
     def overlaps(self) -> Floats:
         """Like `cosines`, but a rare feature counts for more, and there is no upper limit."""
         scaled = self.rarity**2 / self._rare_lengths[self.fields]
-        shared = sums(self._cells, scaled.take(self._positions), self.past.sizes.size)
+        shared = sums(self._cells, self._spread(scaled), self.past.sizes.size)
         return shared.reshape(len(Field), -1) / self.past.lengths
 
     @cached_property
