@@ -49,7 +49,10 @@ def trained_store(server, folder, mail, lessons, settings):
         fill_history(owner, mail, lessons, settings["file_into"])
         sorter.process("run", "--once").check_returncode()
     with closing(sqlite3.connect(store := sorter.state_dir / "pat.sqlite3")) as database:
-        database.executescript("DELETE FROM folders; DELETE FROM copies; DELETE FROM messages")
+        # A new folder with the name of one that is gone is not learned from again.
+        database.executescript(
+            "UPDATE folders SET gone = 1, uidvalidity = 0; DELETE FROM copies; DELETE FROM messages"
+        )
     return store
 
 
