@@ -109,7 +109,7 @@ class Index:
             found.append(documents.take(places))
         return Holders(lengths, np.concatenate(found, dtype=np.intp))
 
-    def overlaps(self, features: Features, weights: Numbers, newest: int | None = None) -> Floats:
+    def overlaps(self, features: Features, weights: Floats, newest: int | None = None) -> Floats:
         """For each document, the total weight of those of the features that it holds."""
         holders = self.holders(features, newest)
         return sums(holders.documents, holders.spread(weights), self.size)
