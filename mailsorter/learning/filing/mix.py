@@ -13,7 +13,7 @@ Case = tuple[Evidence, int | None]  # with the true folder's row, unless that fo
 # Fitted on the three mailboxes in docs/accuracy.md. Those have lost their other headers, so that
 # weight is a guess, which the owner's own mail corrects.
 USUAL_WEIGHTS = (0.15, 0.1, 0.25, 0.2, 0.55, 0.75, 0.1, 1.8, -0.45, 0.7, 0.35)
-USUAL_SURENESS = (0.85, -0.4, -0.1)
+USUAL_SURENESS = (1.0, -0.4, -0.1)
 
 PULL = 10.0  # towards the usual values, so that a few messages move them little
 LEANING_PULL = 2.0  # towards 0; from 1 to 4 did about as well
