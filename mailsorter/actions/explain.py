@@ -13,6 +13,7 @@ from mailsorter.imap.session import connect
 from mailsorter.learning.clues import strongest_clues
 from mailsorter.learning.examining import examine
 from mailsorter.learning.features import READ_LIMIT, Features
+from mailsorter.learning.filing.clues import folder_clues
 from mailsorter.learning.lesson import Source
 from mailsorter.learning.neighbours import most_similar
 from mailsorter.mail.files import read_messages
@@ -60,7 +61,7 @@ class Explanation:
     spam_score_held: float | None = None  # what they count as
     thresholds: dict[str, float] = field(default_factory=dict)
     folders: dict[str, float] = field(default_factory=dict)  # log odds against the runner-up
-    folder_clues: list[str] = field(default_factory=list)  # for the likeliest folder
+    folder_clues: list[str] = field(default_factory=list)  # against the runner-up
     bulk_score: float | None = None  # the log odds of bulk against the inbox
     bulk_clues: list[str] = field(default_factory=list)
     spam_clues: dict[str, float] = field(default_factory=dict)
@@ -138,6 +139,12 @@ def _look_into(
         explanation.rule = verdict.rule
         explanation.verdict, explanation.reason = verdict.outcome, verdict.reason
         explanation.spam_score, explanation.folders = odds.spam, _likeliest(odds.folders)
+    rivals = list(explanation.folders)[:2]
+    if learner.filing and len(rivals) == 2 and set(rivals) <= odds.folders.keys():
+        explanation.folder_clues = [
+            f"{clue.kind} ({clue.log_odds:+.1f}): {clue.detail}"
+            for clue in folder_clues(raw, learner.filing, *rivals)
+        ]
     clues = strongest_clues(raw, learner.spam, CLUES)
     faint = FAINT * max((abs(weight) for _, weight in clues), default=0)
     explanation.spam_clues = {word: weight for word, weight in clues if weight > faint}

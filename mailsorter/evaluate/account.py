@@ -62,7 +62,7 @@ class ReplayAccount:
             best = max(odds.folders, key=odds.folders.__getitem__, default=INBOX)
         has_bulk = bool(self.policy.bulk_folder)
         background = recall(headers, self._memory, self.now, habits=has_bulk)
-        case = Case(self.policy, odds, headers, background, traits if has_bulk else None)
+        case = Case(self.policy, odds, headers, background, traits)
         first_time = bool(headers.sender) and not self.history_of(headers).recent
         judged = Judged(folder, best, case, first_time, read)
         self._put_in_place(judged, traits)

@@ -41,6 +41,7 @@ class Background(NamedTuple):
     own_post: bool = False  # A list has sent the owner's own message back.
     known_list: bool = False  # It came by a list that can be believed about its author.
     genuine: bool = True  # There is no reason to doubt who wrote it.
+    verified: bool = False  # The owner's server vouches for a sender who has not been junked.
     correspondent: bool = False
     long_kept: bool = False
     settled: Settlement | None = None
@@ -72,6 +73,7 @@ def recall(headers: Headers, memory: Memory, now: float, *, habits: bool = False
         own_post=bool(origin.via or is_list_mail(headers)) and memory.was_sent(headers.message_id),
         known_list=known_list,
         genuine=genuine,
+        verified=genuine and history.vouches_for(origin.verifier),
         correspondent=trusted,
         long_kept=genuine and correspondent is None and history.is_long_kept(now),
         settled=settled,

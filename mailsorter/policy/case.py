@@ -36,5 +36,5 @@ class Case(NamedTuple):
     odds: Odds
     headers: Headers
     background: Background = NO_BACKGROUND
-    traits: Traits | None = None  # Without them it is never bulk.
+    traits: Traits | None = None  # Without them it is never bulk, and never urgent.
     protection: Protection | None = None  # the first that an earlier rule gave

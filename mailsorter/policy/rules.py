@@ -94,6 +94,9 @@ def spam_odds(case: Case) -> Verdict | None:
     if case.protection:
         return Verdict(case.protection.rule, Outcome.UNKNOWN, case.protection.reason)
     if score >= math.log(thresholds.spam) and odds.may_be_junked:
+        if urgency := _verified_urgency(case):
+            reason = f"it is like spam, but looks like {urgency} from a verified sender"
+            return Verdict(Rule.SPAM, Outcome.UNKNOWN, reason, odds=score)
         return Verdict(Rule.SPAM, Outcome.SPAM, _passed("spam", thresholds.spam), odds=score)
     if odds.hold and odds.spam >= math.log(thresholds.spam):
         return Verdict(Rule.SPAM, Outcome.UNKNOWN, _held_back(odds.hold), odds=score)
@@ -178,6 +181,11 @@ def _is_forged(case: Case) -> bool:
 def _is_good(case: Case) -> bool:
     odds = case.odds
     return not odds.spam_ready or -odds.spam_after_hold >= math.log(case.policy.thresholds.good)
+
+
+def _verified_urgency(case: Case) -> str | None:
+    """A real code or alert reads just like the spam that imitates it."""
+    return case.traits.urgency if case.traits and case.background.verified else None
 
 
 def _sent_to(place: Place, case: Case, whose: str) -> Verdict | None:

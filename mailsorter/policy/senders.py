@@ -67,6 +67,11 @@ class History(NamedTuple):
         kept = [one for one in self.recent if one.role.is_kept and _was_wanted(one)]
         return len(kept) >= KEPT_ENOUGH and now - self.first_arrived >= LONG
 
+    def vouches_for(self, verifier: str) -> bool:
+        """Whether this verifier counts: there is one, and nothing that it passed was junked."""
+        junked = [one.verifier for one in self.recent if one.role is Role.SPAM]
+        return bool(verifier) and verifier not in junked
+
     def expects_another_verifier(self, verifier: str) -> bool:
         """Whether the sender's real mail has always been vouched for, and this is not."""
         verifiers = [one.verifier for one in self.recent if one.role.is_kept and one.read]

@@ -65,6 +65,14 @@ def test_allowed_mail_that_fails_dmarc_goes_by_its_odds_but_not_to_junk(trained,
     assert trained.sorts(*mail) == ["Unsure", "INBOX"]
 
 
+def test_an_alert_from_a_verified_sender_is_not_junked_for_reading_like_its_forgeries(
+    trained, make
+):
+    details = {"sender": "alerts@friends.example", "subject": "Security alert"}
+    mail = [with_results(make("phishing", **details), result) for result in (PASSED, FAILED)]
+    assert trained.sorts(*mail) == ["Unsure", "Junk"]
+
+
 def test_a_pass_from_another_server_does_not_stand_in_for_the_usual_one(owner, sorter, make):
     owner.write_to(ROBIN)
     owner.put("INBOX", *(with_results(make("personal", sender=ROBIN), PASSED) for _ in range(2)))

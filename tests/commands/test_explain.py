@@ -96,3 +96,15 @@ def test_what_names_no_one_message_is_refused(trained, make, save):
     assert "no file" in error("missing.eml")
     assert "must hold one message" in error(save("two.mbox", make("work"), make("work")))
     assert "no message" in error("words that no subject has", exit_code=1)
+
+
+def test_it_says_why_a_folder_won_and_names_the_runner_up(owner, sorter, make):
+    owner.put("INBOX", *owner.samples.many("work", 15))
+    owner.put("Receipts", *owner.samples.many("receipt", 15))
+    sorter.configure(file_into=["Receipts"])
+    sorter.once()
+    sorter.puts_in("Receipts", make("receipt", subject="Receipt for the lamp"))
+    shown = sorter.command("explain", "lamp").stdout
+    assert "to 1 Receipts, against INBOX" in shown
+    assert "Folder clues" in shown
+    assert "to 1 Receipts" in sorter.command("log").stdout

@@ -11,7 +11,7 @@ from mailsorter.cli import cli
 from mailsorter.config import places, settings
 from mailsorter.config.providers import provider_of_address, provider_of_host
 from tests.commands.authorization import CLIENT_ID, CLIENT_SECRET, AuthorizationServer
-from tests.owner import Owner
+from tests.owner import Owner, ago
 from tests.servers import Dovecot
 
 
@@ -52,6 +52,28 @@ def mailsorter(*call, typed=(), exit_code=0):
 
 def mode(path):
     return path.stat().st_mode & 0o777
+
+
+@pytest.mark.parametrize(("answer", "folder"), [("", "Later"), ("n", None)])
+def test_it_offers_a_bulk_folder_with_last_months_count(
+    owner, make, server_flags, path, answer, folder
+):
+    mailings = [make("newsletter", sender=f"news@{name}.example") for name in "abc"]
+    owner.put("INBOX", *mailings[:2], make("personal"), flags=[])
+    owner.put("INBOX", mailings[2], flags=[], date=ago(days=60))
+    said = mailsorter(
+        "init", "pat@example.org", *server_flags, typed=[owner.user.password, "", answer]
+    )
+    assert "Of last month's 3 messages, 2 would have gone there." in said
+    assert config.load(path).accounts["pat"].bulk_folder == folder
+    assert "Later" not in owner.folders()
+
+
+def test_a_script_gets_a_bulk_folder_only_by_asking(flags, path):
+    mailsorter("init", *flags)
+    assert config.load(path).accounts["pat"].bulk_folder is None
+    mailsorter("init", *flags, "--bulk-folder", "Some day", "--force")
+    assert config.load(path).accounts["pat"].bulk_folder == "Some day"
 
 
 def test_from_questions_to_sorted_mail(server, path):
