@@ -52,7 +52,7 @@ def is_outgrown(before: Sequence[int], after: Sequence[int]) -> bool:
     """
 
     def stage(sizes: Sequence[int]) -> int:
-        return int(math.log(max(min(sizes) / WARM_UP, 1), GROWTH))
+        return int(math.log(min(sizes) / WARM_UP, GROWTH)) if min(sizes) >= WARM_UP else -1
 
     return stage(after) > stage(before) and max(after) >= max(2 * min(after), LOPSIDED)
 

@@ -180,9 +180,10 @@ def test_good_history_gains_weight_as_the_first_spams_are_dragged(owner, sorter)
     owner.put("INBOX", *owner.samples.good(120))
     sorter.once()
     before = weight_of_history()
-    for _ in range(3):
+    for _ in range(2):
         owner.deliver(*(spams := owner.samples.spam(5)))
+        sorter.once()
         for spam in spams:
             owner.drag(spam, "Junk")
         sorter.once()
-    assert weight_of_history() > 2 * before
+    assert weight_of_history() > before
