@@ -73,7 +73,7 @@ class Dragger(threading.Thread):
 
     def _drag(self, choose, source, target):
         self.owner.imap.select_folder(source)
-        if uids := self.owner.imap.search()[-50:]:
+        if uids := self.owner.imap.search("UNDELETED")[-50:]:
             # Dovecot carries out MOVE even when it hides it.
             self.drags += (
                 self.owner.imap._imap.uid("MOVE", str(choose.choice(uids)), target)[0] == "OK"

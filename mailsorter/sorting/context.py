@@ -10,7 +10,7 @@ from mailsorter.tracking.effects import Drag
 from mailsorter.tracking.events import Context
 from mailsorter.tracking.lessons import DOUBTED
 from mailsorter.tracking.machine import plan
-from mailsorter.tracking.records import Message
+from mailsorter.tracking.records import Folder, Message
 
 
 class Surveyor:
@@ -25,12 +25,18 @@ class Surveyor:
         work, folders = self._work, self._work.store.folders
         last_pass = min(work.store.facts.last_pass, work.now)
         self._importing |= crowds.is_import(messages, last_pass)
+        attempts = {one.move.attempt for one in messages if one.move and one.move.attempt}
         context = Context(
             work.now,
             work.unreadable,
             unidentified={
                 target.id: max(folders.unidentified(target, history=False, most=1), default=0)
-                for target in {m.move.attempt.target for m in messages if m.move and m.move.attempt}
+                for target in {attempt.target for attempt in attempts}
+            },
+            copied_unseen={
+                attempt
+                for attempt in attempts
+                if not work.session.has("MOVE") and self._unshown(attempt.target, attempt.uidnext)
             },
             last_pass=last_pass,
             labels=work.session.has("X-GM-EXT-1"),
@@ -74,7 +80,12 @@ class Surveyor:
         counters = store.facts.doubted_counters
         for folder in store.folders.present(*DOUBTED):
             uidnext, held = counters.get(str(folder.id), (folder.status.uidnext, 0))
-            shown = store.messages.copies_from(folder, uidnext)
-            if (size := folder.status.uidnext - uidnext - shown) > 0:
-                gaps.append(crowds.Gap(size, emptied=held > 0 and shown == folder.status.messages))
+            if size := self._unshown(folder, uidnext):
+                all_new = store.messages.copies_from(folder, uidnext) == folder.status.messages
+                gaps.append(crowds.Gap(size, emptied=held > 0 and all_new))
         return crowds.Gap(sum(gap.size for gap in gaps), all(gap.emptied for gap in gaps))
+
+    def _unshown(self, folder: Folder, since: int) -> int:
+        """How many UIDs it has used from that one on, and has no message for."""
+        shown = self._work.store.messages.copies_from(folder, since)
+        return max(folder.status.uidnext - since - shown, 0)

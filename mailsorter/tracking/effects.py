@@ -172,7 +172,7 @@ def never_infer(step: Step, found: Finding) -> None:
 
 def teach_valued(step: Step, found: Finding) -> None:
     label, old = label_of(_copy(found).folder, Source.FLAG), step.message.label
-    if old and not old.spam:  # In Archive, it still belongs where it was known to.
+    if old:  # In Archive, it still belongs where it was known to.
         label = label._replace(folder=label.folder or old.folder)
     _teach(step, label, step.now)
 

@@ -92,6 +92,7 @@ class Context(NamedTuple):
     now: float
     unreadable: Collection[str] = ()  # the paths of folders
     unidentified: Mapping[int, int] = MappingProxyType({})  # the top unread UID, by folder id
+    copied_unseen: Collection[Attempt] = ()  # COPYs whose target has since used a UID unseen
     last_pass: float = 0
     labels: bool = False  # whether folders are labels, as on Gmail
 

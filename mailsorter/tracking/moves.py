@@ -18,7 +18,7 @@ def what_came_of_the_move(message: Message, context: Context) -> Finding:
     arrivals = [copy for copy in message.arrivals if copy is not source]
     landed = next((copy for copy in arrivals if _is_in(attempt.target, copy)), None)
 
-    if found := _one_too_many(message, source, arrivals, landed):
+    if found := _one_too_many(message, source, arrivals, landed, context):
         assert found.copy
         unseen = found.copy.folder.path in context.unreadable
         return Finding(Happened.OUT_OF_VIEW) if unseen else found
@@ -46,7 +46,11 @@ def what_came_of_the_move(message: Message, context: Context) -> Finding:
 
 
 def _one_too_many(
-    message: Message, source: Copy | None, arrivals: list[Copy], landed: Copy | None
+    message: Message,
+    source: Copy | None,
+    arrivals: list[Copy],
+    landed: Copy | None,
+    context: Context,
 ) -> Finding | None:
     """A copy that mailsorter may expunge, and the one that stays."""
     move = message.move
@@ -56,7 +60,7 @@ def _one_too_many(
         if rival := next(rivals, None):
             return Finding(Happened.OVERTAKEN, rival, own=own)
     if source:
-        taken_on = (copy for copy in arrivals if _was_taken_on(copy, source, move.attempt))
+        taken_on = (copy for copy in arrivals if _was_taken_on(copy, source, move.attempt, context))
         if copy := landed or next(taken_on, None):
             return Finding(Happened.COPIED, copy, source, own)
     return None
@@ -112,12 +116,16 @@ def _is_in(folder: Folder, copy: Copy) -> bool:
     return copy.folder is folder or (was_carried(folder, copy) and copy.folder.role is folder.role)
 
 
-def _was_taken_on(copy: Copy, source: Copy, attempt: Attempt) -> bool:
+def _was_taken_on(copy: Copy, source: Copy, attempt: Attempt, context: Context) -> bool:
     """Whether this is the copy that the attempt made, which the owner has since dragged."""
     if copy.folder is source.folder:
         return attempt.may_have_worked
+    if attempt.stage in (Stage.SENT, Stage.UNANSWERED):
+        was_copied = attempt in context.copied_unseen
+    else:
+        was_copied = attempt.stage is Stage.ACCEPTED and attempt.taken
     # One in Trash was thrown away as a double, by an owner who means to keep the other.
-    return attempt.stage is Stage.ACCEPTED and attempt.taken and copy.folder.role in TRUE_PLACES
+    return was_copied and copy.folder.role in TRUE_PLACES
 
 
 def _is_out_of_view(attempt: Attempt, context: Context) -> bool:

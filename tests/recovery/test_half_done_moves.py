@@ -63,7 +63,11 @@ def test_a_flag_put_on_the_source_goes_with_it(owner, trained, proxy):
 @without_move
 @pytest.mark.parametrize(
     ("cut", "command", "folder"),
-    [("cut_after", "UID COPY", "INBOX"), ("cut_before", "UID STORE", "Archive")],
+    [
+        ("cut_after", "UID COPY", "INBOX"),
+        ("cut_after", "UID COPY", "Archive"),
+        ("cut_before", "UID STORE", "Archive"),
+    ],
 )
 def test_a_rescue_of_the_copy_leaves_one_message(owner, trained, proxy, cut, command, folder):
     spam = cut_short(owner, trained, getattr(proxy, cut), command)
@@ -95,11 +99,12 @@ def test_a_later_copy_is_not_taken_for_one_that_was_thrown_away(owner, trained, 
 
 
 @without_move
-def test_a_copy_that_the_owner_may_have_rescued_is_not_made_again(owner, trained, proxy):
-    spam = cut_short(owner, trained, proxy.cut_after, "UID COPY")
-    owner.drag(spam, "Archive", source="Junk")
+def test_a_copy_of_the_owners_is_not_taken_for_one_that_was_never_made(owner, trained, proxy, make):
+    spam = cut_short(owner, trained, proxy.cut_before, "UID COPY")
+    owner.file_on_arrival("Junk", make("lottery"))
+    owner.copy(spam, "Archive")
     trained.once()
-    assert "Junk" not in owner.where(spam)
+    assert sorted(owner.where(spam).split(" + ")) == ["Archive", "INBOX"]
 
 
 @without_move

@@ -10,6 +10,7 @@ from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.tracking import moves
 from mailsorter.tracking.events import Finding, Happened
+from mailsorter.tracking.machine import phase_changes
 from mailsorter.tracking.records import Before, Label, Phase, Placer, Stage
 from mailsorter.tracking.table import ROWS, TABLE
 from tests.tracking.scenes import (
@@ -170,6 +171,8 @@ MOVES = [
     copied("the source is flagged as deleted", COPY, old(INBOX, flags=DELETED), new(JUNK)),
     copied("copied with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(JUNK)),
     copied("a withdrawal is no longer needed", WITHDRAWN, old(INBOX), new(JUNK)),
+    copied("the copy is dragged on, with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(ARCHIVE),
+           copied_unseen={tried(Stage.SENT, grew=True).attempt}),
     copied("the copy is dragged on", COPY, old(INBOX), new(ARCHIVE)),
     copied("the copy is dragged on by a flag", COPY, old(INBOX), new(ARCHIVE), new(JUNK, flags=DELETED)),
     copied("the copy is dragged back", tried(Stage.SENT, grew=True), old(INBOX), new(INBOX)),
@@ -227,6 +230,11 @@ MOVES = [
     owner_first("its copy is withdrawn", WITHDRAWN, new(ARCHIVE)),
     owner_first("its resent copy is withdrawn", WITHDRAWN._replace(unanswered=1), new(ARCHIVE)),
     owner_first("its copy is withdrawn beside the owner's", WITHDRAWN, new(JUNK, 8)),
+    scene("withdrawn from a folder that is lost", FLYING, [new(LOST_JUNK), new(ARCHIVE)], "OWNER_FIRST PUT_AWAY UNTOUCHED",
+          SETTLED, {"move": tried(Stage.WITHDRAWN, LOST_JUNK, copy_uid=7)}, place=ARCHIVE, placed_by=OWNER, acted=True,
+          drag=(INBOX, ARCHIVE), before=was(INBOX)),
+    scene("refused, and read meanwhile", MOVING, [old(INBOX, flags=SEEN)], "NOT_MOVED READ", RESTING,
+          {"move": tried(Stage.REFUSED)}, flags=SEEN, acted=True),
     scene("in neither folder", FLYING, [], "MISSING", SAME, {"move": ACCEPTED}),
     scene("withdrawn, and then deleted", FLYING, [old(INBOX, flags=DELETED)], "MISSING", SAME, {"move": WITHDRAWN}),
 
@@ -403,6 +411,7 @@ HANDLING = [
           (ARCHIVE, good(Source.HISTORY, "Bills"), "Bills"),
           (INBOX, good(Source.HISTORY, "Bills"), "good"),
           (ARCHIVE, spam(Source.DRAG), "good"),
+          (ARCHIVE, None, "good"),
       ]),
     handles("marked as junk", {TO_JUDGE, *FLYING}, Flag.JUNK, "UNTOUCHED", SAME),
     handles("read and marked", TO_JUDGE, SEEN | Flag.JUNK, "DISPUTED", SETTLED, left_alone=READ_FIRST),
@@ -458,3 +467,8 @@ def test_every_row_is_played_in_each_of_its_phases():
 def test_every_event_has_a_row_and_no_two_rows_compete():
     assert {row.happened for row in ROWS} == set(Happened)
     assert sum(len(row.phases) for row in ROWS) == len(TABLE)
+
+
+def test_the_store_is_given_the_rows_of_one_event():
+    assert phase_changes(Happened.BACKLOG_ASKED) == {RESTING: TO_JUDGE, SETTLED: TO_JUDGE}
+    assert phase_changes(Happened.MISSING) == {}
