@@ -13,7 +13,7 @@ from contextlib import closing, suppress
 from benchmarks import rig
 from tests.owner import Owner
 from tests.servers import Proxy
-from tests.sorter import Sorter
+from tests.sorter import OUT_OF_REACH, Sorter
 
 FOLDERS = ["INBOX", "Junk", "Unsure", "Archive"]
 SLOW = CUT = 0.1  # the share of moves that are slow, and of those whose link is cut
@@ -97,7 +97,8 @@ def main():
         closing(Owner(server)) as owner,
         Saboteur(owner, random.Random(choose.random())) as proxy,
     ):
-        sorter = Sorter(folder, owner, port=proxy.port)
+        # Random drags soon leave the model sure of nothing, so all that is not spam is moved too.
+        sorter = Sorter(folder, owner, port=proxy.port, thresholds={"good": OUT_OF_REACH})
         rig.fill_history(owner, mail, 200)
         sorter.process("run", "--once").check_returncode()
         expected, stream = census(owner), rig.endless(choose.sample(mail, len(mail)))
