@@ -44,9 +44,9 @@ def endless(mail, spam=None):
 
 
 def fill(owner, folder, messages, amount, *, read=True):
-    """Read mail is ten days old, and unread mail has just come."""
+    """Read mail is ten days old, and unread mail has just come, but too long ago for a filter."""
     owner.create(folder)
-    details = {"flags": ["\\Seen"], "date": ago(days=10)} if read else {}
+    details = {"flags": ["\\Seen"], "date": ago(days=10)} if read else {"date": ago(seconds=30)}
     for batch in batched(islice(messages, amount), 500):
         owner.imap.multiappend(folder, [{"msg": raw, **details} for raw in batch])
 

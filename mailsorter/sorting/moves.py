@@ -112,7 +112,8 @@ def _send(work: Work, source: Folder, target: Folder, intents: list[_Intent]) ->
         with work.store.transaction(durable=durable):
             work.store.messages.save(messages, work.now, changed=True)
 
-    attempt, uids = Attempt(target, target.status.uidnext), [move.uid for _, move in intents]
+    attempt = Attempt(target, target.status.uidnext, source_taken=work.session.has("MOVE"))
+    uids = [move.uid for _, move in intents]
     try:
         work.session.use(source.name, source.status.uidvalidity, writable=True)
         commit(repeat(attempt), durable=True)
@@ -120,6 +121,6 @@ def _send(work: Work, source: Folder, target: Folder, intents: list[_Intent]) ->
     except FolderError as error:
         commit(repeat(attempt._replace(stage=Stage.REFUSED)))
         return str(error)
-    accepted = attempt._replace(stage=Stage.ACCEPTED, source_taken=work.session.has("MOVE"))
+    accepted = attempt._replace(stage=Stage.ACCEPTED)
     commit(accepted._replace(taken=uid in taken, copy_uid=taken.get(uid, 0)) for uid in uids)
     return None if taken else "the server answered OK, and moved nothing"

@@ -179,7 +179,7 @@ MIGRATIONS = [
         stage TEXT,
         taken INTEGER,
         copy_uid INTEGER DEFAULT 0,
-        source_taken INTEGER DEFAULT 0,
+        source_taken INTEGER DEFAULT 1,  -- so that no copy of an earlier attempt is withdrawn
         since REAL DEFAULT 0
     );
     INSERT INTO moves (message, uid, outcome, path, event, failures, target, uidnext, stage, taken)

@@ -219,6 +219,11 @@ def note_copy_seen(step: Step, found: Finding) -> None:
         _change_attempt(step, stage=Stage.ACCEPTED, taken=True)
 
 
+def note_own(step: Step, found: Finding) -> None:
+    if found.own:
+        _change_attempt(step, copy_uid=found.own.uid, taken=True)
+
+
 def note_source_taken(step: Step, found: Finding) -> None:
     _change_attempt(step, source_taken=True)
 

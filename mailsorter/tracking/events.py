@@ -78,7 +78,7 @@ class Finding(NamedTuple):
     happened: Happened
     copy: Copy | None = None  # the copy that it is about
     source: Copy | None = None  # of a move, if it is still there
-    own: Copy | None = None  # the copy that a move made, by its COPYUID
+    own: Copy | None = None  # the copy that a move made
     move: Move | None = None  # a new one
     attempt: Attempt | None = None  # a new one
 

@@ -81,6 +81,11 @@ def _why_it_is_still_here(move: Move, attempt: Attempt, now: float) -> Happened:
 
 def _own(message: Message, attempt: Attempt) -> Copy | None:
     """The copy that the attempt made. If the owner has flagged it as deleted, it is theirs."""
+    if attempt.is_unanswered and not attempt.source_taken:
+        # The COPYUID was lost with the answer. A copy that is as new as the attempt stands for it.
+        there = (copy for copy in message.arrivals if copy.folder is attempt.target)
+        new = (copy for copy in there if copy.uid >= attempt.uidnext)
+        return min(new, key=lambda copy: copy.uid, default=None)
     for copy in message.copies:
         if copy.folder is attempt.target and copy.uid == attempt.copy_uid and not copy.folder.gone:
             return copy if copy.is_live or attempt.stage is Stage.WITHDRAWN else None
@@ -120,7 +125,7 @@ def _was_taken_on(copy: Copy, source: Copy, attempt: Attempt, context: Context) 
     """Whether this is the copy that the attempt made, which the owner has since dragged."""
     if copy.folder is source.folder:
         return attempt.may_have_worked
-    if attempt.stage in (Stage.SENT, Stage.UNANSWERED):
+    if attempt.is_unanswered:
         was_copied = attempt in context.copied_unseen
     else:
         was_copied = attempt.stage is Stage.ACCEPTED and attempt.taken

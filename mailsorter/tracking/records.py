@@ -94,12 +94,16 @@ class Attempt(NamedTuple):
     since: float = 0  # when it was found to be unanswered
 
     @property
+    def is_unanswered(self) -> bool:
+        return self.stage in (Stage.SENT, Stage.UNANSWERED)
+
+    @property
     def target_grew(self) -> bool:
         return self.target.gone or self.target.status.uidnext > self.uidnext
 
     @property
     def may_have_worked(self) -> bool:
-        return self.target_grew if self.stage in (Stage.SENT, Stage.UNANSWERED) else self.taken
+        return self.target_grew if self.is_unanswered else self.taken
 
 
 class Move(NamedTuple):

@@ -88,10 +88,15 @@ ROWS = (
     # The server is asked for a move.
     Row(IN_FLIGHT, H.ATTEMPTED, SAME, (do.note_attempt, do.look_again)),
     Row(IN_FLIGHT, H.OUT_OF_VIEW, SAME, (do.look_again,)),
-    Row(IN_FLIGHT, H.COPIED, SAME, (do.note_copy_seen, do.expunge_source, do.look_again)),
+    Row(
+        IN_FLIGHT,
+        H.COPIED,
+        SAME,
+        (do.note_copy_seen, do.note_own, do.expunge_source, do.look_again),
+    ),
     Row(IN_FLIGHT, H.SOURCE_FLAGGED, SAME, (do.note_source_taken, do.look_again)),
     Row(IN_FLIGHT, H.SOURCE_STUCK, SAME, (do.note_source_stuck, *withdraw)),
-    Row(IN_FLIGHT, H.OVERTAKEN, SAME, withdraw),
+    Row(IN_FLIGHT, H.OVERTAKEN, SAME, (do.note_own, *withdraw)),
     Row(IN_FLIGHT, H.ANSWER_LOST, SAME, (do.start_hold, do.look_again)),
     Row(IN_FLIGHT, H.ANSWER_AWAITED, SAME, (do.look_again,)),
     Row(IN_FLIGHT, H.CALLED_OFF, SETTLED, (do.follow_source,), Ask.HANDLING),

@@ -126,3 +126,15 @@ def test_a_copy_that_was_seen_and_then_dragged_on_still_ends_the_move(owner, tra
     owner.drag(spam, "Archive", source="Junk")
     assert trained.learns() == ["good by drag"]
     assert owner.where(spam) == "Archive"
+
+
+@without_move
+@pytest.mark.parametrize("folder", ["Archive", "Junk"])
+@pytest.mark.parametrize(
+    ("cut", "command"), [("cut_after", "UID COPY"), ("cut_before", "UID STORE")]
+)
+def test_a_drag_of_the_source_leaves_one_message(owner, trained, proxy, cut, command, folder):
+    spam = cut_short(owner, trained, getattr(proxy, cut), command)
+    owner.drag(spam, folder, source="INBOX")
+    assert trained.learns() == (["spam by drag"] if folder == "Junk" else [])
+    assert owner.where(spam) == folder

@@ -106,7 +106,7 @@ def changes(before, step):
     if before.move and after.move:
         compare(before.move, after.move, ["uid", "failures", "unanswered", "stage"])
         if before.move.attempt and after.move.attempt:
-            compare(before.move.attempt, after.move.attempt, ["source_taken", "since"])
+            compare(before.move.attempt, after.move.attempt, ["source_taken", "since", "copy_uid"])
     asked = {
         "lesson": step.lesson and (step.lesson.category, step.lesson.source, step.lesson_date),
         "drag": step.drag,

@@ -138,14 +138,18 @@ LOST_JUNK, RENAMED_JUNK = gone(JUNK), folder("Spam", Role.SPAM)
 
 
 def copied(name, move, source, kept, *others, **given):
+    noted = {"stage": Stage.ACCEPTED} if move.stage is Stage.SENT else {}
+    if noted and kept.folder is JUNK and kept.uid >= move.attempt.uidnext:
+        noted["copy_uid"] = kept.uid
     return scene(name, FLYING, [*others, source, kept], "COPIED", SAME, {"move": move, **given},
-                 expunge=(source, kept), look_again=True, **({"stage": Stage.ACCEPTED} if move.stage is Stage.SENT else {}))
+                 expunge=(source, kept), look_again=True, **noted)
 
 
-def overtaken(name, move, rival, *others, own=new(JUNK)):  # noqa: B008
-    stage = {} if move.stage is Stage.WITHDRAWN else {"stage": Stage.WITHDRAWN}
-    return scene(name, FLYING, [own, rival, *others], "OVERTAKEN", SAME, {"move": move},
-                 expunge=(own, rival), look_again=True, **stage)
+def overtaken(name, move, rival, *others, own=new(JUNK), **noted):  # noqa: B008
+    if move.stage is not Stage.WITHDRAWN:
+        noted["stage"] = Stage.WITHDRAWN
+    return scene(name, FLYING, [rival, own, *others], "OVERTAKEN", SAME, {"move": move},
+                 expunge=(own, rival), look_again=True, **noted)
 
 
 def lands(name, move, copies, place=JUNK, **outcome):
@@ -169,7 +173,7 @@ def owner_first(name, move, copy):
 MOVES = [
     copied("copied", COPY, old(INBOX), new(JUNK)),
     copied("the source is flagged as deleted", COPY, old(INBOX, flags=DELETED), new(JUNK)),
-    copied("copied with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(JUNK)),
+    copied("copied with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(JUNK, 9)),
     copied("a withdrawal is no longer needed", WITHDRAWN, old(INBOX), new(JUNK)),
     copied("the copy is dragged on, with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(ARCHIVE),
            copied_unseen={tried(Stage.SENT, grew=True).attempt}),
@@ -186,6 +190,9 @@ MOVES = [
                           ("the target has unread headers", {"unidentified": {JUNK.id: 10}})]),
 
     overtaken("the source is dragged in mid-move", COPY, new(ARCHIVE)),
+    *(overtaken(f"the answer is lost, and the source dragged to {rival.folder.path}", tried(Stage.SENT, grew=True),
+                rival, own=new(JUNK, 10), copy_uid=10)
+      for rival in (new(ARCHIVE, 9), new(JUNK, 11))),
     overtaken("the source is half dragged", COPY, new(ARCHIVE), old(INBOX)),
     overtaken("the source is dragged to the target", COPY, new(JUNK, 8)),
     overtaken("the source is thrown away", COPY, new(TRASH)),
@@ -202,6 +209,10 @@ MOVES = [
     lands("a copy in Sent is no rival", COPY, [new(JUNK), new(SENT)], pending=[new(SENT)]),
     lands("a double of filed mail is thrown away", tried(Stage.ACCEPTED, BILLS, copy_uid=7),
           [new(BILLS), new(TRASH)], BILLS, pending=[new(TRASH)]),
+    lands("an unanswered MOVE, and a copy", tried(Stage.SENT, grew=True, source_taken=True, unanswered=1),
+          [new(JUNK, 9), new(JUNK, 10)]),
+    lands("a copy that is older than the attempt", tried(Stage.SENT, grew=True), [new(JUNK, 8), new(ARCHIVE)]),
+    lands("a refused COPY has made no copy", tried(Stage.REFUSED, grew=True), [new(JUNK, 9), new(ARCHIVE)]),
     lands("the rival has gone", WITHDRAWN, [new(JUNK)]),
     lands("the later copy is withdrawn", WITHDRAWN._replace(unanswered=1), [new(JUNK, 6)]),
     scene("the target is lost with the copy", FLYING, [old(INBOX), new(LOST_JUNK), new(TRASH), new(ARCHIVE)],
