@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from mailsorter.errors import FolderError
 from mailsorter.imap.faults import Spot
+from mailsorter.imap.session import HANGS_UP
 from mailsorter.mail.mailbox import Flag
 from mailsorter.sorting.work import Work
 from mailsorter.tracking.effects import Leftover, Step
@@ -57,7 +58,10 @@ def expunge(work: Work, steps: Sequence[Step]) -> bool:
             _remove(work, folder, leftovers)
         except FolderError as error:
             work.failure = f"Mail was copied, but cannot be taken out of {folder.path}: {error}"
-            changed |= _take_back(work, folder, leftovers)
+            if any(leftover.is_source for _, leftover in leftovers):
+                work.session.faults.note(removal_from(folder), hung_up=False)
+            if str(error) != HANGS_UP:  # After a hang-up the server may yet remove the source.
+                changed |= _take_back(work, folder, leftovers)
         else:
             work.session.faults.clear(removal_from(folder))
             changed = True
@@ -88,16 +92,13 @@ def _remove(work: Work, folder: Folder, leftovers: list[tuple[Message, Leftover]
 
 def _take_back(work: Work, folder: Folder, leftovers: list[tuple[Message, Leftover]]) -> bool:
     """Leave no double where a source will not go. Returns whether any copy was taken back."""
-    sources = {one.spare.uid: (message, one) for message, one in leftovers if one.is_source}
-    if sources:
-        work.session.faults.note(removal_from(folder), hung_up=False)
-    undoable = {uid for uid, (_, one) in sources.items() if one.own and one.spare.is_live}
-    if not undoable:
+    sources = {one.spare.uid: (m, one) for m, one in leftovers if one.own and one.spare.is_live}
+    if not sources:
         return False
     with work.bearing_with(folder.path):
         _open(work, folder)
-        work.session.undelete(undoable - _live(work, undoable))
-        live = (sources[uid] for uid in undoable & _live(work, undoable))
+        work.session.undelete(sources.keys() - _live(work, sources))
+        live = (sources[uid] for uid in sources.keys() & _live(work, sources))
         stuck = ((m, Finding(Happened.SOURCE_STUCK, one.spare, own=one.own)) for m, one in live)
         return expunge(work, _note(work, stuck))
     return False

@@ -2,8 +2,9 @@
 
 import json
 import shutil
+import sqlite3
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from unittest import mock
 
 import pytest
@@ -102,6 +103,17 @@ def test_a_purge_into_a_folder_that_keeps_deleted_mail_teaches_nothing(owner, tr
     assert len(trained.lessons(spam=False)) == 42 + 1
 
 
+@pytest.mark.parametrize("setting", [{"roles": {"Limbo": "trash"}}, {"ignore": ["Limbo"]}])
+def test_purges_that_were_taken_for_rescues_are_taken_back(owner, trained, setting):
+    for _ in range(3):  # One at a time, nothing gives them away.
+        move_all(owner, "Junk", "Limbo", newest=1)
+        assert trained.learns() == ["good by drag"]
+    trained.configure(**setting)
+    trained.command("retrain")
+    assert len(trained.lessons(spam=False)) == 42
+    assert trained.lessons(source="drag") == []
+
+
 # Tidying
 
 
@@ -182,6 +194,18 @@ def test_a_rescue_that_alters_the_message(owner, strict, make, alter, pause):
     owner.read(rescued)
     assert strict.learns() == ["spam by drag"]
     assert len(strict.lessons(source="drag")) == 1
+
+
+def test_an_altered_message_is_known_again_after_an_upgrade(owner, strict, make):
+    owner.file_on_arrival("Junk", junked := make("pills", sender=PEST))
+    strict.once()
+    with closing(sqlite3.connect(strict.state_dir / "pat.sqlite3")) as store, store:
+        store.execute("UPDATE messages SET gist = NULL")
+        store.execute("INSERT OR IGNORE INTO to_reread SELECT id FROM messages")
+    strict.once()
+    owner.delete(junked)
+    owner.file_on_arrival("INBOX", with_tuid(junked))
+    assert strict.learns() == ["good by drag"]
 
 
 def test_a_new_uid_in_the_same_folder_is_no_drag(owner, trained, make):
