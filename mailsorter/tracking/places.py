@@ -23,6 +23,7 @@ def where_is_it(message: Message, context: Context) -> Finding:
     copy = message.copy
     if copy and not copy.appeared and not _gained_a_label(place, copies, context):
         return Finding(Happened.STAYED, copy)
+    copies = [other for other in copies if not _is_servers_copy(other, message)]
     if not copies:
         trashed = any(other.folder.role is Role.TRASH for other in message.arrivals)
         return Finding(Happened.TRASHED if trashed else Happened.DELETED)
@@ -62,6 +63,12 @@ def _gained_a_label(place: Folder, copies: list[Copy], context: Context) -> bool
     if place.role is Role.ALL_MAIL:
         return bool(gained)
     return context.labels and Role.INBOX in gained and teaches(place.role, Role.INBOX)
+
+
+def _is_servers_copy(copy: Copy, message: Message) -> bool:
+    """A server that keeps deleted mail also keeps the source of a drag to Junk or Trash."""
+    with_it = {other.folder.role for other in message.arrivals if other.appeared == copy.appeared}
+    return copy.folder.role is Role.KEPT and bool(with_it & {Role.SPAM, Role.TRASH})
 
 
 def possible_places(message: Message) -> list[Copy]:

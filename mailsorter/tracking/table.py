@@ -123,13 +123,18 @@ ROWS = (
     Row({TO_JUDGE, *IN_FLIGHT}, H.REPLACED, SETTLED, (maybe_rescued, do.take_place), Ask.HANDLING),
     # It leaves its folder.
     Row(PLACED, H.DELETED, GONE),
-    Row(PLACED, H.TRASHED, GONE, (do.discount(Role.TRASH), do.count_act)),
+    Row(PLACED, H.TRASHED, GONE, (do.discount(Role.TRASH), do.discount(Role.KEPT), do.count_act)),
     Row(PLACED, H.OTHER_COPY_LEFT, SETTLED, (*put, by_owner)),
     Row(PLACED, H.FILTERED, RESTING, put),
     Row(PLACED, H.PURGED, SETTLED, (*put, do.placed_by(Placer.PURGE), do.never_infer)),
     Row(PLACED, H.TIDIED, RESTING, (do.teach_as_history, *owner_moves, do.note_flags)),
     Row(PLACED, H.TIDIED_BACK, SETTLED, (do.restore_before, *put, do.count_act)),
-    Row(PLACED, H.DRAGGED, SETTLED, (do.note_drag, do.teach_drag, *owner_moves, do.note_flags)),
+    Row(
+        PLACED,
+        H.DRAGGED,
+        SETTLED,
+        (do.note_drag, do.teach_drag, *owner_moves, do.note_flags, do.discount(Role.KEPT)),
+    ),
     Row(PLACED, H.PUT_AWAY, RESTING, (do.note_drag, *owner_moves), Ask.HANDLING),
     # The owner handles it where it lies.
     Row(PRESENT, H.UNTOUCHED, SAME, (do.note_flags,)),

@@ -343,7 +343,7 @@ PLACES = [
     scene("a new UID before the move", FLYING, [new(INBOX)], "REPLACED UNTOUCHED", SETTLED),
 
     scene("deleted", PLACED, [old(INBOX, flags=DELETED), old(TRASH), new(SENT)], "DELETED", GONE),
-    scene("thrown away", PLACED, [new(TRASH), old(ALL)], "TRASHED", GONE, acted=True),
+    scene("thrown away", PLACED, [new(TRASH), old(ALL), new(LIMBO)], "TRASHED", GONE, acted=True),
     scene("the other of two", PLACED, [old(JUNK), old(BILLS, flags=SEEN)], "OTHER_COPY_LEFT", SETTLED,
           place=BILLS, placed_by=OWNER, flags=SEEN),
     scene("a filter", PLACED, [new(JUNK, flags=Flag.JUNK, at=ARRIVED + 9)], "FILTERED", RESTING,
@@ -353,6 +353,8 @@ PLACES = [
           place=LIMBO, placed_by=PURGE, flags=SEEN, forgotten=True),
 
     drags("junked", PLACED, INBOX, new(JUNK, at=ARRIVED + 10), SPAM_NOW, forgotten=False),
+    drags("junked, and the server keeps the source", SETTLED, INBOX, new(JUNK), SPAM_NOW, new(LIMBO)),
+    drags("rescued after a copy went to Trash", SETTLED, JUNK, new(ARCHIVE), GOOD_NOW, new(TRASH, at=NOW - 1)),
     drags("read and junked at once", SETTLED, INBOX, new(JUNK, flags=SEEN, at=ARRIVED), SPAM_NOW),
     drags("rescued and junked at once", SETTLED, INBOX, new(JUNK, at=ARRIVED), SPAM_NOW, by=OWNER),
     drags("filed at once", SETTLED, INBOX, new(BILLS, at=ARRIVED), ("Bills", "drag", ARRIVED)),
