@@ -172,7 +172,7 @@ def never_infer(step: Step, found: Finding) -> None:
 
 def teach_valued(step: Step, found: Finding) -> None:
     label, old = label_of(_copy(found).folder, Source.FLAG), step.message.label
-    if old and not old.spam:  # In Archive, it still belongs where it was known to.
+    if old:  # In Archive, it still belongs where it was known to.
         label = label._replace(folder=label.folder or old.folder)
     _teach(step, label, step.now)
 
@@ -217,6 +217,11 @@ def note_copy_seen(step: Step, found: Finding) -> None:
     """That is as good as an answer, should the copy be dragged on before the source has gone."""
     if _attempt(step).stage is not Stage.WITHDRAWN:
         _change_attempt(step, stage=Stage.ACCEPTED, taken=True)
+
+
+def note_own(step: Step, found: Finding) -> None:
+    if found.own:
+        _change_attempt(step, copy_uid=found.own.uid, taken=True)
 
 
 def note_source_taken(step: Step, found: Finding) -> None:
