@@ -79,7 +79,7 @@ class Finding(NamedTuple):
     happened: Happened
     copy: Copy | None = None  # the copy that it is about
     source: Copy | None = None  # of a move, if it is still there
-    own: Copy | None = None  # the copy that a move made, by its COPYUID
+    own: Copy | None = None  # the copy that a move made
     move: Move | None = None  # a new one
     attempt: Attempt | None = None  # a new one
 
@@ -93,6 +93,7 @@ class Context(NamedTuple):
     now: float
     unreadable: Collection[str] = ()  # the paths of folders
     unidentified: Mapping[int, int] = MappingProxyType({})  # the top unread UID, by folder id
+    copied_unseen: Collection[Attempt] = ()  # COPYs whose target has since used a UID unseen
     last_pass: float = 0
     labels: bool = False  # whether folders are labels, as on Gmail
 
