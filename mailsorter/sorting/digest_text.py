@@ -10,7 +10,7 @@ LISTED = 50  # messages, in each list of mail to look at
 SENDERS = 60  # in all the folders that mail was put away in
 SUBJECTS = 3  # for each sender
 FOLDERS = 20
-WIDEST = 70  # characters of a subject or a sender
+WIDEST = 100  # characters of a subject or a sender
 
 
 class Entry(NamedTuple):

@@ -79,7 +79,7 @@ def test_a_flood_is_cut_short_and_every_message_is_still_counted():
     flood = [Entry("Later", f"news@{n % 500}.example", "Sale " * 99) for n in range(5000)]
     filed = [Entry(f"Folder {n}", "a@works.example", "Notes") for n in range(25)]
     lines = laid_out(Contents([], [], [*flood, *filed])).splitlines()
-    assert len(lines) < 450 and max(map(len, lines)) < 80
+    assert len(lines) < 450 and max(map(len, lines)) < 110
     assert lines.count("  - Notes") == 19
     assert lines.count("  and 7 more") == 41
     assert "and 4,590 more from 459 other senders" in lines
