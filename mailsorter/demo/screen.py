@@ -25,7 +25,7 @@ class Screen:
         self._console.width = min(self._console.width, _WIDEST)
 
     def heading(self, text: str) -> None:
-        self._pause(0.9)
+        self._pause(0.7)
         self._console.print()
         self._console.print(text, style="bold")
 
@@ -68,7 +68,7 @@ class Screen:
         sender, subject, last = map(printable, (event.sender, event.subject, last))
         row.add_row(first, Text(sender, "dim"), Text(subject), Text(last, "dim"))
         self._console.print(Padding(row, (0, 0, 0, 2)))
-        self._pause(0.25)
+        self._pause(0.2)
 
     def _pause(self, seconds: float) -> None:
         """Only for a person who is watching."""
