@@ -16,8 +16,8 @@ DOUBTED_SHARE = 0.025  # of a class; well-sorted mail had up to 2%, all of it wo
 FEWEST_TO_DOUBT = 200  # In a smaller class, the odd ones out are what there is to learn from.
 PLAINLY_GOOD = -4.0  # With 0, an owner who never drags got twice as much spam in the inbox.
 CAUTION = 0.3  # the handicap of good history, which is never quite like the good mail to come
-LOPSIDED = 100  # lessons, in a class that is at least twice the size of the other
-GROWTH = 1.5  # of the smaller class, after which all is weighed again
+LOPSIDED = 100  # good lessons, if they are also at least twice as many as the spams
+GROWTH = 1.5  # of the spams, after which all is weighed again
 
 
 def interleave(lessons: Iterable[Lesson]) -> list[Lesson]:
@@ -45,16 +45,18 @@ def weigh_together(lessons: Iterable[Lesson]) -> list[Lesson]:
 
 
 def is_outgrown(before: Sequence[int], after: Sequence[int]) -> bool:
-    """Whether all should be weighed again, given the sizes of the classes around some lessons.
+    """Whether all should be weighed again, given the numbers of good and spam lessons.
 
     Beside a handful of spams no good message is a surprise, so none gets any weight. Unless they
     are weighed again, they have nothing to say against the spams that are learned later.
+    With the classes the other way round, weighing again junked more good mail.
     """
 
-    def stage(sizes: Sequence[int]) -> int:
-        return int(math.log(min(sizes) / WARM_UP, GROWTH)) if min(sizes) >= WARM_UP else -1
+    def stage(spams: int) -> int:
+        return int(math.log(spams / WARM_UP, GROWTH)) if spams >= WARM_UP else -1
 
-    return stage(after) > stage(before) and max(after) >= max(2 * min(after), LOPSIDED)
+    good, spams = after
+    return stage(spams) > stage(before[True]) and good >= max(2 * spams, LOPSIDED)
 
 
 def believes_unread(odds: Odds, sender_recurs: bool) -> bool:
