@@ -1,8 +1,8 @@
 """The learned spams, one by one, so that a message can be compared with the nearest of them.
 
-Each is kept as two sets of features. Its heading is its sender, subject, headers and links. Its
-phrases are a sample of its pairs of words. The route and the recipients are left out, because all
-of an owner's mail shares much of them.
+Each is kept as two sets of features. Its heading is its subject, sender, headers, links and making.
+Its phrases are a sample of its pairs of words. The route and the recipients are left out, because
+all of an owner's mail shares much of them.
 """
 
 from collections.abc import Iterable
@@ -16,22 +16,22 @@ from mailsorter.learning.shares import SMALL_FAMILY, Singles
 
 # The pairs with the lowest hashes, so that like texts give like samples. 64 were less accurate.
 PHRASES = 128
-SUBJECT_WEIGHT = 0.5  # A real code or receipt has much the same subject as a forged one.
+COPIED_WEIGHT = 0.5  # A real code or receipt has much the same subject and sender as a forged one.
 GLANCE = 8  # A first look reads only this many of the newest spams that hold each feature.
 
 _FAMILY_STARTS = np.arange(max(Family) + 2, dtype=np.uint32) << HASH_BITS
-_HEADING = (Family.SUBJECT, Family.SENDER, Family.HEADERS, Family.MARKUP)
+_HEADING = (Family.SUBJECT, Family.SENDER, Family.HEADERS, Family.MARKUP, Family.MAKING)
 
 
 class Parts(NamedTuple):
     heading: Features
-    subject_size: int  # The heading starts with this many features of the subject.
+    copied_size: int  # The heading starts with this many features of the subject and the sender.
     phrases: Features
     words: Features
 
     @property
     def heading_weight(self) -> float:
-        return len(self.heading) - (1 - SUBJECT_WEIGHT) * self.subject_size
+        return len(self.heading) - (1 - COPIED_WEIGHT) * self.copied_size
 
 
 def parts_of(features: Features) -> Parts:
@@ -41,8 +41,9 @@ def parts_of(features: Features) -> Parts:
         return features[starts[family] : starts[family + 1]]
 
     heading = list(map(of, _HEADING))
+    copied_size = len(of(Family.SUBJECT)) + len(of(Family.SENDER))
     phrases = of(Family.PAIRS)[:PHRASES]
-    return Parts(np.concatenate(heading), len(heading[0]), phrases, of(Family.WORDS))
+    return Parts(np.concatenate(heading), copied_size, phrases, of(Family.WORDS))
 
 
 def _documents(spam: Features) -> tuple[Features, Features]:
@@ -73,6 +74,11 @@ class SpamExamples:
     def __len__(self) -> int:
         return int(np.count_nonzero(self._sizes >= 0)) // 2
 
+    def know_making(self) -> bool:
+        """False while most were learned before that family was read, and so lack it."""
+        holds = self._index.hold_any_from(_FAMILY_STARTS[Family.MAKING]) & (self._sizes >= 0)
+        return 2 * int(np.count_nonzero(holds)) >= len(self)
+
     def add(self, spams: Iterable[Features]) -> None:
         documents = [document for spam in spams for document in _documents(spam)]
         self._index.add(*documents)
@@ -98,7 +104,7 @@ class SpamExamples:
         features = np.concatenate([parts.heading, parts.phrases])
         weights = np.empty(len(features))
         weights[: len(parts.heading)] = (len(parts.heading) + SMALL_FAMILY) ** -0.5
-        weights[: parts.subject_size] *= SUBJECT_WEIGHT
+        weights[: parts.copied_size] *= COPIED_WEIGHT
         weights[len(parts.heading) :] = phrase_weights * (len(parts.phrases) + SMALL_FAMILY) ** -0.5
         for newest in (GLANCE, None):
             cosines = self._index.overlaps(features, weights, newest) * self._scales

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mailsorter.learning.making import making_of
 from mailsorter.learning.tokens import Tokens, grams, scrambled, words
 from mailsorter.mail.content import READ_LIMIT, Content, read
 from mailsorter.mail.folding import folded
@@ -23,6 +24,7 @@ __all__ = [
     "family_of",
     "features_of",
     "has_text",
+    "without_making",
 ]
 
 Features = NDArray[np.uint32]  # sorted and distinct
@@ -54,6 +56,7 @@ class Family(IntEnum):
     STEMS = 9
     PAIRS = 10
     SUBJECT_GRAMS = 11
+    MAKING = 12
 
 
 _WORDS_RANGE = np.array([Family.WORDS, Family.WORDS + 1], np.uint32) << HASH_BITS
@@ -68,6 +71,7 @@ class Fields(NamedTuple):
     header: str  # a line for each
     route: str
     link: str
+    making: str
     opening: str
     text: str
 
@@ -102,6 +106,10 @@ def has_text(features: Features) -> bool:
     return bool(first < last)
 
 
+def without_making(features: Features) -> Features:
+    return features.compress(family_of(features) != Family.MAKING)
+
+
 def extract(raw: bytes) -> Features:
     return extract_many([raw])[0]
 
@@ -125,11 +133,13 @@ def fields_of(message: Content) -> Fields:
     subject = _SUBJECT_TAGS.sub("", folded(_values(headers, ("subject",)))).strip()
     described = [f"{h}: {headers[h][0][:100]}" for h in DESCRIBING_HEADERS if h in headers]
     described += filter(headers.__contains__, TELLING_BY_PRESENCE)
-    if host := _values(headers, ("message-id",)).partition("@")[2]:
+    message_id = _values(headers, ("message-id",))
+    if host := message_id.partition("@")[2]:
         described.append(f"message-id: {host}")
     # What follows a hop's hosts is an id and a date. The last hops are the nearest to the sender.
     hops = [hop.partition(" id ")[0].partition(";")[0] for hop in headers.get("received", ())]
     opening = " ".join([subject, *message.text[:OPENING_LENGTH].split()])
+    sender, reply_to = _values(headers, ("from",)), _values(headers, ("reply-to",))
     return Fields(
         sender=folded(_values(headers, SENDER_HEADERS)),
         recipients=_values(headers, RECIPIENT_HEADERS),
@@ -137,6 +147,7 @@ def fields_of(message: Content) -> Fields:
         header="\n".join(described),
         route=" ".join(hops)[-2 * HEADER_LENGTH :],
         link=" ".join(message.attachments + message.hosts)[:HEADER_LENGTH],
+        making=making_of(headers, sender, message_id, reply_to, message.hosts),
         opening="" if message.is_unreadable else opening,
         text="" if message.is_unreadable else f"{subject} {message.text or '(empty)'}",
     )
@@ -154,6 +165,8 @@ def tokens_of(messages: Sequence[Fields]) -> Iterator[tuple[str, Family, Tokens]
     ):
         yield field, family, words(texts[field], joiners).with_pairs()
     yield "sender", Family.SENDER, words(texts["sender"])
+    # Its few words would be drowned in a heading. Counting them three times only tied.
+    yield "making", Family.MAKING, words(texts["making"], ADDRESS_SIGNS).doubled()
     yield "subject", Family.SUBJECT, words(texts["subject"])
     yield "subject", Family.SUBJECT_GRAMS, grams(texts["subject"])
     yield "opening", Family.GRAMS, grams(texts["opening"])

@@ -109,6 +109,13 @@ class Index:
             found.append(documents.take(places))
         return Holders(lengths, np.concatenate(found, dtype=np.intp))
 
+    def hold_any_from(self, lowest: int) -> Flags:
+        """For each document, whether it holds this feature or a higher one."""
+        found = np.zeros(self.size, np.bool_)
+        for held, bounds, documents in (self._settled, self._fresh):
+            found[documents[bounds[held.searchsorted(lowest)] :]] = True
+        return found
+
     def overlaps(self, features: Features, weights: Floats, newest: int | None = None) -> Floats:
         """For each document, the total weight of those of the features that it holds."""
         holders = self.holders(features, newest)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from mailsorter.learning.examples import SpamExamples
-from mailsorter.learning.features import Features
+from mailsorter.learning.features import Features, without_making
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.lesson import Lesson
 from mailsorter.learning.novelty import hold_on
@@ -31,6 +31,7 @@ class Models:
 
     def odds(self, messages: Sequence[Features]) -> list[Odds]:
         ready = self.spam.waiting_for() is None
+        messages = self._comparable(messages)
         filing_ready = self.filing is not None and self.filing.waiting_for() is None
         return [
             Odds(
@@ -47,10 +48,11 @@ class Models:
         """Whether a lesson from silence is better left unlearned."""
         if self.spam.waiting_for():
             return False
-        score = self.spam.score(lesson.features)
+        [features] = self._comparable([lesson.features])
+        score = self.spam.score(features)
         if lesson.spam:
             return score < -SURE
-        hold = hold_on(lesson.features, score, self.spam, self.examples)
+        hold = hold_on(features, score, self.spam, self.examples)
         return (hold.spam if hold else score) > SURE
 
     def learn(self, lesson: Lesson) -> Lesson:
@@ -68,3 +70,7 @@ class Models:
             self.examples.remove(lesson.features)
         if self.filing:
             self.filing.forget(lesson.key)
+
+    def _comparable(self, messages: Sequence[Features]) -> Sequence[Features]:
+        """A family that the learned spams lack would make every new spam seem unlike them."""
+        return messages if self.examples.know_making() else list(map(without_making, messages))

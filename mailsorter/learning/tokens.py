@@ -34,6 +34,12 @@ class Tokens:
     firsts: Places
     lasts: Places
 
+    def doubled(self) -> "Tokens":
+        """Each token under two hashes, so that it counts twice."""
+        hashes = self.hashes.repeat(2)
+        hashes[1::2] += _GOLDEN
+        return Tokens(hashes, self.places.repeat(2), 2 * self.firsts, 2 * self.lasts)
+
 
 @dataclass(frozen=True, slots=True)
 class Words(Tokens):

@@ -43,6 +43,7 @@ PINNED = {
     9: 0x95B7393E,
     10: 0xF4BDDDE3,
     11: 0x9C84351E,
+    12: 0xEA8429FD,
 }
 
 SCRAPS = [
@@ -157,7 +158,8 @@ def test_a_disguised_subject_and_name_have_the_features_of_plain_ones():
 def test_unreadable_mail_has_the_features_of_its_headers_alone():
     head = b"From: ana@shop.example\nSubject: Plans\n\n"
     features = extract(head + b"-----BEGIN PGP MESSAGE-----\n\nhQEMA5vJ\n")
-    assert set(family_of(features)) == {Family.SENDER, Family.SUBJECT, Family.SUBJECT_GRAMS}
+    expected = {Family.SENDER, Family.SUBJECT, Family.SUBJECT_GRAMS, Family.MAKING}
+    assert set(family_of(features)) == expected
     assert not has_text(features)
     assert has_text(extract(head + b"Hello"))
     assert has_text(extract(head))
