@@ -42,6 +42,7 @@ PROVIDERS = (
         "imap.mail.me.com",
         _APP_PASSWORD + "https://account.apple.com",
     ),
+    Provider("Yahoo! JAPAN", "yahoo.co.jp ymail.ne.jp", "imap.mail.yahoo.co.jp", _TURN_ON_IMAP),
     Provider(
         "Yahoo",
         "yahoo.* ymail.com rocketmail.com",
@@ -57,7 +58,12 @@ PROVIDERS = (
         "imap.fastmail.com",
         _APP_PASSWORD + "Settings > Privacy & Security.",
     ),
-    Provider("GMX", "gmx.de gmx.net gmx.at gmx.ch", "imap.gmx.net", _TURN_ON_IMAP),
+    Provider(
+        "GMX",
+        "gmx.de gmx.net gmx.at gmx.ch gmx.eu gmx.biz gmx.org gmx.info",
+        "imap.gmx.net",
+        _TURN_ON_IMAP,
+    ),
     Provider("GMX", "gmx.*", "imap.gmx.com", _TURN_ON_IMAP),
     Provider("WEB.DE", "web.de", "imap.web.de", _TURN_ON_IMAP),
     Provider(
