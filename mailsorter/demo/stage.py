@@ -143,4 +143,4 @@ class Stage:
 
 
 def _name(folder: str) -> str:
-    return quoted(spelt_for_server(folder)).decode()
+    return quoted(spelt_for_server(folder))

@@ -22,11 +22,16 @@ _STRING = r'"(?:[^"\\]|\\.)*"'
 _LIST = re.compile(
     rf"\((?P<marks>[^)]*)\) +(?:NIL|(?P<separator>{_STRING})) +(?P<name>{_STRING}|\S+)", re.I | re.S
 )
+_LABELS = re.compile(rf'X-GM-LABELS \(((?:{_STRING}|[^")])*)\)', re.IGNORECASE)
 _FLAGS = re.compile(rb"\bFLAGS \(([^)]*)\)", re.IGNORECASE)
 _UID = re.compile(rb"[( ]UID (\d+)", re.IGNORECASE)
 _SIZE = re.compile(rb"RFC822.SIZE (\d+)", re.IGNORECASE)
 _DATE = re.compile(rb'INTERNALDATE "([^"]*)"', re.IGNORECASE)
 _EMPTY_SECTION = re.compile(rb'\](<0>)? ""')
+_FLEETING_MARKS = {
+    r"\marked",
+    r"\unmarked",
+}  # They change with new mail, and say nothing of a role.
 _FLAG_NAMES = {
     r"\seen": Flag.SEEN,
     r"\answered": Flag.ANSWERED,
@@ -59,10 +64,10 @@ class Fetched(NamedTuple):
     content: bytes | None
 
 
-def quoted(text: str) -> bytes:
+def quoted(text: str) -> str:
     if re.search("[\r\n\0]", text):
         raise ValueError("IMAP cannot quote a line break")
-    return _quoted(text.encode("latin-1"))
+    return _quoted(text.encode("latin-1")).decode("latin-1")
 
 
 def uid_sets(uids: Iterable[int], most: int) -> Iterator[str]:
@@ -115,6 +120,16 @@ def spelt_for_server(text: str) -> str:
     return str(imap_utf7.encode(text).decode())
 
 
+def name_for_server(path: str, prefix: str, separator: str) -> str:
+    """People write a folder's path without the prefix, or copy it with the prefix from a client."""
+    shown = readable(prefix)
+    for start in filter(None, (shown, shown.replace(separator, "/"))):
+        if path.casefold().startswith(start.casefold()):
+            path = path[len(start) :]
+            break
+    return prefix + spelt_for_server(path.replace("/", separator))
+
+
 # Every pass lists every folder, and nearly every line is the same as last time.
 @lru_cache(maxsize=4096)
 def read_listing(reply: Reply, prefix: str, shared: tuple[str, ...]) -> Listing | None:
@@ -127,7 +142,7 @@ def read_listing(reply: Reply, prefix: str, shared: tuple[str, ...]) -> Listing 
     name = "INBOX" if name.upper() == "INBOX" else name
     own = name.removeprefix(prefix) or name
     parts = tuple(map(readable, own.split(separator) if separator else [own]))
-    marks = frozenset(line["marks"].lower().split())
+    marks = frozenset(line["marks"].lower().split()) - _FLEETING_MARKS
     return Listing(name, parts, marks, (name + separator).startswith(shared), separator)
 
 
@@ -165,6 +180,17 @@ def read_fetches(replies: Iterable[Reply]) -> list[Fetched]:
         for uid, text in texts.items()
         if (flags := _FLAGS.search(text))
     ]
+
+
+def read_labels(replies: Iterable[Reply]) -> dict[int, set[str]]:
+    """Gmail's labels, by UID."""
+    labels = {}
+    for text in map(_inlined, replies):
+        found = _LABELS.search(text)
+        # A label can look like anything else in the reply.
+        if found and (uid := _UID.search(text.replace(found[0], "").encode("latin-1"))):
+            labels[int(uid[1])] = set(map(_unquoted, re.findall(rf"{_STRING}|\S+", found[1])))
+    return labels
 
 
 def _spans(uid_set: bytes) -> list[range]:

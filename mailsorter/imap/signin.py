@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from mailsorter.config import Account, read_password
 from mailsorter.config.places import command_line
 from mailsorter.errors import ConnectionLost, FolderError, LoginRefused
-from mailsorter.imap.connection import Client, classified
+from mailsorter.imap.client import Client
+from mailsorter.imap.connection import classified, is_passing, open_connection
 from mailsorter.imap.replies import quoted
 
 # A refusal for one of these reasons says nothing against the password.
-_BUSY = re.compile(
-    r"\[(UNAVAILABLE|INUSE|LIMIT|SERVERBUG)\]|(too many|maximum).*connections|temporary", re.I
-)
+_BUSY = re.compile(r"\[LIMIT\]|(too many|maximum).*connections|temporary", re.IGNORECASE)
+_NOT_LOADED = "no such user"  # All that Proton Mail Bridge says until it has loaded its users.
 _WRONG = re.compile(r"AUTHENTICATIONFAILED|invalid (login|credentials|password)|locked", re.I)
 
 
@@ -37,10 +37,8 @@ def _sign_in(account: Account, secret: str, advice: str) -> Client:
     with ExitStack() as on_error:
         try:
             with classified(account.host, "connect to"):
-                client = Client(account)
+                client = open_connection(account)
                 on_error.callback(client.hang_up)
-                if account.security == "starttls":
-                    client.encrypt(account.ca_file)
         except FolderError as error:
             raise ConnectionLost(f"{account.host} cannot take a login now: {error}") from None
         try:
@@ -58,8 +56,12 @@ def _refusal(error: Exception, account: Account, secret: str, advice: str) -> Ex
     reply = unescaped.partition(f'"{account.username}"')[0].replace(secret, "***").rstrip(". ")
     wrong = _WRONG.search(reply) and "connections" not in reply
     if isinstance(error, ConnectionLost) and not wrong:
-        return ConnectionLost(f"{reply}.", error.retry_after)
-    if _BUSY.search(reply) and not wrong:
+        return type(error)(f"{reply}.", error.retry_after)
+    if reply == _NOT_LOADED:
+        return ConnectionLost(
+            f"{account.host} does not know {account.username} yet: {reply}. If it lasts: {advice}"
+        )
+    if (_BUSY.search(reply) or is_passing(reply)) and not wrong:
         return ConnectionLost(f"{account.host} cannot take a login now: {reply}.")
     return LoginRefused(
         f"{account.host} refused the login of {account.username}: {reply}. {advice}"
@@ -67,16 +69,13 @@ def _refusal(error: Exception, account: Account, secret: str, advice: str) -> Ex
 
 
 def _authenticate(client: Client, account: Account, secret: str) -> None:
-    # imapclient's own logins would report a lost connection as a refused password.
-    transport, user = client.transport, account.username
+    user = account.username
     if account.oauth2:
         # After a refusal the server sends its reason as a second challenge, to be answered empty.
-        answers = iter([f"user={user}\1auth=Bearer {secret}\1\1".encode()])
-        transport.authenticate("XOAUTH2", lambda _: next(answers, b""))
+        # imapclient's `oauth2_login` would send the token again.
+        answers = iter([f"user={user}\1auth=Bearer {secret}\1\1"])
+        client.sasl_login("XOAUTH2", lambda _: next(answers, ""))
     elif (user + secret).isascii() and (user + secret).isprintable():
-        status, reply = transport.xatom("LOGIN", quoted(user).decode(), quoted(secret).decode())
-        if status != "OK":
-            raise transport.error(reply[-1].decode(errors="replace"))
-        transport.state = "AUTH"
+        client.login(quoted(user), secret)  # It quotes only the password by itself.
     else:
-        transport.authenticate("PLAIN", lambda _: f"\0{user}\0{secret}".encode())
+        client.plain_login(user, secret)

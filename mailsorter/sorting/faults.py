@@ -12,7 +12,8 @@ WORTH_LEARNING = 20  # messages of a folder's history; a model does not miss few
 
 @contextmanager
 def remembering_faults(work: Work) -> Iterator[None]:
-    work.session.faults = faults = Faults(work.now, work.store.facts.faults)
+    faults = Faults(work.now, work.store.facts.faults)
+    work.session.mind(faults)
     _learn_missed_history(work, faults)
     try:
         yield

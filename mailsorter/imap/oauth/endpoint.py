@@ -2,15 +2,17 @@
 
 import json
 import ssl
+from base64 import b64encode
 from http.client import HTTPException
 from typing import Any
 from urllib import request
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, quote_plus, urlencode, urlsplit
 
 from mailsorter.config import Account, OAuth2
 from mailsorter.config.kinds import is_loopback
 from mailsorter.config.passwords import read_secret_file
 from mailsorter.errors import ConnectionLost, LoginRefused, UsageError
+from mailsorter.imap.connection import trust_also
 
 TIMEOUT = 30  # seconds
 LONGEST_REPLY = 1_000_000
@@ -40,9 +42,22 @@ def client_secret(account: Account) -> str | None:
 
 
 def post(account: Account, url: str, form: str) -> Reply:
+    """A client secret goes in the form, and if that is refused, by HTTP Basic (RFC 6749 2.3.1)."""
+    fields = dict(parse_qsl(form))
+    try:
+        return _post(account, url, form, {})
+    except Refusal as refusal:
+        if refusal.code != "invalid_client" or "client_secret" not in fields:
+            raise
+        login = ":".join(map(quote_plus, (fields["client_id"], fields.pop("client_secret"))))
+        basic = {"Authorization": f"Basic {b64encode(login.encode()).decode()}"}
+        return _post(account, url, urlencode(fields), basic)
+
+
+def _post(account: Account, url: str, form: str, headers: dict[str, str]) -> Reply:
     """Only a refusal in OAuth2's own words is final. A proxy's error page is worth a retry."""
     host = urlsplit(url).hostname or ""
-    call = request.Request(url, form.encode(), {"Accept": "application/json"})
+    call = request.Request(url, form.encode(), {"Accept": "application/json", **headers})
     try:
         with _opener(account, host).open(call, timeout=TIMEOUT) as response:
             reply = _json_object(response.read(LONGEST_REPLY))
@@ -50,10 +65,11 @@ def post(account: Account, url: str, form: str) -> Reply:
         reason = error if isinstance(error, OSError) else "its reply is broken"
         raise ConnectionLost(f"cannot reach the OAuth2 server {host}: {reason}") from None
 
-    code = reply.get("error")
+    code = reply.get("error") or ("invalid_client" if response.status == 401 else None)
     busy = response.status >= 500 or response.status == 429 or code in PASSING_ERRORS
     if code and not busy:
-        description = _without_secrets(str(reply.get("error_description") or ""), form)
+        description = str(reply.get("error_description") or "")
+        description = _without_secrets(description, form, client_secret(account), *headers.values())
         raise Refusal(str(code), description.partition("\n")[0].strip()[:300])
     if busy or response.status != 200 or not reply:
         pause = response.headers.get("Retry-After", "")
@@ -67,7 +83,7 @@ def post(account: Account, url: str, form: str) -> Reply:
 def _opener(account: Account, host: str) -> request.OpenerDirector:
     trust = ssl.create_default_context()
     if account.ca_file:
-        trust.load_verify_locations(account.ca_file)
+        trust_also(trust, account.ca_file)
     # A loopback address may be plain HTTP, which must not leave the machine through a proxy.
     proxies = request.ProxyHandler({} if is_loopback(host) else None)
     # Unlike the default opener, this one follows no redirect and returns the reply to a refusal.
@@ -85,9 +101,9 @@ def _json_object(body: bytes) -> Reply:
     return value if isinstance(value, dict) else {}
 
 
-def _without_secrets(text: str, form: str) -> str:
+def _without_secrets(text: str, form: str, *others: str | None) -> str:
     """Some servers quote the token that they refuse."""
-    for name, value in parse_qsl(form):
-        if name in SECRET_FIELDS:
-            text = text.replace(value, "...")
+    in_form = (value for name, value in parse_qsl(form) if name in SECRET_FIELDS)
+    for secret in filter(None, (*in_form, *others)):
+        text = text.replace(secret, "...")
     return text
