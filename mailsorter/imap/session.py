@@ -136,13 +136,12 @@ class Session:
         ask = partial(self._link.fetch, f"1:{below - 1}", "", f"(CHANGEDSINCE {modseq})")
         return {one.uid: one.flags for one in self._look("CHANGEDSINCE", ask)}
 
-    def labels(self, uids: Iterable[int]) -> dict[int, set[str]]:
-        """Gmail's, each spelt as its folder's name is."""
-        fetch, found = partial(self._link.replies, "FETCH", "UID FETCH"), {}
+    def labels(self, uids: Iterable[int]) -> Iterator[tuple[int, set[str]]]:
+        """Gmail's for each UID, spelt as their folders' names are."""
+        fetch = partial(self._link.replies, "FETCH", "UID FETCH")
         for uid_set in uid_sets(uids, self.page):
             answer = self._look("LABELS", partial(fetch, uid_set, "(UID X-GM-LABELS)"))
-            found.update(replies.read_labels(answer))
-        return found
+            yield from replies.read_labels(answer).items()
 
     def headers(
         self, uids: Collection[int], fields: Sequence[str], limit: int

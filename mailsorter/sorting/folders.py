@@ -39,6 +39,7 @@ class Layout:
     spam: Known | None
     unknown: Known | None
     created: dict[str, Known | None]  # each of the account's `created_folders`, if it is there
+    parent: str  # what the path of a new folder must start with
     given: frozenset[str]  # the paths of the folders that `roles` names
     mistakes: dict[str, list[str]]  # folders that the config names and the server lacks, by key
     renamed: dict[str, str]  # a warning for each folder that has its job by a former name, by path
@@ -55,16 +56,30 @@ class Layout:
         return [text for key in LENIENT for text in self.mistakes.get(key, [])]
 
 
+class Survey(NamedTuple):
+    layout: Layout
+    statuses: dict[str, Status]  # by name; a folder that is left out must be asked by itself
+
+
+class FolderLister:
+    """Lays an account's folders out. It keeps the last layout, since they seldom change."""
+
+    def __init__(self) -> None:
+        self._lay_out = lru_cache(maxsize=1)(lay_out)
+
+    def survey(self, session: Session, account: Account) -> Survey:
+        listings, statuses = session.list_folders()
+        layout = self._lay_out(tuple(listings), account, session.has("X-GM-EXT-1"))
+        watched = (one.name for one in layout.folders if one.role not in (Role.INBOX, Role.IGNORED))
+        statuses |= session.statuses([name for name in watched if name not in statuses])
+        return Survey(layout, statuses)
+
+
 def survey(session: Session, account: Account) -> Layout:
-    return survey_with_statuses(session, account)[0]
+    """For a single look at the folders' roles."""
+    return lay_out(tuple(session.list_folders()[0]), account, session.has("X-GM-EXT-1"))
 
 
-def survey_with_statuses(session: Session, account: Account) -> tuple[Layout, dict[str, Status]]:
-    listings, statuses = session.list_folders()
-    return lay_out(tuple(listings), account, session.has("X-GM-EXT-1")), statuses
-
-
-@lru_cache(maxsize=2048)
 def lay_out(listings: tuple[Listing, ...], account: Account, gmail: bool) -> Layout:
     plain = _lay_out(listings, account, gmail)
     if not (names := account.former_names):
@@ -88,14 +103,16 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
     real = [listing for listing in listings if not listing.marks & _HOLDS_NO_MAIL]
     if not any(listing.name == INBOX for listing in real):
         real.append(Listing(INBOX, (INBOX,), frozenset()))
-    spam = _named(account.spam_folder, real) if account.spam_folder else None
-    created = {path: _named(path, real) for path in account.created_folders}
-    unknown = created[account.unknown_folder]
 
     # Proton shows labels, which are views, beside a tree of real folders.
     proton = {("Folders",), ("Labels",)} <= {
         listing.parts for listing in listings if listing.marks & _HOLDS_NO_MAIL
     }
+    parent = "Folders/" if proton else ""
+    spam = _named(account.spam_folder, real, parent) if account.spam_folder else None
+    created = {path: _named(path, real, parent) for path in account.created_folders}
+    unknown = created[account.unknown_folder]
+
     roles: dict[tuple[str, ...], Role] = {("Labels",): Role.IGNORED} if proton else {}
     for listing in sorted(listings, key=lambda listing: len(listing.parts)):
         if listing is spam:
@@ -116,6 +133,7 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
         known[spam] if spam else None,
         known[unknown] if unknown else None,
         {path: known[listing] if listing else None for path, listing in created.items()},
+        parent,
         frozenset(listing.path for listing in real if _given_role(listing, account)),
         _mistakes(account, known, spam, clash),
         renamed={},
@@ -178,12 +196,13 @@ def is_listed(listing: Listing, patterns: Sequence[str]) -> bool:
     return any(matches(pattern, name) for pattern in patterns for name in spellings(listing))
 
 
-def _named(path: str, listings: Sequence[Listing]) -> Listing | None:
-    renamed = [one for one in listings if _folded(path) in map(_folded, one.formerly)]
+def _named(path: str, listings: Sequence[Listing], parent: str) -> Listing | None:
+    meant = {_folded(path), _folded(f"{parent or 'INBOX/'}{path}")}
+    renamed = [one for one in listings if meant.intersection(map(_folded, one.formerly))]
     exact = [one for one in listings if one.path == path]
     alike = [one for one in listings if _folded(path) in map(_folded, spellings(one))]
-    under_inbox = [one for one in listings if one.path == f"{INBOX}/{path}"]
-    return next(iter(renamed + exact + alike + under_inbox), None)
+    below = [one for one in listings if _folded(one.path) in meant]
+    return next(iter(renamed + exact + alike + below), None)
 
 
 def _mistakes(

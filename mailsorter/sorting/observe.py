@@ -1,7 +1,7 @@
 """Bring the store's picture of the server up to date, at a cost that follows what has changed."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
@@ -9,15 +9,18 @@ from typing import NamedTuple
 from mailsorter.errors import AccountError, FolderError
 from mailsorter.imap.session import Session
 from mailsorter.mail.mailbox import INBOX, Flag, Role, Status
-from mailsorter.sorting.folders import Known, Layout
+from mailsorter.sorting import labels
+from mailsorter.sorting.folders import Known, Layout, Survey
 from mailsorter.sorting.identify import identify_arrivals
 from mailsorter.sorting.work import Work
+from mailsorter.store.folders import LABEL_ROLES
 from mailsorter.store.records import Folder
 from mailsorter.text import plural
 
 SHORT_LIST = 500  # UIDs; listing this many costs less than another round trip
 PROBES = 60  # positions in one question, which Yahoo's 1,000 bytes can hold
 RECENT = 500  # without CONDSTORE, how many of a folder's newest messages have their flags watched
+FLAGS_UNWATCHED = (Role.SENT, Role.TRASH)
 
 
 class _Stretch(NamedTuple):
@@ -29,30 +32,63 @@ class _Stretch(NamedTuple):
     size: int
 
 
-def observe(work: Work, layout: Layout, statuses: dict[str, Status], flags_due: set[str]) -> bool:
+def observe(work: Work, survey: Survey, flags_due: Collection[str]) -> bool:
     """Returns whether any mail has left a folder.
 
     `flags_due` names the folders to look into even though their counters stand still.
     """
-    watched = {one.name: one for one in layout.folders if one.role is not Role.IGNORED}
-    _note_changed_folders(work, layout)
+    return _observe(work, survey, flags_due, in_full=True)
 
+
+def glance(work: Work, survey: Survey) -> bool:
+    """Like `observe`, but only for what a verdict needs: the mail that has come and gone.
+
+    That shows every rescue and all sent mail. Flags and All Mail are left for `observe`.
+    """
+    return _observe(work, survey, (), in_full=False)
+
+
+def _observe(work: Work, survey: Survey, flags_due: Collection[str], *, in_full: bool) -> bool:
+    layout, statuses = survey
+    _note_changed_folders(work, layout)
+    skipped = (Role.IGNORED,) if in_full else (Role.IGNORED, Role.ALL_MAIL)
+    watched = [known for known in layout.folders if known.role not in skipped]
+    has_all_mail = any(known.role is Role.ALL_MAIL for known in watched)
     remembered = {folder.name: folder for folder in work.store.folders.present()}
     mail_left = False
     # In this order, a message that All Mail shows has also been seen wherever else it is.
-    for known in sorted(
-        watched.values(), key=lambda k: (k.role is not Role.ALL_MAIL, k.name == INBOX)
-    ):
+    for known in sorted(watched, key=lambda k: (k.role is not Role.ALL_MAIL, k.name == INBOX)):
         folder = remembered.get(known.name)
         work.progress("", 0, 0)
         with work.bearing_with(known.path):
             if folder and known.name != INBOX:
                 status = statuses.get(known.name) or work.session.status(known.name)
-                if status == folder.status and (status.modseq or known.name not in flags_due):
+                is_due = known.name in flags_due
+                if status._replace(modseq=folder.status.modseq) == folder.status and not (
+                    in_full and _may_have_news(work, layout, folder, status, is_due, has_all_mail)
+                ):
                     identify_arrivals(work, folder)
                     continue
-            mail_left |= _visit(work, known, folder)
+            mail_left |= _visit(work, layout, known, folder, in_full=in_full)
     return mail_left
+
+
+def _may_have_news(
+    work: Work, layout: Layout, folder: Folder, status: Status, is_due: bool, has_all_mail: bool
+) -> bool:
+    """Whether to open a folder in which no mail has come or gone."""
+    if folder.role in FLAGS_UNWATCHED:
+        return False
+    if folder.role is Role.ALL_MAIL and labels.is_screening_due(work, layout):
+        return True
+    if not status.modseq:
+        return is_due
+    if status.modseq == folder.status.modseq:
+        return False
+    # Gmail has one modseq for the whole account, so its rise says nothing of any one label.
+    if work.session.has("X-GM-EXT-1") and folder.role in LABEL_ROLES:
+        return is_due and not has_all_mail
+    return True
 
 
 def _note_changed_folders(work: Work, layout: Layout) -> None:
@@ -79,7 +115,9 @@ def _change_role(work: Work, folder: Folder, known: Known, *, given: bool) -> No
         work.log(f"forgot {lessons} from {known.path}, whose role is now {known.role}")
 
 
-def _visit(work: Work, known: Known, folder: Folder | None) -> bool:
+def _visit(
+    work: Work, layout: Layout, known: Known, folder: Folder | None, *, in_full: bool
+) -> bool:
     session, store = work.session, work.store
     try:
         status = session.open(known.name)
@@ -93,9 +131,16 @@ def _visit(work: Work, known: Known, folder: Folder | None) -> bool:
         with store.transaction():
             folder = store.folders.enter(*known, status, work.now)
 
-    flags = _changed_flags(work, folder, status)
+    flags: dict[int, Flag] = {}
+    if in_full:
+        flags = _changed_flags(work, folder, status)
+    elif folder.status.messages:  # The changes since the old modseq are still to be fetched.
+        status = status._replace(modseq=folder.status.modseq)
     added, removed = _changed_uids(work, folder, status)
-    if flags or added or removed or status != folder.status:
+    screening = None
+    if folder.role is Role.ALL_MAIL:
+        screening = labels.screen(work, layout, folder, added | flags.keys())
+    if flags or added or removed or screening or status != folder.status:
         work.saw_change |= bool(added or removed or status.modseq != folder.status.modseq)
         # A lower UID is old mail that has slid into view: Yahoo shows only part of a big folder.
         news_from = folder.status.uidnext if store.facts.last_pass else folder.first_uidnext
@@ -104,13 +149,16 @@ def _visit(work: Work, known: Known, folder: Folder | None) -> bool:
             store.folders.remove_copies(folder, removed)
             store.folders.add_copies(folder, {uid: work.now * (uid >= news_from) for uid in added})
             store.folders.set_observed(folder, status)
+            if screening:
+                store.folders.share_flags(folder, flags)
+                labels.apply(work, folder, screening)
     identify_arrivals(work, folder)
     return bool(removed)
 
 
 def _changed_flags(work: Work, folder: Folder, status: Status) -> dict[int, Flag]:
     old, session = folder.status, work.session
-    if not old.messages or not status.messages or folder.role in (Role.SENT, Role.TRASH):
+    if not old.messages or not status.messages or folder.role in FLAGS_UNWATCHED:
         return {}
     if old.modseq and status.modseq >= old.modseq:
         return session.flags_changed(old.modseq, old.uidnext) if status.modseq > old.modseq else {}
@@ -123,7 +171,14 @@ def _changed_uids(work: Work, folder: Folder, status: Status) -> tuple[set[int],
     added: set[int] = set()
     removed: set[int] = set()
     listed_below = old.uidnext
-    if 0 < status.uidnext - old.uidnext <= session.page and status.messages:
+    new_uids = range(old.uidnext, status.uidnext)
+    if (
+        folder.role is Role.INBOX
+        and old.messages + len(new_uids) == status.messages
+        and old.messages
+    ):
+        return set(new_uids), removed  # So all of them are there, and a round trip is saved.
+    if 0 < len(new_uids) <= session.page and status.messages:
         added.update(session.uids_between(old.uidnext, status.uidnext - 1))
         listed_below = status.uidnext
     if old.messages + len(added) == status.messages and listed_below >= status.uidnext:
@@ -146,8 +201,8 @@ def _differing(
     if len(expected) == count and high <= listed_below:
         return
     short = min(SHORT_LIST, session.page) if expected else session.page
-    if count <= short:
-        yield set(expected), set(session.uids_between(low, high - 1))
+    if count <= short:  # Proton refuses to search an empty folder.
+        yield set(expected), set(session.uids_between(low, high - 1) if count else ())
         return
     step = max(short, ceil(count / PROBES))
     positions = range(position + step, position + count, step)

@@ -1,17 +1,19 @@
 """One pass. It serves start-up, a poll, an IDLE wake-up and recovery from a crash alike."""
 
+import sys
 from dataclasses import dataclass, field
 
-from mailsorter.errors import ConnectionLost, FolderError, Unanswered, UsageError
+from mailsorter.errors import ConnectionLost, Unanswered
 from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.sorting.creation import create_missing
 from mailsorter.sorting.digest import send_digest_if_due
 from mailsorter.sorting.faults import remembering_faults
-from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout, survey_with_statuses
+from mailsorter.sorting.folders import FolderLister, Layout, Survey
 from mailsorter.sorting.follow import follow_changes
 from mailsorter.sorting.identify import identify_history
 from mailsorter.sorting.judge import judge
 from mailsorter.sorting.moves import send_moves
-from mailsorter.sorting.observe import observe
+from mailsorter.sorting.observe import glance, observe
 from mailsorter.sorting.renames import as_renamed, follow_renames, report_renames
 from mailsorter.sorting.seed import seed
 from mailsorter.sorting.senders import reread_senders
@@ -30,20 +32,23 @@ class Sorter:
 
     backlog: bool = False  # whether unread mail from before the first run is still to be queued
     _flags_checked: dict[str, float] = field(default_factory=dict)
+    _lister: FolderLister = field(default_factory=FolderLister)
+    _has_observed: bool = False  # in full, in this pass
 
     def run_pass(self, work: Work) -> None:
         with remembering_faults(work):
             self._sort(work)
 
     def _sort(self, work: Work) -> None:
-        layout = self.catch_up(work)
-        reread_senders(work)
-        seed(work)
-
-        layout = self.move(work, layout)  # what an earlier pass left undone
-        while judge(work, layout):
-            work.refusals.clear()  # An old move that always fails must not use up the tries.
-            layout = self.move(work, layout)
+        survey, self._has_observed = self._survey(work), False
+        if _is_new_mail_next(work, survey):
+            # If mail has left a folder, only a full look can tell where it went.
+            if glance(work, survey) or follow_changes(work):
+                survey = self._survey(work)
+            else:
+                self._judge_and_move(work, survey.layout)
+        if not self._has_observed:  # A move is followed by a full look anyway.
+            self._judge_and_move(work, self.catch_up(work, survey))
 
         # The rest can wait until new mail has been dealt with.
         settle(work)
@@ -59,9 +64,17 @@ class Sorter:
             _tidy(work)
             work.store.facts.last_pass = work.now
 
-    def catch_up(self, work: Work) -> Layout:
+    def _judge_and_move(self, work: Work, layout: Layout) -> None:
+        reread_senders(work)
+        seed(work)
+        layout = self.move(work, layout)  # what an earlier pass left undone
+        while judge(work, layout):
+            work.refusals.clear()  # An old move that always fails must not use up the tries.
+            layout = self.move(work, layout)
+
+    def catch_up(self, work: Work, survey: Survey | None = None) -> Layout:
         """Observe and plan until the store says where everything is."""
-        layout, mail_left = self._observe(work)
+        layout, mail_left = self._observe(work, survey)
         if mail_left:  # It may have gone to a folder that had just been looked at.
             layout, _ = self._observe(work)
         if not work.store.facts.last_pass:
@@ -79,15 +92,20 @@ class Sorter:
             layout = self.catch_up(work)
         return layout
 
-    def _observe(self, work: Work) -> tuple[Layout, bool]:
+    def _survey(self, work: Work) -> Survey:
         work.account = as_renamed(work.account, work.store)
-        layout, statuses = survey_with_statuses(work.session, work.account)
-        for change in follow_renames, _create_missing:
-            if change(work, layout):
-                layout, statuses = survey_with_statuses(work.session, work.account)
-        work.warnings += layout.mistakes.get("file_into", []) + layout.warnings
-        report_renames(work, layout)
-        return layout, observe(work, layout, statuses, self._flags_due(work, layout))
+        survey = self._lister.survey(work.session, work.account)
+        for change in follow_renames, create_missing:
+            if change(work, survey.layout):
+                survey = self._lister.survey(work.session, work.account)
+        work.warnings += survey.layout.mistakes.get("file_into", []) + survey.layout.warnings
+        report_renames(work, survey.layout)
+        return survey
+
+    def _observe(self, work: Work, survey: Survey | None = None) -> tuple[Layout, bool]:
+        survey = survey or self._survey(work)
+        self._has_observed = True
+        return survey.layout, observe(work, survey, self._flags_due(work, survey.layout))
 
     def _flags_due(self, work: Work, layout: Layout) -> set[str]:
         """Every folder at first. After that they take turns, since each costs round trips."""
@@ -101,46 +119,24 @@ class Sorter:
         return due
 
 
+def _is_new_mail_next(work: Work, survey: Survey) -> bool:
+    """Whether mail has come, and no older work is waiting. That would need the flags first."""
+    store, status = work.store, survey.statuses.get(INBOX)
+    if not (store.facts.seeded and (inboxes := store.folders.present(Role.INBOX))):
+        return False
+    has_grown = status is not None and status.uidnext > inboxes[0].status.uidnext
+    messages = store.messages
+    return (has_grown or work.session.mail_announced) and not (
+        messages.changed(1, sys.maxsize) or messages.waiting(1, but=()) or messages.ready_to_move()
+    )
+
+
 def _send_moves(work: Work, layout: Layout) -> bool:
     try:
         return send_moves(work, layout)
     except Unanswered as error:  # Looking will show what came of it.
         work.log(f"reconnected: {error}")
         return True
-
-
-def _create_missing(work: Work, layout: Layout) -> bool:
-    """Returns whether it made a folder. A spam folder that has gone is waited for, not replaced."""
-    account, session = work.account, work.session
-    if clash := layout.mistakes.get("unknown_folder"):
-        raise UsageError(clash[0])
-    missing = [path for path, known in layout.created.items() if not known]
-    if not layout.spam:
-        known = work.store.folders.by_id().values()
-        had = {folder.path.casefold() for folder in known if folder.role is Role.SPAM}
-        if account.spam_folder and account.spam_folder.casefold() not in had:
-            # If it is misspelt, the real one could be learned as good mail.
-            raise UsageError("\n".join(layout.mistakes["spam_folder"]))
-        if not had:
-            missing.append(NEW_SPAM_FOLDER)
-    if session.read_only or not session.can_move:
-        return False
-    made = [path for path in missing if _create(work, path)]
-    return bool(made)
-
-
-def _create(work: Work, path: str) -> bool:
-    # A server that does not say where folders go may want them under the inbox.
-    for choice in [path] if work.session.has("NAMESPACE") else [path, f"{INBOX}/{path}"]:
-        try:
-            work.session.create(choice)
-        except FolderError as error:
-            refusal = error
-        else:
-            work.log(f"created the folder {choice}")
-            return True
-    work.warnings.append(f"Cannot create the folder {path}: {refusal}")
-    return False
 
 
 def _tidy(work: Work) -> None:

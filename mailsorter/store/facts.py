@@ -33,6 +33,7 @@ class Facts:
     seeded = Fact(False)  # whether the first run has learned the mailbox's history
     last_digest = Fact(0.0)
     faults = Fact[list[Any]]([])  # the spots at which the server fails
+    ignored_labels = Fact[list[str]]([])  # on Gmail, when All Mail was last screened for them
     former_names = Fact[Mapping[str, Sequence[str]]]({})  # of renamed folders, by their paths
 
     # What silence is judged by

@@ -2,11 +2,16 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role, Status
 from mailsorter.store.records import Folder
+
+HIDDEN = 0  # in place of a message's id, for a copy that must not be read
+LABEL_ROLES = (Role.FILED, Role.KEPT, Role.UNKNOWN)  # On Gmail, All Mail shows their flags too.
 
 _SOME = "folder = ? AND uid IN (SELECT value FROM json_each(?))"
 _DRAGGED_FROM = (
@@ -20,18 +25,12 @@ class Folders:
         self._sql = database.execute
         self._many = database.executemany
         self._loaded: dict[int, Folder] | None = None
+        self._named: defaultdict[str, list[int]] | None = None
 
     def by_id(self) -> dict[int, Folder]:
-        """All that were ever seen, gone or not."""
+        """All that were ever seen, gone or not. A folder that changes gets a new record."""
         if self._loaded is None:
-            rows = self._sql("SELECT * FROM folders")
-            self._loaded = {
-                id: Folder(
-                    id, name, path, Role(role), Status(*status), first,
-                    gone=bool(gone), seeded=bool(seeded), renumbered=bool(renumbered),
-                )
-                for id, name, path, role, *status, first, gone, renumbered, seeded in rows
-            }  # fmt: skip
+            self._loaded = {row[0]: _folder(*row) for row in self._sql("SELECT * FROM folders")}
         return self._loaded
 
     def present(self, *roles: Role) -> list[Folder]:
@@ -40,7 +39,7 @@ class Folders:
 
     def enter(self, name: str, path: str, role: Role, status: Status, now: float) -> Folder:
         """Note a folder that is new, renumbered or back after an absence."""
-        namesakes = [folder for folder in self.by_id().values() if folder.name == name]
+        namesakes = [self.by_id()[id] for id in self._ids_by_name()[name]]
         for folder in namesakes:
             if not folder.gone:
                 self.mark_gone(folder, now)
@@ -57,8 +56,8 @@ class Folders:
             " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
             (name, path, role, status.uidvalidity, status.uidnext, renumbered, seeded),
         ).fetchall()
-        self._loaded = None
-        return self.by_id()[added[0][0]]
+        self._ids_by_name()[name].append(added[0][0])
+        return self._reload(added[0][0])
 
     def mark_gone(self, folder: Folder, now: float) -> None:
         self._update(folder, gone=now)
@@ -73,16 +72,23 @@ class Folders:
     def rename(self, folder: Folder, name: str, path: str) -> None:
         """All that refers to it by its path follows."""
         self._update(folder, name=name, path=path)
+        self._named = None
         self._sql("UPDATE lessons SET folder = ? WHERE folder = ?", (path, folder.path))
         self._sql("UPDATE moves SET path = ? WHERE path = ?", (path, folder.path))
 
-    def taught_by(self, folder: Folder, *, spam: bool) -> list[bytes]:
-        """The keys of the lessons that stand only because their mail is in this folder."""
+    def taught_by(
+        self, folder: Folder, *, spam: bool, among: Collection[int] | None = None
+    ) -> list[bytes]:
+        """The keys of the lessons that stand only because their mail, or these UIDs, are here."""
         query = (
             "SELECT key FROM messages JOIN lessons USING (key)"
             " WHERE place = ? AND spam = ? AND source NOT IN (?, ?)"
         )
-        return [key for (key,) in self._sql(query, (folder.id, spam, Source.FLAG, Source.TRAIN))]
+        values: list[object] = [folder.id, spam, Source.FLAG, Source.TRAIN]
+        if among is not None:
+            query += f" AND id IN (SELECT message FROM copies WHERE {_SOME})"
+            values += folder.id, json.dumps(list(among))
+        return [key for (key,) in self._sql(query, values)]
 
     def mark_seeded(self, folders: Iterable[Folder], seeded: bool = True) -> None:
         for folder in folders:
@@ -134,6 +140,34 @@ class Folders:
                 ((flags[uid], folder.id, uid) for uid in changed),
             )
 
+    def share_flags(self, all_mail: Folder, flags: Mapping[int, Flag]) -> None:
+        """On Gmail a message has the same flags under every label. Only \\Deleted is its own."""
+        query = (
+            "SELECT other.folder, other.uid, other.flags, own.uid FROM copies AS own"
+            " JOIN copies AS other ON other.message = own.message AND other.folder != own.folder"
+            f" WHERE own.folder = ? AND own.message != {HIDDEN}"
+            " AND own.uid IN (SELECT value FROM json_each(?))"
+        )
+        shared: dict[int, dict[int, Flag]] = defaultdict(dict)
+        for id, uid, old, own in self._sql(query, (all_mail.id, json.dumps(list(flags)))):
+            shared[id][uid] = flags[own] & ~Flag.DELETED | old & Flag.DELETED
+        for id, its_flags in shared.items():
+            if (label := self.by_id()[id]).role in LABEL_ROLES:
+                self.set_flags(label, its_flags)
+
+    def hide(self, folder: Folder, uids: Collection[int]) -> None:
+        """These copies still count towards the folder's size, but are no message's."""
+        some = folder.id, json.dumps(list(uids))
+        self._mark_changed(_SOME, *some)
+        self._sql(f"UPDATE copies SET message = {HIDDEN} WHERE {_SOME}", some)
+
+    def show(self, folder: Folder, uids: Collection[int]) -> None:
+        """Those of them that were hidden are to be identified, as mail that was there all along."""
+        self._sql(
+            f"UPDATE copies SET message = NULL, appeared = 0 WHERE message = {HIDDEN} AND {_SOME}",
+            (folder.id, json.dumps(list(uids))),
+        )
+
     def set_observed(self, folder: Folder, status: Status) -> None:
         if (status.uidnext, status.modseq) != (folder.status.uidnext, folder.status.modseq):
             self._update(folder, uidnext=status.uidnext, modseq=status.modseq)
@@ -162,7 +196,7 @@ class Folders:
     def _count(self, folder: Folder, more: int) -> None:
         if more:
             self._sql("UPDATE folders SET messages = messages + ? WHERE id = ?", (more, folder.id))
-            self._loaded = None
+            self._reload(folder.id)
 
     def _mark_changed(self, copies: str, *values: object) -> None:
         chosen = f"SELECT message FROM copies WHERE {copies}"
@@ -171,4 +205,24 @@ class Folders:
     def _update(self, folder: Folder, **values: object) -> None:
         columns = ", ".join(f"{column} = ?" for column in values)
         self._sql(f"UPDATE folders SET {columns} WHERE id = ?", (*values.values(), folder.id))
-        self._loaded = None
+        self._reload(folder.id)
+
+    def _reload(self, id: int) -> Folder:
+        row = self._sql("SELECT * FROM folders WHERE id = ?", (id,)).fetchone()
+        self.by_id()[id] = folder = _folder(*row)
+        return folder
+
+    def _ids_by_name(self) -> defaultdict[str, list[int]]:
+        if self._named is None:
+            self._named = defaultdict(list)
+            for folder in self.by_id().values():
+                self._named[folder.name].append(folder.id)
+        return self._named
+
+
+def _folder(id: int, name: str, path: str, role: str, *rest: Any) -> Folder:
+    *status, first_uidnext, gone, renumbered, seeded = rest
+    return Folder(
+        id, name, path, Role(role), Status(*status), first_uidnext,
+        gone=bool(gone), seeded=bool(seeded), renumbered=bool(renumbered),
+    )  # fmt: skip
