@@ -19,6 +19,7 @@ class Provider:
 
 _APP_PASSWORD = "It needs an app password, not your usual one. Make one at "
 _TURN_ON_IMAP = "First turn on IMAP access in the settings of its web mail."
+_AUTHORISATION_CODE = _TURN_ON_IMAP + " The code that it then shows is the password."
 
 PROVIDERS = (
     Provider(
@@ -32,7 +33,8 @@ PROVIDERS = (
         "Microsoft",
         "outlook.* hotmail.* live.* msn.com",
         "outlook.office365.com",
-        "It takes only OAuth2. Register an app at https://entra.microsoft.com to get a client id.",
+        "It takes only OAuth2. Register an app at https://entra.microsoft.com to get a client id. "
+        "An app for personal accounts alone needs --tenant consumers.",
         oauth2="microsoft",
         takes_passwords=False,
     ),
@@ -66,6 +68,8 @@ PROVIDERS = (
     ),
     Provider("GMX", "gmx.*", "imap.gmx.com", _TURN_ON_IMAP),
     Provider("WEB.DE", "web.de", "imap.web.de", _TURN_ON_IMAP),
+    Provider("NetEase", "163.com", "imap.163.com", _AUTHORISATION_CODE),
+    Provider("NetEase", "126.com", "imap.126.com", _AUTHORISATION_CODE),
     Provider(
         "Proton",
         "proton.me protonmail.com protonmail.ch pm.me",

@@ -34,7 +34,7 @@ class Session:
         self._link, self.read_only = link, read_only
         self._contents = Contents(link)
         self._separator = "/"
-        self.mail_announced = False  # whether the last IDLE ended because mail had come
+        self.mail_announced = False  # whether IDLE has told of mail since the folder was opened
 
     def has(self, capability: str) -> bool:
         return capability in self._link.capabilities
@@ -97,7 +97,7 @@ class Session:
 
     def open(self, name: str, *, writable: bool = False) -> Status:
         link = self._link
-        link.opened = None
+        link.opened, self.mail_announced = None, False
         if name == INBOX:  # Nothing can be done without it, so it is never passed over.
             with essential(link.account.host):
                 return link.open(name, writable)

@@ -1,9 +1,17 @@
 """The password goes only to a server that has proved who it is."""
 
+from contextlib import closing
+
 import pytest
 import trustme
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from tests.servers import on_dovecot
+from tests.owner import Owner, ago
+from tests.servers import Dovecot, on_dovecot
+from tests.sorter import Sorter
 
 pytestmark = on_dovecot(tls=True)
 both_kinds = pytest.mark.parametrize("security", ["tls", "starttls"])
@@ -53,3 +61,21 @@ def test_a_failed_starttls_never_falls_back_to_plain_text(server, sorter, proxy,
     assert "STARTTLS" in sorter.once(exit_code=1).output
     assert proxy.connections
     assert proxy.count("LOGIN", "AUTHENTICATE") == 0
+
+
+def test_an_authority_without_key_usage_is_trusted(tmp_path, sorter):
+    """Plain `openssl req -x509` makes such a one, and Python 3.13 began to refuse it."""
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=plain")
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, ago(days=1), ago(days=-1))
+    builder = builder.add_extension(x509.BasicConstraints(True, None), critical=True)
+    builder = builder.add_extension(
+        x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False
+    )
+    authority = trustme.CA.from_pem(
+        builder.sign(key, hashes.SHA256()).public_bytes(Encoding.PEM),
+        key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()),
+    )
+    with Dovecot(tls=authority) as server, closing(Owner(server)) as owner:
+        sorter = Sorter(tmp_path / "plain", owner)
+        secure(sorter, server, "tls", ca_file=str(server.ca_file))
+        assert "logged in" in sorter.command("check").output

@@ -31,6 +31,7 @@ class AuthorizationServer(ThreadingHTTPServer):
         self.user = user
         self.consents = True
         self.rotates = True
+        self.basic_only = False  # whether it takes the client's secret only by HTTP Basic
         self.lifetime = 3600
         self.delay = 0
         self.next_answers = []  # (status, body) to give at /token in place of the real ones
@@ -114,7 +115,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, form):
         endpoint = getattr(self.server, urlsplit(self.path).path.strip("/"))
-        status, answer = endpoint(dict(parse_qsl(form)))
+        fields = dict(parse_qsl(form))
+        if self.server.basic_only and fields.pop("client_secret", None) is None:
+            login = base64.b64decode(self.headers.get("Authorization", "Basic ")[6:]).decode()
+            fields["client_secret"] = login.removeprefix(f"{CLIENT_ID}:")
+        status, answer = endpoint(fields)
         body = (answer if isinstance(answer, str) else json.dumps(answer)).encode()
         self.send_response(status)
         if status // 100 == 3:

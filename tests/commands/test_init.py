@@ -176,6 +176,8 @@ def test_microsoft_is_led_to_oauth2(path, monkeypatch, tmp_path):
         ("Pat@GMail.com", "imap.gmail.com"),
         ("pat@yahoo.com.br", "imap.mail.yahoo.com"),
         ("pat@gmx.de", "imap.gmx.net"),
+        ("pat@yahoo.co.jp", "imap.mail.yahoo.co.jp"),
+        ("pat@gmx.eu", "imap.gmx.net"),
         ("pat@gmx.fr", "imap.gmx.com"),
         ("pat@live.example.com", None),
         ("pat", None),

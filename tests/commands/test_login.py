@@ -72,6 +72,12 @@ def test_by_device_code(sorter, provider):
     assert (sorter.state_dir / "pat.tokens").stat().st_mode & 0o777 == 0o600
 
 
+def test_a_server_may_take_the_client_secret_only_by_http_basic(sorter, provider):
+    provider.basic_only = True
+    sorter.command("login", "pat")
+    assert token(sorter, renew=True) in provider.access_tokens
+
+
 def test_by_a_browser_on_this_machine(sorter, provider):
     with browser_login(sorter, stdin=subprocess.DEVNULL) as (process, address):
         visit(address.partition("?")[0] + "favicon.ico")

@@ -10,6 +10,8 @@ import pytest
 from tests.owner import Owner
 from tests.sorter import Sorter
 
+NAMESPACE_WITH_EXTENSION = b'* NAMESPACE (("" "/" "X-PARAM" ("FLAG"))) NIL NIL\r\n'
+
 
 def before_the_end_of(name, line):
     """A script that adds a line to the answer to every such command."""
@@ -40,6 +42,32 @@ def test_the_owner_takes_the_message_just_before_the_move(owner, trained, proxy)
     log = trained.once(exit_code=None).output + trained.once().output
     assert owner.where(spam) == "Archive"
     assert "moved to Junk" not in log
+
+
+def test_a_namespace_may_have_an_extension(trained, proxy, make):
+    proxy.on_reply = lambda _, r: NAMESPACE_WITH_EXTENSION if r.startswith(b"* NAMESPACE") else r
+    assert trained.sorts(make("pills")) == "Junk"
+
+
+def test_the_answer_to_a_search_may_have_several_lines(owner, sorter, proxy):
+    owner.put_history()
+    proxy.on_reply = lambda _, reply: re.sub(rb"\A(\* SEARCH \d+) ", rb"\1\r\n* SEARCH ", reply)
+    assert len(sorter.learns()) == 72
+
+
+@pytest.mark.parametrize("name", [b"Entw\xfcrfe", "Übrige".encode()])
+def test_a_name_that_is_not_ascii_goes_back_byte_for_byte(owner, sorter, proxy, make, name):
+    owner.put("Alias", make("work"))
+    asked = []
+
+    def translate(command):
+        asked.append(command.arguments)
+        command.arguments = command.arguments.replace(name, b"Alias")
+
+    proxy.on_command = translate
+    proxy.on_reply = lambda _, reply: reply.replace(b" Alias", b' "%s"' % name)
+    assert sorter.learns() == ["good by history"]
+    assert b'"%s"' % name in asked
 
 
 def test_the_newest_message_is_not_taken_for_a_new_one(owner, sorter):

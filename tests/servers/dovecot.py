@@ -31,7 +31,8 @@ class Dovecot(ServerProcess):
     hide               capabilities to leave out, such as "MOVE UIDPLUS"
     separator, prefix  how folders are named: "." and "INBOX." make it look like Courier
     folders            what each new user has: name -> special-use mark, or None for no mark
-    tls                STARTTLS on `port` and TLS on `tls_port`, for "localhost", by `ca_file`
+    tls                STARTTLS on `port` and TLS on `tls_port`, for "localhost", by `ca_file`;
+                       True, or the trustme.CA to sign with
     quota              the most messages that a user may have
     master_password    lets "master" log in as `user*master`
     introspection_url  turns on XOAUTH2; the token is posted there, and the reply must hold
@@ -57,7 +58,7 @@ class Dovecot(ServerProcess):
     ):
         super().__init__(_find_installation())
         self.tls_port = free_port() if tls else 0
-        self.ca_file = self._make_certificates() if tls else None
+        self.ca_file = self._make_certificates(tls) if tls else None
         if hide:
             offered = (capabilities or CAPABILITIES).split()
             capabilities = " ".join(name for name in offered if name not in hide.split())
@@ -97,8 +98,8 @@ class Dovecot(ServerProcess):
         (self.folder / "users" / user.login).unlink()
         shutil.rmtree(self.folder / "mail" / user.login, ignore_errors=True)
 
-    def _make_certificates(self):
-        authority = trustme.CA()
+    def _make_certificates(self, tls):
+        authority = tls if isinstance(tls, trustme.CA) else trustme.CA()
         certificate = authority.issue_cert("localhost", self.host)
         self._write("cert.pem", certificate.cert_chain_pems[0].bytes().decode())
         self._write("key.pem", certificate.private_key_pem.bytes().decode())

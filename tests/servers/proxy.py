@@ -212,7 +212,9 @@ class _Link:
 
     def _note(self, tag, name, arguments):
         if name in ("SELECT", "EXAMINE"):
-            self._folder = re.match(rb'"(?:\\.|[^"])*"|\S+', arguments)[0].strip(b'"').decode()
+            self._folder = (
+                re.match(rb'"(?:\\.|[^"])*"|\S+', arguments)[0].strip(b'"').decode("latin-1")
+            )
         self._proxy.commands.append(command := Command(tag, name, arguments, self._folder))
         return command
 
