@@ -101,12 +101,11 @@ class Client(IMAPClient):  # type: ignore[misc]
             raise self.Error(reply[-1] or b"")
         return self.take_untagged()
 
-    def pipelined(self, command: str, argument_lists: Sequence[Sequence[str]]) -> Untagged:
-        """The same command many times, in one round trip. Those that are refused bring nothing."""
-        tags = [self._imap._command(command, *arguments) for arguments in argument_lists]
-        for tag in tags:
-            self._imap._get_tagged_response(tag)
-        return self.take_untagged()
+    def pipelined(self, commands: Sequence[Sequence[str]]) -> tuple[list[bool], Untagged]:
+        """Send them all in one round trip, as imapclient cannot. Returns which were answered OK."""
+        tags = [self._imap._command(*command) for command in commands]
+        results = [self._imap._get_tagged_response(tag)[0] == "OK" for tag in tags]
+        return results, self.take_untagged()
 
     def wait_for_news(self, interrupt: socket.socket, seconds: float, timeout: float) -> set[bytes]:
         """IDLE, and return the kinds of news that came. `timeout` is for the server's answers."""

@@ -19,6 +19,7 @@ from mailsorter.sequences import batched
 
 IDLE_TIMEOUT = 15  # seconds. Ending IDLE is no work, so silence means that the link is dead.
 PIPELINED = 100  # commands; so few fit in a socket's buffer, however slowly the server reads
+LIST_ALL = ("LIST", '"" "*"')
 
 
 @contextmanager
@@ -54,13 +55,16 @@ class Session:
 
     # Folders
 
-    def list_folders(self) -> tuple[list[Listing], dict[str, Status]]:
-        """Every folder, and the status of as many as the server tells in the same breath."""
+    def list_folders(self, expected: Sequence[str] = ()) -> tuple[list[Listing], dict[str, Status]]:
+        """Every folder, and the status of as many as one round trip can bring.
+
+        Without LIST-STATUS, those are the `expected` ones.
+        """
         link = self._link
         if link.opened and link.opened.name != INBOX:
             self.open(INBOX)  # The status of an open folder may be stale.
         with essential(link.account.host):
-            answer = self._list()
+            answer = self._list(expected)
         lines = replies.split_replies(answer.get("LIST", []))
         read = (replies.read_listing(line, link.prefix, link.shared) for line in lines)
         listings = [listing for listing in read if listing]
@@ -69,16 +73,10 @@ class Session:
 
     def statuses(self, names: Iterable[str]) -> dict[str, Status]:
         """As many as can be had at once. Ask for each of the others to hear what is wrong."""
-        link, found = self._link, {}
-        sound = (name for name in names if Spot("STATUS", name) not in link.faults.known)
-
-        def ask(some: Sequence[str]) -> Untagged:
-            questions = [(quoted(name), self._counters) for name in some]
-            return link.call(lambda client: client.pipelined("STATUS", questions))
-
+        found: dict[str, Status] = {}
         with suppress(FolderError):
-            for some in batched(sound, PIPELINED):
-                found.update(_statuses(link.guarded(Spot("STATUS"), partial(ask, some))))
+            for some in batched(names, PIPELINED):
+                found |= _statuses(self._with_statuses(some)[1])
         return found
 
     def status(self, name: str) -> Status:
@@ -232,16 +230,27 @@ class Session:
         self._link.call(change)
         return self._link.client.take_untagged()
 
-    def _list(self) -> Untagged:
+    def _list(self, expected: Sequence[str]) -> Untagged:
         def ask(*options: str) -> Untagged:
-            return self._link.call(lambda client: client.unparsed("LIST", '"" "*"', *options))
+            return self._link.call(lambda client: client.unparsed(*LIST_ALL, *options))
 
-        if self.has("LIST-STATUS"):
-            marks = "SPECIAL-USE " if self.has("SPECIAL-USE") else ""
-            in_full = partial(ask, f"RETURN ({marks}STATUS {self._counters})")
-            with suppress(FolderError):  # One damaged folder can make all of it fail.
+        with suppress(FolderError):  # One damaged folder can make all of it fail.
+            if self.has("LIST-STATUS"):
+                marks = "SPECIAL-USE " if self.has("SPECIAL-USE") else ""
+                in_full = partial(ask, f"RETURN ({marks}STATUS {self._counters})")
                 return self._link.guarded(Spot("LIST-STATUS"), in_full)
+            (is_listed, *_), answer = self._with_statuses(expected[:PIPELINED], LIST_ALL)
+            if is_listed:
+                return answer
         return ask()
+
+    def _with_statuses(
+        self, names: Sequence[str], *first: Sequence[str]
+    ) -> tuple[list[bool], Untagged]:
+        link = self._link
+        sound = (name for name in names if Spot("STATUS", name) not in link.faults.known)
+        commands = [*first, *(("STATUS", quoted(name), self._counters) for name in sound)]
+        return link.guarded(Spot("STATUS"), lambda: link.call(lambda c: c.pipelined(commands)))
 
     def _look(self, request: str, ask: Callable[[], Answer]) -> Answer:
         """Ask about the open folder."""

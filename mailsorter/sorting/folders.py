@@ -66,12 +66,14 @@ class FolderLister:
 
     def __init__(self) -> None:
         self._lay_out = lru_cache(maxsize=1)(lay_out)
+        self._watched: list[str] = []
 
     def survey(self, session: Session, account: Account) -> Survey:
-        listings, statuses = session.list_folders()
+        listings, statuses = session.list_folders(self._watched)
         layout = self._lay_out(tuple(listings), account, session.has("X-GM-EXT-1"))
-        watched = (one.name for one in layout.folders if one.role not in (Role.INBOX, Role.IGNORED))
-        statuses |= session.statuses([name for name in watched if name not in statuses])
+        unasked = (Role.INBOX, Role.IGNORED)  # The inbox is opened in every pass anyway.
+        self._watched = [one.name for one in layout.folders if one.role not in unasked]
+        statuses |= session.statuses([name for name in self._watched if name not in statuses])
         return Survey(layout, statuses)
 
 

@@ -1,7 +1,5 @@
 """New mail is moved after a few round trips, and haste never costs a verdict what it needs."""
 
-from itertools import groupby
-
 import pytest
 
 pytestmark = pytest.mark.parametrize(
@@ -9,7 +7,7 @@ pytestmark = pytest.mark.parametrize(
 )
 
 
-def test_one_spam_is_moved_within_eight_round_trips(owner, trained, proxy):
+def test_one_spam_is_moved_within_seven_round_trips(owner, trained, proxy):
     for number in range(15):
         owner.put(f"Folder {number}", owner.samples.make("work"))
     with trained.daemon() as daemon:
@@ -17,9 +15,9 @@ def test_one_spam_is_moved_within_eight_round_trips(owner, trained, proxy):
         proxy.reset_counts()
         daemon.junks(owner)
     names = [command.name for command in proxy.commands]
-    # DONE is no command. A run of STATUS is sent at once, which `benchmarks/far_away.py` times.
-    runs = groupby(names[: names.index("UID MOVE") + 1])
-    assert 1 + sum(1 if name == "STATUS" else len(list(run)) for name, run in runs) <= 8
+    # DONE is no command. STATUS goes out with the LIST, as `benchmarks/far_away.py` shows.
+    waited_for = [name for name in names[: names.index("UID MOVE") + 1] if name != "STATUS"]
+    assert len(["DONE", *waited_for]) <= 7
 
 
 @pytest.mark.parametrize("style", ["move", "copy-flag", "copy-delete", "append-delete"])
