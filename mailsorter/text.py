@@ -14,6 +14,11 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def some_of(names: list[str], shown: int = 10) -> str:
+    rest = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + rest
+
+
 def odds_in_words(score: float, sides: tuple[str, str] = ("good", "spam")) -> str:
     """From the log odds of the second side against the first."""
     side = sides[score > 0]

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from mailsorter.cli.options import account_options, chosen_accounts, json_option
+from mailsorter.cli.options import account_options, chosen_users, json_option
 from mailsorter.cli.output import say, say_json, say_table
 from mailsorter.config import Account
 from mailsorter.errors import MailsorterError, UsageError
@@ -34,8 +34,9 @@ def check(config_path: Path | None, account_name: str | None, as_json: bool) -> 
     Example:
       mailsorter check --config config.yaml
     """
-    code, results = 0, {}
-    for account in chosen_accounts(config_path, account_name):
+    _, users = chosen_users(config_path, account_name)
+    code, results = int(bool(users.failure)), {}
+    for account in users.accounts.values():
         layout, problems = _examine(account)
         code = max([code, *(one.exit_code for one in problems)])
         results[account.name] = {

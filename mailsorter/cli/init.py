@@ -143,8 +143,9 @@ def _say_what_is_next(draft: Draft) -> None:
     say("To see what it would do, changing nothing:")
     say(f"  {places.command_line(draft.path, 'run', '--once', '--dry-run', '--backlog')}")
     if unit := places.system_unit(draft.path):
-        say("To start sorting, install the unit as docs/service.md shows, then:")
+        say("To start sorting:")
+        say("  sudo mailsorter service --system")
         say(f"  sudo systemctl enable --now {unit}")
     else:
-        say("To start sorting (docs/service.md shows how to keep it running):")
+        say("To start sorting (`mailsorter service` keeps it running):")
         say(f"  {places.command_line(draft.path, 'run')}")

@@ -7,9 +7,11 @@ from typing import Any, TypeVar
 import click
 
 from mailsorter import config
-from mailsorter.config import Account
-from mailsorter.config.kinds import suggestion
-from mailsorter.errors import UsageError
+from mailsorter.actions.roster import Users, users_of
+from mailsorter.cli.output import say
+from mailsorter.config import Account, Config
+from mailsorter.errors import MailsorterError, UsageError
+from mailsorter.text import some_of
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -25,10 +27,10 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 def complete_account(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
     try:
-        accounts = chosen_accounts(context.params.get("config_path"), None)
-    except UsageError:
+        users = users_of(config.load(config.find(context.params.get("config_path"))))
+    except MailsorterError:
         return []
-    return [account.name for account in accounts if account.name.startswith(typed)]
+    return [name for name in users.accounts if name.startswith(typed)]
 
 
 def account_options(command: Command) -> Command:
@@ -42,27 +44,27 @@ def account_options(command: Command) -> Command:
     return config_option(account_option(command))
 
 
-def chosen_accounts(config_path: Path | None, account_name: str | None) -> list[Account]:
-    """The named account, or all of them."""
+def chosen_users(config_path: Path | None, account_name: str | None) -> tuple[Config, Users]:
+    """The named account, or all of them. Trouble with `accounts_command` is said at once."""
     loaded = config.load(config.find(config_path))
-    if account_name is None:
-        return list(loaded.accounts.values())
-    if account_name not in loaded.accounts:
-        names = list(loaded.accounts)
-        advice = suggestion(account_name, names) or f" It has {_some_of(names)}."
-        raise UsageError(f"{loaded.path} has no account named {account_name}.{advice}")
-    return [loaded.accounts[account_name]]
+    users = users_of(loaded).only(account_name, loaded)
+    if not users.accounts:
+        raise MailsorterError(users.failure or "\n".join(users.complaints))
+    if users.failure:
+        say(f"Warning: {users.failure} These are the accounts last known.", to_stderr=True)
+    for complaint in users.complaints if account_name is None else ():
+        say(f"Warning: {complaint}", to_stderr=True)
+    return loaded, users
+
+
+def chosen_accounts(config_path: Path | None, account_name: str | None) -> list[Account]:
+    return list(chosen_users(config_path, account_name)[1].accounts.values())
 
 
 def chosen_account(config_path: Path | None, account_name: str | None) -> Account:
     """The named account, or the only one."""
     accounts = chosen_accounts(config_path, account_name)
     if len(accounts) > 1:
-        names = _some_of([account.name for account in accounts])
+        names = some_of([account.name for account in accounts])
         raise UsageError(f"the config has several accounts. Choose with --account: {names}.")
     return accounts[0]
-
-
-def _some_of(names: list[str], shown: int = 10) -> str:
-    rest = f" and {len(names) - shown:,} more" if len(names) > shown else ""
-    return ", ".join(names[:shown]) + rest

@@ -1,13 +1,13 @@
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from mailsorter import config
-from mailsorter.cli.options import account_options, chosen_accounts
+from mailsorter.cli.options import account_options
 from mailsorter.cli.output import progress_bar
-from mailsorter.daemon.logs import start_logging
+from mailsorter.daemon.census import Census
+from mailsorter.daemon.logs import errors_to_the_journal, start_logging
 from mailsorter.daemon.once import run_once
 
 
@@ -36,19 +36,18 @@ def run(
       mailsorter run --once --backlog --dry-run
     """
     start_logging(verbose=verbose, dry_run=dry_run)
-    if once:
-        accounts = chosen_accounts(config_path, account_name)
-        with progress_bar() as progress:
-            sys.exit(run_once(accounts, progress, dry_run=dry_run, backlog=backlog))
-
-    from mailsorter.daemon.service import Daemon  # `--once` has no use for a scheduler.
 
     def load() -> config.Config:
-        loaded = config.load(config.find(config_path))
-        if account_name is None:
-            return loaded
-        return replace(
-            loaded, accounts={account_name: chosen_accounts(config_path, account_name)[0]}
-        )
+        return config.load(config.find(config_path))
 
-    Daemon(load, dry_run=dry_run, backlog=backlog).run()
+    with errors_to_the_journal():
+        if once:
+            users = Census(only=account_name, dry_run=dry_run).take(load())
+            with progress_bar() as progress:
+                accounts = list(users.accounts.values())
+                code = run_once(accounts, progress, dry_run=dry_run, backlog=backlog)
+            sys.exit(code or int(bool(users.failure)))
+
+        from mailsorter.daemon.service import Daemon  # `--once` has no use for a scheduler.
+
+        Daemon(load, only=account_name, dry_run=dry_run, backlog=backlog).run()

@@ -1,43 +1,16 @@
 import sys
-import time
-from collections import Counter
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import click
 
-from mailsorter.cli.options import account_options, chosen_accounts, json_option
-from mailsorter.cli.output import say, say_json
+from mailsorter.actions.health import LATELY, Health, check_access, health_of
+from mailsorter.actions.roster import last_failure
+from mailsorter.cli.options import account_options, chosen_users, json_option
+from mailsorter.cli.output import say, say_json, say_table
 from mailsorter.cli.times import ago, local_time
-from mailsorter.config import Account
-from mailsorter.errors import StoreError
-from mailsorter.learning.lesson import Source
-from mailsorter.mail.mailbox import INBOX
-from mailsorter.store import Store, locks, reading
 from mailsorter.text import plural
 
-LATELY = 30  # days
-GRACE = 900  # seconds that a running daemon may be late with a pass before it counts as failing
-
-
-@dataclass
-class Health:
-    running: bool = False
-    connected: bool = False
-    failure: str | None = None
-    failing_since: float | None = None
-    warnings: list[str] = field(default_factory=list)
-    last_pass: float | None = None
-    spam_lessons: int = 0
-    good_lessons: int = 0
-    drags: int = 0
-    folder_lessons: dict[str, int] = field(default_factory=dict)
-    spam_waits_for: str | None = None
-    filing: bool = False
-    filing_waits_for: str | None = None
-    verdicts: dict[str, int] = field(default_factory=dict)
-    corrected: int = 0
-    corrected_share: float | None = None
+MOST_IN_FULL = 2  # accounts. More are shown as a table.
 
 
 @click.command()
@@ -46,73 +19,58 @@ class Health:
 def status(config_path: Path | None, account_name: str | None, as_json: bool) -> None:
     """Show whether each account is alive and learning. Exits with 1 if one is failing.
 
+    Three accounts or more are shown as a table, with the failing ones first.
+
     \b
     Examples:
       mailsorter status
       mailsorter status --account pat --json
     """
-    accounts = {one.name: _health(one) for one in chosen_accounts(config_path, account_name)}
+    loaded, users = chosen_users(config_path, account_name)
+    for account in {one.state_dir: one for one in users.accounts.values()}.values():
+        check_access(account)
+    healths = {name: health_of(account) for name, account in users.accounts.items()}
     if as_json:
-        say_json({name: asdict(health) for name, health in accounts.items()})
+        say_json({name: vars(health) for name, health in healths.items()})
     else:
-        for name, health in accounts.items():
+        _show_all(sorted(healths.items(), key=lambda pair: not pair[1].failure))
+    listing_failure = None if account_name else users.failure or last_failure(loaded)
+    if listing_failure and not users.failure:
+        say(f"Error: when `run` last tried it, {listing_failure} See the log.", to_stderr=True)
+    sys.exit(1 if listing_failure or any(health.failure for health in healths.values()) else 0)
+
+
+def _show_all(healths: list[tuple[str, Health]]) -> None:
+    if len(healths) <= MOST_IN_FULL:
+        for name, health in healths:
             _show(name, health)
-    sys.exit(1 if any(health.failure for health in accounts.values()) else 0)
+        return
+    headings = "account", "state", "last pass", "good", "spam", "corrected", "note"
+    say_table(headings, (_row(name, health) for name, health in healths))
+    failing = sum(bool(health.failure) for _, health in healths)
+    say(f"{failing:,} of {len(healths):,} failing. For one in full, add --account NAME.")
 
 
-def _health(account: Account) -> Health:
-    health = Health(filing=bool(account.file_into))
-    try:
-        started = locks.daemon_started(account.store_path)
-        health.running = started is not None
-        with reading(account.store_path) as store:
-            _fill(health, store)
-        if not health.failure and locks.last_turn_failed(account.store_path):
-            health.failure = (
-                f"The last write to {account.store_path} failed, and no mail moves until one "
-                "works. Is the disk full? The log has the cause."
-            )
-    except StoreError as error:
-        health.failure = str(error)
-        return health
-    if started is not None and not health.failure:
-        now = time.time()
-        if started > now:  # The clock has been set back since.
-            started = 0
-        last_sign = max(health.last_pass or 0, started) or now
-        if now - last_sign > account.poll_interval + GRACE:
-            health.failure = f"No pass has finished since {local_time(last_sign)}. See the log."
-        health.connected = not health.failure and (health.last_pass or -1) >= started
-    if not health.filing:
-        health.filing_waits_for = None
-    return health
-
-
-def _fill(health: Health, store: Store) -> None:
-    facts = store.facts
-    health.failure, health.failing_since = facts.failure, facts.failing_since
-    health.last_pass, health.warnings = facts.last_pass or None, facts.warnings
-    health.spam_waits_for, health.filing_waits_for = facts.spam_waits_for, facts.filing_waits_for
-    folders: Counter[str] = Counter()
-    for spam, folder, source, count in store.lessons.totals():
-        health.spam_lessons += count * spam
-        health.good_lessons += count * (not spam)
-        health.drags += count * (source is Source.DRAG)
-        folders[folder or INBOX] += count
-    health.folder_lessons = {name: n for name, n in folders.most_common() if name != INBOX}
-    for outcome, count, corrected in store.events.verdict_totals(time.time() - LATELY * 86400):
-        health.verdicts[outcome] = count
-        health.corrected += corrected
-    if health.verdicts:
-        health.corrected_share = health.corrected / sum(health.verdicts.values())
+def _row(name: str, health: Health) -> tuple[str, ...]:
+    waiting = health.spam_waits_for and _readiness(health.spam_waits_for)
+    note = health.failure or next(iter(health.warnings), waiting or "")
+    return (
+        name,
+        health.state if health.running or health.failure else "not running",
+        ago(health.last_pass) if health.last_pass else "none yet",
+        f"{health.good_lessons:,}",
+        f"{health.spam_lessons:,}",
+        "" if health.corrected_share is None else f"{health.corrected_share:.1%}",
+        note.partition("\n")[0],
+    )
 
 
 def _show(name: str, health: Health) -> None:
     def line(label: str, text: str) -> None:
         say(f"  {label:<14}{text}")
 
+    say(f"{name}: {health.state}")
     if health.failure:
-        say(f"{name}: FAILING")
         for text in health.failure.splitlines():
             line("cause", text)
         if health.failing_since:
@@ -120,9 +78,6 @@ def _show(name: str, health: Health) -> None:
         line("daemon", "running" if health.running else "not running")
         if not (health.last_pass or health.failing_since):
             return  # The store cannot be read, and noughts would say that all is lost.
-    else:
-        running = "connected" if health.connected else "starting"
-        say(f"{name}: {running if health.running else 'the daemon is not running'}")
     line("last pass", _when(health.last_pass) if health.last_pass else "none yet")
     learned = f"{health.good_lessons:,} good and {health.spam_lessons:,} spam messages"
     line("learned", f"{learned}, {health.drags:,} from your drags")

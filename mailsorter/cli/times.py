@@ -2,15 +2,16 @@
 
 import re
 import time
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 
 import click
 
+from mailsorter.config.kinds import SECONDS, duration
 from mailsorter.text import plural
 
 EXAMPLES = "30m, 2h, 3d, today, 09:30 or 2025-01-31"
 
-_UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 7 * 86400}
 _DAYS_BACK = {"today": 0, "yesterday": 1}
 
 
@@ -21,10 +22,9 @@ class Moment(click.ParamType[float]):
         self, value: str | float, param: click.Parameter | None, ctx: click.Context | None
     ) -> float:
         text = str(value).strip().lower()
-        if span := re.fullmatch(r"(\d+(?:\.\d+)?) *([a-z]+?)s?(?: ago)?", text):
-            for unit, seconds in _UNITS.items():
-                if unit.startswith(span[2]):
-                    return max(time.time() - float(span[1]) * seconds, 0)
+        if text[-1:].isalpha():  # Digits alone are a date.
+            with suppress(ValueError):
+                return max(time.time() - duration(text.removesuffix(" ago")), 0)
         if text in _DAYS_BACK:
             text = f"{date.today() - timedelta(_DAYS_BACK[text])}"
         elif re.fullmatch(r"\d\d?(:\d\d)+", text):
@@ -44,5 +44,5 @@ def local_time(moment: float) -> str:
 
 def ago(moment: float) -> str:
     seconds = time.time() - moment
-    unit = next((unit for unit in reversed(_UNITS) if seconds >= 2 * _UNITS[unit]), None)
-    return f"{plural(int(seconds / _UNITS[unit]), unit)} ago" if unit else "just now"
+    unit = next((unit for unit in reversed(SECONDS) if seconds >= 2 * SECONDS[unit]), None)
+    return f"{plural(int(seconds / SECONDS[unit]), unit)} ago" if unit else "just now"

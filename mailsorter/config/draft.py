@@ -65,9 +65,16 @@ class Draft:
         return kept
 
     def _put_beside(self, files: dict[Path, str], ending: str, text: str) -> str:
-        path = self.path.with_name(f"{self.name}.{ending}")
-        files[path] = text
-        return path.name
+        """Configs in one folder may have accounts of one name, and must not share their files."""
+        configs = (one for kind in ("*.yaml", "*.yml") for one in self.path.parent.glob(kind))
+        others = b"\n".join(
+            one.read_bytes() for one in configs if one != self.path and one.is_file()
+        )
+        stem = self.name
+        while f"{stem}.{ending}".encode() in others:
+            stem += f"-{self.path.stem}"
+        files[self.path.with_name(f"{stem}.{ending}")] = text
+        return f"{stem}.{ending}"
 
     def _hidden_from_service(self, file: Path) -> bool:
         return bool(system_unit(self.path)) and file.parent != self.path.parent

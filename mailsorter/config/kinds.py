@@ -155,19 +155,23 @@ def threshold(text: str) -> float:
     raise ValueError("must be a number of 1 or more: 9 means nine times as likely, or 90% sure.")
 
 
-SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
-DURATION_PATTERN = r"^(\d{1,9}(?:\.\d*)?|\.\d+) *([smhdSMHD]?)$"
+SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 7 * 86400}
+# The unit is a letter, or more of its name. `ms` is refused, and not taken for minutes.
+DURATION_PATTERN = r"^(\d{1,9}(?:\.\d*)?|\.\d+) *([smhdwSMHDW]([a-rt-zA-RT-Z][a-zA-Z]*)?)?$"
 
 
 def duration(text: str) -> float:
-    parts = re.match(DURATION_PATTERN, text.strip())
-    if not parts:
-        raise ValueError("must be seconds, or a number with s, m, h or d, such as 90s or 2d.")
-    return float(parts[1]) * SECONDS[parts[2].lower()]
+    """Seconds, from `90`, `1.5h` or `3 days`."""
+    if parts := re.match(DURATION_PATTERN, text.strip()):
+        typed = re.sub(r"(?<=.)s$", "", (parts[2] or "s").lower())
+        for unit, seconds in SECONDS.items():
+            if unit.startswith(typed):
+                return float(parts[1]) * seconds
+    raise ValueError("must be seconds, or a number with s, m, h, d or w, such as 90s or 2d.")
 
 
 def interval(text: str) -> float:
-    if not 0 < duration(text) <= 365 * SECONDS["d"]:
+    if not 0 < duration(text) <= 365 * SECONDS["day"]:
         raise ValueError("must be more than 0, and at most 365d.")
     return duration(text)
 

@@ -10,6 +10,7 @@ from mailsorter.config.reader import BROKEN, Keys, Mistake, Reader
 from mailsorter.config.settings import (
     ALSO_AT_THE_TOP,
     CREDENTIALS,
+    NAME,
     OAUTH2_PROVIDERS,
     PORTS,
     Account,
@@ -22,6 +23,8 @@ from mailsorter.mail.mailbox import INBOX
 from mailsorter.text import plural, printable
 
 Values = dict[str, Any]
+
+DEFAULTS = ("defaults",)
 
 # What editors and web pages leave in a file. YAML's own complaints do not name these.
 NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
@@ -70,23 +73,31 @@ def _parse(source: bytes, path: Path) -> tuple[Config | None, Reader]:
     top = reader.read_file(source) or {}
     if top is BROKEN or BROKEN in (top.get("accounts"), top.get("defaults")):
         return None, reader
-    if not top.get("accounts") and not reader.mistakes:
+    command = top.get("accounts_command")
+    if not (top.get("accounts") or command) and not reader.mistakes:
         reader.complain(("accounts",), "there are none. `mailsorter init` writes an example.")
 
     shared = _merge({key: top.get(key) for key in ALSO_AT_THE_TOP}, top.get("defaults") or {})
+    blocks: dict[Keys, Any] = {
+        ("accounts", n): own for n, own in (top.get("accounts") or {}).items()
+    }
+    _check_names(reader, [keys[-1] for keys in blocks])
+    if command:
+        blocks[DEFAULTS] = {}  # They must make a whole account by themselves.
+        _check_login_varies(reader, shared)
     state_dir = default_state_dir(path)
     merged = {}
-    for name, own in (top.get("accounts") or {}).items():
+    for keys, own in blocks.items():
         if own is not BROKEN:
-            merged[name] = values = _merge(shared, own or {})
+            merged[keys] = values = _merge(shared, own or {})
             values.setdefault("state_dir", state_dir)
-            _check_account(reader, ("accounts", name), values)
-    _check_names(reader, list(merged))
+            _check_account(reader, keys, values)
     _check_thresholds(reader, merged)
     if reader.mistakes:
         return None, reader
-    accounts = {name: _account(name, path, values) for name, values in merged.items()}
-    return Config(path, accounts, top.get("metrics")), reader
+    template = _account(path, merged.pop(DEFAULTS) | {"listed": True}) if command else None
+    accounts = {name: _account(path, values).named(name) for (_, name), values in merged.items()}
+    return Config(path, accounts, top.get("metrics"), command, template), reader
 
 
 def _merge(shared: Values, own: Values) -> Values:
@@ -112,7 +123,7 @@ def _source_of(reader: Reader, account: Keys, *keys: str) -> Keys:
 
 def _check_account(reader: Reader, account: Keys, values: Values) -> None:
     credentials = [key for key in CREDENTIALS if values.get(key)]
-    if not reader.misspelt & {(), ("defaults",), account}:  # or one slip would count twice
+    if not reader.misspelt & {(), DEFAULTS, account}:  # or one slip would count twice
         for key in "host", "username":
             if key not in values:
                 reader.complain(account, f"needs a {key}.")
@@ -136,6 +147,13 @@ def _check_account(reader: Reader, account: Keys, values: Values) -> None:
         _check_oauth2(reader, _source_of(reader, account, "oauth2"), values["oauth2"])
 
 
+def _check_login_varies(reader: Reader, shared: Values) -> None:
+    """Accounts that shared a mailbox would take each other's moves for drags."""
+    if isinstance(username := shared.get("username"), str) and NAME not in username:
+        advice = f'With accounts_command it must hold {NAME}, as in "{NAME}*master".'
+        reader.complain((*DEFAULTS, "username"), f"is the same for every account. {advice}")
+
+
 def _check_oauth2(reader: Reader, keys: Keys, values: Values) -> None:
     if keys in reader.misspelt:
         return
@@ -156,11 +174,11 @@ def _check_names(reader: Reader, names: list[str]) -> None:
             reader.complain(("accounts", name), f"differs from {other} only in case. Rename one.")
 
 
-def _check_thresholds(reader: Reader, accounts: dict[str, Values]) -> None:
+def _check_thresholds(reader: Reader, accounts: dict[Keys, Values]) -> None:
     """A threshold that no account can use is a misspelling."""
     usable: dict[Keys, set[str]] = {}
-    for name, values in accounts.items():
-        account, folders = ("accounts", name), values.get("file_into", ())
+    for account, values in accounts.items():
+        folders = values.get("file_into", ())
         if BROKEN in (folders, values.get("thresholds")) or account in reader.misspelt:
             continue
         for category in values.get("thresholds", ()):
@@ -172,11 +190,11 @@ def _check_thresholds(reader: Reader, accounts: dict[str, Values]) -> None:
             reader.complain(keys, f"is not spam, good or a folder in file_into.{advice}")
 
 
-def _account(name: str, path: Path, values: Values) -> Account:
+def _account(path: Path, values: Values) -> Account:
     values.setdefault("port", PORTS[values.get("security", Account.security)])
     if block := values.get("oauth2"):
         tenant = block.get("tenant", OAuth2.tenant)
         usual = OAUTH2_PROVIDERS.get(block.get("provider"), {})
         filled = {key: value.format(tenant=tenant) for key, value in usual.items()}
         values["oauth2"] = OAuth2(**filled | block)
-    return Account(name=name, config_path=path, **values)
+    return Account(name=NAME, config_path=path, **values)

@@ -4,10 +4,12 @@ import os
 import subprocess
 from pathlib import Path
 
+from mailsorter.config.places import system_unit
 from mailsorter.config.settings import Account
 from mailsorter.errors import AccountError
 
 COMMAND_TIMEOUT = 60  # seconds: long enough to unlock a password manager
+ENCRYPTED_CREDENTIALS = Path("/etc/credstore.encrypted")
 
 
 def read_password(account: Account) -> str:
@@ -25,11 +27,35 @@ def read_password(account: Account) -> str:
 
 def read_secret_file(path: Path, config_path: Path) -> str:
     places = [path, *_systemd_credentials(path, config_path.parent)]
-    readable = next((place for place in places if os.access(place, os.R_OK)), path)
+    readable = next((place for place in places if os.access(place, os.R_OK)), None)
+    encrypted = ENCRYPTED_CREDENTIALS / _credential_name(path, config_path.parent)
+    if not readable and system_unit(config_path) and os.access(encrypted, os.R_OK):
+        return _first_line(_decrypted(encrypted), str(encrypted))
     try:
-        return _first_line(readable.read_bytes(), str(path))
+        return _first_line((readable or path).read_bytes(), str(path))
     except OSError as error:
         raise AccountError(f"cannot read the secret in {path}: {error.strerror}.") from None
+
+
+def restart_advice(account: Account) -> str:
+    """A sentence to follow a failed login, if the secret is one that a reload cannot read anew."""
+    file = account.oauth2.client_secret_file if account.oauth2 else account.password_file
+    if not (file and os.environ.get("CREDENTIALS_DIRECTORY")) or os.access(file, os.R_OK):
+        return ""
+    unit = system_unit(account.config_path) or "mailsorter"
+    return (
+        f" The service gets {file.name} only as it starts, so a reload will not see a change to "
+        f"it. After one, run: sudo systemctl restart {unit}"
+    )
+
+
+def _decrypted(credential: Path) -> bytes:
+    """For an administrator's command, to which systemd hands no credentials."""
+    done = subprocess.run(["systemd-creds", "decrypt", credential, "-"], capture_output=True)
+    if done.returncode:
+        why = done.stderr.decode(errors="replace").strip()
+        raise AccountError(f"systemd-creds cannot decrypt {credential}: {why}")
+    return done.stdout
 
 
 def _systemd_credentials(path: Path, config_folder: Path) -> list[Path]:
@@ -37,9 +63,13 @@ def _systemd_credentials(path: Path, config_folder: Path) -> list[Path]:
     credentials = os.environ.get("CREDENTIALS_DIRECTORY")
     if not credentials:
         return []
-    inside = path.is_relative_to(config_folder)
-    name = "_".join(path.relative_to(config_folder).parts) if inside else path.name
+    name = _credential_name(path, config_folder)
     return [Path(credentials, name), Path(credentials, f"mailsorter_{name}")]
+
+
+def _credential_name(path: Path, config_folder: Path) -> str:
+    inside = path.is_relative_to(config_folder)
+    return "_".join(path.relative_to(config_folder).parts) if inside else path.name
 
 
 def _run(command: str, folder: Path) -> bytes:

@@ -9,7 +9,7 @@ def json_schema() -> Schema:
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "mailsorter config",
         **_block(FILE),
-        "required": ["accounts"],
+        "anyOf": [{"required": ["accounts"]}, {"required": ["accounts_command"]}],
         "definitions": {"account": _block(ACCOUNT)},
     }
 

@@ -1,8 +1,9 @@
 """Every setting, defined once. The reader and the JSON Schema both work from these classes."""
 
 import re
+import shlex
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +14,7 @@ from mailsorter.policy.verdict import Thresholds
 
 PORTS = {"tls": 993, "starttls": 143, "none": 143}
 CREDENTIALS = ("password", "password_file", "password_env", "password_command", "oauth2")
+NAME = "{name}"  # stands for the account's name
 
 _MICROSOFT = "https://login.microsoftonline.com/{tenant}/oauth2/v2.0"
 OAUTH2_PROVIDERS = {
@@ -106,6 +108,19 @@ class Account:
         str | None, kinds.COMMAND, "A command to run once when an account needs a person."
     ] = None
 
+    listed: bool = False  # whether accounts_command names it
+
+    def named(self, name: str) -> "Account":
+        """With this name, which also takes the place of `{name}` in its login."""
+        file, command = self.password_file, self.password_command
+        return replace(
+            self,
+            name=name,
+            username=self.username.replace(NAME, name),
+            password_file=file and Path(str(file).replace(NAME, name)),
+            password_command=command and command.replace(NAME, shlex.quote(name)),
+        )
+
     @property
     def store_path(self) -> Path:
         return self.state_dir / f"{self.name}.sqlite3"
@@ -127,6 +142,8 @@ class Config:
     path: Path
     accounts: dict[str, Account] = field(hash=False)
     metrics: tuple[str, int] | None = None
+    accounts_command: str | None = None
+    template: Account | None = None  # for the names that the command prints
 
 
 def matches(pattern: str, path: str) -> bool:
@@ -140,6 +157,7 @@ FILE = Block(
     {
         **{key: ACCOUNT.settings[key] for key in ALSO_AT_THE_TOP},
         "metrics": Setting(kinds.LISTENING_ADDRESS, "Serve Prometheus metrics: port or host:port."),
+        "accounts_command": Setting(kinds.COMMAND, "Prints an account's name on each line."),
         "defaults": Setting(ACCOUNT, "Settings shared by all accounts."),
         "accounts": Setting(MapOf(kinds.account_name, ACCOUNT), "The accounts, each by a name."),
     }

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+LOGIN_GAP = 0.05  # seconds between accounts as they start, so that they do not storm their server
 PLACES = 4
 GLANCE = 0.005  # seconds between looks at whether the process is busy
 BUSY = 0.7  # of a core

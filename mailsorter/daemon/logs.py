@@ -4,7 +4,10 @@ import logging
 import os
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from mailsorter.errors import MailsorterError
 from mailsorter.text import printable
 
 _SYSLOG_PRIORITY = {logging.DEBUG: 7, logging.INFO: 6, logging.WARNING: 4}
@@ -33,6 +36,23 @@ def start_logging(*, verbose: bool = False, dry_run: bool = False) -> None:
     logger.handlers = [_Lines("(dry run) " if dry_run else "")]
     logger.setLevel(logging.DEBUG if verbose else logging.INFO)
     logger.propagate = False
+
+
+def log_error(error: MailsorterError) -> None:
+    for line in str(error).splitlines():
+        logging.getLogger("mailsorter").error("%s", line)
+
+
+@contextmanager
+def errors_to_the_journal() -> Iterator[None]:
+    """The journal would file an error that is only printed as information."""
+    try:
+        yield
+    except MailsorterError as error:
+        if not _is_journal():
+            raise
+        log_error(error)
+        sys.exit(error.exit_code)
 
 
 def _is_journal() -> bool:

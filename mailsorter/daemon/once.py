@@ -1,63 +1,63 @@
-"""`run --once`: every account's work, to its end."""
+"""`run --once`: every account's work, to its end. As in the daemon, each has a thread."""
 
 import logging
 import threading
+import time
 from collections.abc import Sequence
-from contextlib import closing, suppress
-from queue import Empty, SimpleQueue
+from contextlib import closing
 
 from mailsorter.config import Account
+from mailsorter.daemon.gate import LOGIN_GAP
 from mailsorter.daemon.runner import Runner, claim
 from mailsorter.errors import MailsorterError
 from mailsorter.sorting.work import Progress, log
 from mailsorter.store.records import Action
 from mailsorter.text import plural
 
-AT_ONCE = 8
-
 
 def run_once(
     accounts: Sequence[Account], progress: Progress, *, dry_run: bool, backlog: bool
 ) -> int:
     """Returns the exit code."""
-    codes: list[int] = []
-    queue: SimpleQueue[Account] = SimpleQueue()
+    codes, threads = [0], []
+
+    def run(account: Account, begun: threading.Event) -> None:
+        try:
+            with (
+                claim(account, dry_run=dry_run) as store,
+                closing(Runner(account, store, backlog=backlog)) as runner,
+            ):
+                codes.append(_run_to_the_end(runner, progress, begun))
+        except MailsorterError as error:  # The store belongs to another daemon, or cannot be had.
+            log(account, str(error), logging.ERROR)
+            codes.append(1)
+        finally:
+            begun.set()
+
     for account in accounts:
-        queue.put(account)
-
-    def take_turns() -> None:
-        with suppress(Empty):
-            while True:
-                codes.append(_run(queue.get_nowait(), progress, dry_run, backlog))
-
-    # Unlike a pool's threads, these do not outlive Ctrl-C.
-    others = [threading.Thread(target=take_turns, daemon=True) for _ in accounts[1:AT_ONCE]]
-    for thread in others:
-        thread.start()
-    take_turns()
-    for thread in others:
+        begun = threading.Event()
+        if account is accounts[-1]:  # Usually the only one. In this thread, Ctrl-C ends it tidily.
+            run(account, begun)
+        else:
+            threads.append(threading.Thread(target=run, args=(account, begun), daemon=True))
+            threads[-1].start()
+            time.sleep(LOGIN_GAP)
+            begun.wait()  # Others would only queue at the gate.
+    for thread in threads:
         thread.join()
     return max(codes)
 
 
-def _run(account: Account, progress: Progress, dry_run: bool, backlog: bool) -> int:
+def _run_to_the_end(runner: Runner, progress: Progress, begun: threading.Event) -> int:
     try:
-        with (
-            claim(account, dry_run=dry_run) as store,
-            closing(Runner(account, store, backlog=backlog)) as runner,
-        ):
-            try:
-                with runner.connect() as session:
-                    while runner.run_pass(session, progress).unfinished:
-                        pass
-            except Exception as error:
-                runner.failed(error)
-                return error.exit_code if isinstance(error, MailsorterError) else 1
-            if dry_run:
-                moves = runner.done[Action.MOVING]
-                judged = plural(moves + runner.done[Action.KEPT], "message")
-                log(account, f"judged {judged}, and would move {moves:,}")
-            return 1 if runner.failure else 0
-    except MailsorterError as error:  # The store belongs to another daemon, or cannot be had.
-        log(account, str(error), logging.ERROR)
-        return 1
+        with runner.connection():
+            while runner.run_pass(progress, on_admission=begun.set).unfinished:
+                pass
+    except Exception as error:
+        runner.failed(error)
+        return error.exit_code if isinstance(error, MailsorterError) else 1
+    if runner.dry_run:
+        moves = runner.done[Action.MOVING]
+        judged = plural(moves + runner.done[Action.KEPT], "message")
+        log(runner.account, f"judged {judged}, and would move {moves:,}")
+    return 1 if runner.failure else 0

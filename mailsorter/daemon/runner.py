@@ -1,26 +1,29 @@
 """An account's passes, with a record of how they went."""
 
 import logging
-import os
-import subprocess
 import time
 import traceback
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mailsorter.config import Account
-from mailsorter.errors import ConnectionLost, MailsorterError, StoreError
+from mailsorter.config.passwords import restart_advice
+from mailsorter.daemon.alerts import alert
+from mailsorter.daemon.gate import Gate
+from mailsorter.errors import AccountError, ConnectionLost, MailsorterError, StoreError
 from mailsorter.imap.session import Session, connect
 from mailsorter.sorting.passes import Sorter
+from mailsorter.sorting.succession import match_store_to_mailbox
 from mailsorter.sorting.work import Progress, Work, log
 from mailsorter.store import Store, Writer, locks, scratch_copy
 from mailsorter.store.records import Action
-from mailsorter.text import printable
 
 OUTAGE = 3600  # seconds without a connection before a person is needed
-ON_FAILURE_TIMEOUT = 60
+
+# A first run learns a whole mailbox, so accounts that are at work do not queue behind those.
+_FIRST_RUNS, _OTHER_PASSES = Gate(lease=30), Gate(lease=1)
 
 
 def claim(account: Account, *, dry_run: bool) -> AbstractContextManager[Path]:
@@ -37,22 +40,46 @@ def claim(account: Account, *, dry_run: bool) -> AbstractContextManager[Path]:
 class Runner:
     def __init__(self, account: Account, store: Path, *, backlog: bool = False) -> None:
         self.account, self._store = account, Writer(store)
-        self._dry_run = store != account.store_path
+        self.dry_run = store != account.store_path
         self._sorter = Sorter(backlog)
+        self._gate = _OTHER_PASSES if account.store_path.exists() else _FIRST_RUNS
+        self._connection = ExitStack()
+        self._session: Session | None = None
+        self.logged: str | None = None  # the failure that need not be logged again
         self.failure: str | None = None
+        self.is_queueing = False  # at the gate or for its turn, which may take any time
         self.last_pass = 0.0
         self.done: Counter[Action] = Counter()
         self._warnings: list[str] = []
         self._failing_since: float | None = None
         self._alerted = False
 
-    def connect(self) -> AbstractContextManager[Session]:
-        return connect(self.account, read_only=self._dry_run)
+    def connection(self) -> AbstractContextManager[object]:
+        """The passes inside this share one login, which the first of them makes."""
+        self._session = None
+        return self._connection
 
-    def run_pass(self, session: Session, progress: Progress) -> Work:
+    def run_pass(self, progress: Progress, on_admission: Callable[[], None]) -> Work:
+        """It logs in only once it is through the gate, so that a queue holds no connections."""
+        self.is_queueing = True
+        with self._gate.passing():
+            on_admission()
+            self._stop_queueing(progress)
+            if not self._session:
+                login = connect(self.account, read_only=self.dry_run)
+                self._session = self._connection.enter_context(login)
+            work = self._run_pass(self._session, progress)
+        self._gate = _OTHER_PASSES
+        if work.failure:
+            self.failed(MailsorterError(work.failure))
+        return work
+
+    def _run_pass(self, session: Session, progress: Progress) -> Work:
+        match_store_to_mailbox(self.account, session, self._store.path)
+        self.is_queueing = True
         with self._store.turn(stay_open=True) as store:
             work = Work(self.account, session, store, time.time(), progress)
-            progress("", 0, 0)  # Only now: waiting for a command to end is not being stuck.
+            self._stop_queueing(progress)
             if work.now < store.facts.last_pass:
                 store.rewind(work.now)
             try:
@@ -67,18 +94,22 @@ class Runner:
             self.last_pass = work.now
             if not work.failure:
                 self._recovered(store)
-        if work.failure:
-            self.failed(MailsorterError(work.failure))
         return work
+
+    def _stop_queueing(self, progress: Progress) -> None:
+        progress("", 0, 0)
+        self.is_queueing = False
 
     def close(self) -> None:
         self._store.close()
 
     def failed(self, error: Exception) -> None:
         failure = describe(error)
-        if failure != self.failure:
+        if isinstance(error, AccountError) and not isinstance(error, StoreError):
+            failure += restart_advice(self.account)
+        logged, self.logged, self.failure = self.logged, failure, failure
+        if failure != logged:
             log(self.account, failure, logging.ERROR)
-        self.failure = failure
         now = time.time()
         with suppress(StoreError), self._store.turn(stay_open=True) as store:
             store.facts.failure = failure
@@ -87,16 +118,16 @@ class Runner:
             self._alerted = store.facts.alerted
         self._failing_since = min(self._failing_since or now, now)
         passing = isinstance(error, ConnectionLost) and now - self._failing_since < OUTAGE
-        if self.account.on_failure and not (passing or self._alerted or self._dry_run):
+        if self.account.on_failure and not (passing or self._alerted or self.dry_run):
             self._alerted = True
             with suppress(StoreError), self._store.turn(stay_open=True) as store:
                 store.facts.alerted = True
-            _alert(self.account, self.account.on_failure, failure)
+            alert(self.account, failure)
 
     def _recovered(self, store: Store) -> None:
         if self.failure:
             log(self.account, "working again")
-        self.failure = store.facts.failure = None
+        self.failure = self.logged = store.facts.failure = None
         self._failing_since = store.facts.failing_since = None
         self._alerted = store.facts.alerted = False
 
@@ -108,21 +139,3 @@ def describe(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)[-4:]
     where = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
     return f"A fault in mailsorter: {type(error).__name__} at {where}. Please report it."
-
-
-def _alert(account: Account, command: str, failure: str) -> None:
-    details = {"MAILSORTER_ACCOUNT": account.name, "MAILSORTER_ERROR": printable(failure)}
-    try:
-        code = subprocess.run(
-            command,
-            shell=True,
-            cwd=account.config_path.parent,
-            env=os.environ | details,
-            stdin=subprocess.DEVNULL,
-            timeout=ON_FAILURE_TIMEOUT,
-        ).returncode
-    except (OSError, subprocess.TimeoutExpired) as error:
-        log(account, f"on_failure did not finish: {type(error).__name__}", logging.ERROR)
-    else:
-        if code:
-            log(account, f"on_failure exited with {code}", logging.ERROR)

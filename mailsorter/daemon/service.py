@@ -4,43 +4,50 @@ import logging
 import resource
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from pathlib import Path
+from functools import partial
 from queue import Empty, SimpleQueue
 
-from mailsorter.config import Account, Config
+from mailsorter.actions.roster import Users
+from mailsorter.config import Config
 from mailsorter.daemon import systemd
-from mailsorter.daemon.runner import Runner, claim
+from mailsorter.daemon.census import Census
+from mailsorter.daemon.logs import log_error
 from mailsorter.daemon.schedule import Timer, new_scheduler
-from mailsorter.daemon.watcher import Watcher
+from mailsorter.daemon.watchers import Watchers
 from mailsorter.errors import MailsorterError
 from mailsorter.text import plural
 
-LOGIN_GAP = 0.05  # seconds between accounts, so that a big daemon does not storm its server
-STOP_WAIT = 5  # seconds. A pass that is cut short after that recovers as from any crash.
 STATUS_EVERY = 5
-RESTART_PAUSE = 10
 TICK = 1  # seconds between looks at the clock and at the accounts' threads
 
 logger = logging.getLogger("mailsorter")
 
 
 class Daemon:
-    def __init__(self, load: Callable[[], Config], *, dry_run: bool, backlog: bool) -> None:
-        self._load, self._dry_run, self._backlog = load, dry_run, backlog
-        self._watchers: dict[str, Watcher] = {}
-        self._claims: dict[Path, tuple[Path, ExitStack]] = {}
+    """Only the main thread changes anything here. Signals and other threads queue tasks for it."""
+
+    def __init__(
+        self, load: Callable[[], Config], *, only: str | None, dry_run: bool, backlog: bool
+    ) -> None:
+        self._load, self._census = load, Census(only=only, dry_run=dry_run)
+        self._scheduler = new_scheduler()
+        self._watchers = Watchers(self._scheduler, dry_run=dry_run, backlog=backlog)
+        self._tasks: SimpleQueue[Callable[[], None] | None] = SimpleQueue()  # None stops it
+        self._timers: dict[str, Timer] = {}  # apart from the accounts' own
+        self._config: Config | None = None
+        self._census_taker: threading.Thread | None = None
+        self._listing_fails = self._reload_refused = False
         self._metrics = ExitStack()
         self._metrics_address: tuple[str, int] | None = None
-        self._scheduler = new_scheduler()
-        self._timers: list[Timer] = []  # apart from the accounts' own
 
     def run(self) -> None:
-        signals: SimpleQueue[int] = SimpleQueue()
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            signal.signal(number, lambda number, _: signals.put(number))
+        tasks = {signal.SIGTERM: None, signal.SIGINT: None, signal.SIGHUP: self._reload}
+        for number, task in tasks.items():
+            signal.signal(number, lambda *_, task=task: self._tasks.put(task))
         with suppress(ValueError, OSError):  # Each account holds several files open.
             most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
@@ -51,71 +58,57 @@ class Daemon:
         self._scheduler.start()
         try:
             self._apply(self._load())
-            every = min((systemd.watchdog_period() or STATUS_EVERY * 3) / 3, STATUS_EVERY)
+            self._watchers.backlog = False
             if systemd.is_listening():
-                self._every(every, self._report)
+                every = min((systemd.watchdog_period() or STATUS_EVERY * 3) / 3, STATUS_EVERY)
+                self._repeat("report", self._report, every)
             logger.info("watching %s", plural(len(self._watchers), "account"))
             systemd.notify("READY=1", self._status())
-            while self._next_signal(signals) == signal.SIGHUP:
-                self._reload()
+            self._serve()
         finally:
             self._stop()
 
-    def _every(self, seconds: float, task: Callable[[], None]) -> None:
-        self._timers.append(Timer(self._scheduler, task, every=seconds, first_in=seconds))
-
-    def _next_signal(self, signals: SimpleQueue[int]) -> int:
+    def _serve(self) -> None:
         while True:
             with suppress(Empty):
-                return signals.get(timeout=TICK)
-            for timer in *self._timers, *(watcher.poll for watcher in self._watchers.values()):
+                if (task := self._tasks.get(timeout=TICK)) is None:
+                    return
+                task()
+            for timer in *self._timers.values(), *(watcher.poll for watcher in self._watchers):
                 timer.follow_clock()
-            self._restart_the_stuck()
+            self._watchers.restart_the_stuck()
 
-    def _restart_the_stuck(self) -> None:
-        for name, watcher in self._watchers.items():
-            if watcher.is_alive():
-                watcher.interrupt_if_stuck()
-            else:
-                logger.error("%s: its thread has ended, so this account is being restarted", name)
-                watcher.stop()
-                self._watchers[name] = self._watch(watcher.runner.account, RESTART_PAUSE)
-
-    def _watch(self, account: Account, delay: float) -> Watcher:
-        runner = Runner(account, self._claims[account.store_path][0], backlog=self._backlog)
-        watcher = Watcher(runner, self._scheduler, delay)
-        watcher.start()
-        return watcher
+    def _repeat(self, name: str, task: Callable[[], None], every: float | None) -> None:
+        if old := self._timers.pop(name, None):
+            old.cancel()
+        if every:
+            self._timers[name] = Timer(self._scheduler, task, every=every, first_in=every)
 
     def _apply(self, config: Config) -> None:
         """All of it or, if it raises, none of it."""
-        paths = {account.store_path: account for account in config.accounts.values()}
-        with ExitStack() as undo:
-            claimed = {}
-            for path in paths.keys() - self._claims.keys():
-                release = undo.enter_context(ExitStack())
-                store = release.enter_context(claim(paths[path], dry_run=self._dry_run))
-                claimed[path] = store, release
+        users = self._census.take(config)
+        with self._watchers.changing_to(users.accounts):
             self._serve_metrics(config.metrics)
-            undo.pop_all()
-        self._claims |= claimed
+        self._config, self._listing_fails = config, bool(users.failure)
+        every = config.template.poll_interval if config.template else None
+        self._repeat("census", partial(self._start_census, config), every)
 
-        watchers, old = {}, dict(self._watchers)
-        starting = 0
-        for name, account in config.accounts.items():
-            if name in old and old[name].runner.account == account:
-                watchers[name] = old.pop(name)
-                if not watchers[name].runner.failure:
-                    continue
-                watchers[name].retry_soon(starting * LOGIN_GAP)  # Its secret may have been mended.
-            else:
-                watchers[name] = self._watch(account, starting * LOGIN_GAP)
-            starting += 1
-        self._watchers, self._backlog = watchers, False
-        for watcher in old.values():
-            watcher.stop()
-        for path in self._claims.keys() - paths.keys():
-            self._claims.pop(path)[1].close()
+    def _start_census(self, config: Config) -> None:
+        """In a thread of its own, since the command may hang."""
+
+        def take() -> None:
+            with suppress(MailsorterError):  # The user whom --account names has gone.
+                self._tasks.put(partial(self._follow_census, config, self._census.take(config)))
+
+        if not (self._census_taker and self._census_taker.is_alive()):
+            self._census_taker = threading.Thread(target=take, daemon=True)
+            self._census_taker.start()
+
+    def _follow_census(self, config: Config, users: Users) -> None:
+        if config is self._config:  # Otherwise a reload has overtaken it.
+            self._listing_fails = bool(users.failure)
+            if not users.failure:
+                self._watchers.follow(users.accounts)
 
     def _serve_metrics(self, address: tuple[str, int] | None) -> None:
         if address == self._metrics_address:
@@ -124,9 +117,7 @@ class Daemon:
         if address:
             from mailsorter.daemon.metrics import serve  # Slow to load, and seldom wanted.
 
-            serving.enter_context(
-                serve(address, lambda: [w.runner for w in self._watchers.values()])
-            )
+            serving.enter_context(serve(address, lambda: [w.runner for w in self._watchers]))
         self._metrics.close()
         self._metrics, self._metrics_address = serving, address
 
@@ -135,36 +126,36 @@ class Daemon:
         try:
             self._apply(self._load())
         except MailsorterError as error:
-            for line in str(error).splitlines():
-                logger.error("%s", line)
+            self._reload_refused = True
+            log_error(error)
             logger.error("the config was not reloaded, and the old one is still running")
         else:
+            self._reload_refused = False
             logger.info("reloaded the config: watching %s", plural(len(self._watchers), "account"))
         systemd.notify("READY=1", self._status())
 
     def _report(self) -> None:
-        stuck = [name for name, watcher in self._watchers.items() if watcher.is_beyond_reach]
+        stuck = [watcher.name for watcher in self._watchers if watcher.is_beyond_reach]
         if stuck:
             logger.error("cannot restart %s without restarting mailsorter", ", ".join(stuck))
         alive = ["WATCHDOG=1"] if systemd.watchdog_period() and not stuck else []
         systemd.notify(*alive, self._status())
 
     def _status(self) -> str:
-        failing = [name for name, watcher in self._watchers.items() if watcher.runner.failure]
-        trouble = f"; {len(failing):,} failing: {', '.join(failing[:5])}" if failing else ""
-        return f"STATUS=Watching {plural(len(self._watchers), 'account')}{trouble}"
+        parts = [f"Watching {plural(len(self._watchers), 'account')}"]
+        if failing := self._watchers.failing():
+            parts.append(f"{len(failing):,} failing: {', '.join(failing[:5])}")
+        if self._listing_fails:
+            parts.append("accounts_command is failing")
+        if self._reload_refused:
+            parts.append("the last reload was refused, and the old config is running")
+        return "STATUS=" + "; ".join(parts)
 
     def _stop(self) -> None:
         systemd.notify("STOPPING=1")
         self._scheduler.pause()
-        for watcher in self._watchers.values():
-            watcher.stop()
-        deadline = time.monotonic() + STOP_WAIT
-        for watcher in self._watchers.values():
-            watcher.join(max(deadline - time.monotonic(), 0))
+        self._watchers.stop()
         self._scheduler.shutdown()
         self._metrics.close()
-        for _, release in self._claims.values():
-            release.close()
-        if self._watchers:
+        if self._config:
             logger.info("stopped")

@@ -9,11 +9,9 @@ from contextlib import closing, suppress
 
 from apscheduler.schedulers.base import BaseScheduler
 
-from mailsorter.daemon.gate import Gate
 from mailsorter.daemon.runner import Runner, describe
 from mailsorter.daemon.schedule import Timer
 from mailsorter.errors import ConnectionLost, FolderError, LoginRefused
-from mailsorter.imap.session import Session
 from mailsorter.mail.mailbox import INBOX
 from mailsorter.sorting.work import Work, log
 
@@ -24,9 +22,6 @@ FALSE_ALARMS = 3  # in a row, before a server that always has "news" is made to 
 
 # The first and the longest pause after an error. Repeated bad logins lock an account.
 BACK_OFF = {ConnectionLost: (1, 300), LoginRefused: (900, 6 * 3600), Exception: (10, 900)}
-
-# A first run learns a whole mailbox, so accounts that are at work do not queue behind those.
-_FIRST_RUNS, _OTHER_PASSES = Gate(lease=30), Gate(lease=1)
 
 
 class _Stopping(BaseException):
@@ -45,7 +40,6 @@ class Watcher(threading.Thread):
         self._bell, self._ringer = socket.socketpair()
         self._ringer.setblocking(False)
         self._stopping = False
-        self._gate = _OTHER_PASSES if self._account.store_path.exists() else _FIRST_RUNS
         self._errors = self._false_alarms = 0
         self._passes = 0  # on this connection
         self._deadline: float | None = None  # for the next sign of progress; None while it waits
@@ -54,7 +48,7 @@ class Watcher(threading.Thread):
 
     def interrupt_if_stuck(self) -> None:
         """Break off its work as Ctrl-C would. The next pass carries on, as after a crash."""
-        deadline, now = self._deadline, time.monotonic()
+        deadline, now = None if self.runner.is_queueing else self._deadline, time.monotonic()
         if deadline is not None and now > deadline and self._interrupted is None:
             self._interrupted = now
             log(self._account, "no progress, so this account is being restarted", logging.WARNING)
@@ -74,7 +68,7 @@ class Watcher(threading.Thread):
             self._ringer.send(b"!")
 
     def retry_soon(self, delay: float) -> None:
-        self._errors = 0
+        self._errors, self.runner.logged = 0, None
         self.poll.run_next_in(delay)
 
     def stop(self) -> None:
@@ -99,36 +93,33 @@ class Watcher(threading.Thread):
 
     def _connect_and_watch(self) -> None:
         self._passes = 0
-        self._expect_progress()
-        with self.runner.connect() as session, suppress(_Stopping):
-            can_idle = session.has("IDLE")
+        with self.runner.connection(), suppress(_Stopping):
+            can_idle = True
             while True:
-                work = self._run_pass(session)
+                work = self._run_pass()
                 if work.unfinished:
                     continue
                 if not self._account.idle:
                     self._errors = 0
                     return
-                if can_idle:
-                    can_idle = self._idle(session, work)
+                can_idle = can_idle and work.session.has("IDLE") and self._idle(work)
                 if not can_idle:
                     self._sleep(None)
                 self._errors = 0  # Only now: a server that drops every IDLE is backed off from too.
 
-    def _run_pass(self, session: Session) -> Work:
-        self._deadline = None  # The gate and the account's turn may take any time.
-        with self._gate.passing():
-            self._sleep(0)
-            work = self.runner.run_pass(session, self._note_progress)
+    def _run_pass(self) -> Work:
+        # The pass serves any wake-up that came while it was queueing.
+        work = self.runner.run_pass(self._note_progress, on_admission=lambda: self._sleep(0))
         self._expect_progress()
-        self._passes, self._gate = self._passes + 1, _OTHER_PASSES
+        self._passes += 1
         return work
 
-    def _idle(self, session: Session, work: Work) -> bool:
+    def _idle(self, work: Work) -> bool:
         """Returns whether the server allows it."""
         if self._false_alarms > FALSE_ALARMS and not work.saw_change:
             self._sleep(min(self._false_alarms - FALSE_ALARMS, 60), keep_wake_up=True)
         self._expect_progress(after=IDLE_RENEWAL)
+        session = work.session
         try:
             # Mail that came during the pass will not be announced again.
             news = session.open(INBOX) != work.inbox or session.idle(self._bell, IDLE_RENEWAL)
@@ -160,11 +151,13 @@ class Watcher(threading.Thread):
         self._deadline = None
         first, longest = next(pause for kind, pause in BACK_OFF.items() if isinstance(error, kind))
         pause = max(min(first << self._errors, longest), getattr(error, "retry_after", 0))
-        if isinstance(error, ConnectionLost) and self._passes and not self._errors:
+        is_first = not self._errors
+        # The pause comes first, so that a reload which sees the failure can cut it short.
+        self._errors = min(self._errors + 1, 20)
+        self.poll.run_next_in(pause)
+        self._sleep(0)
+        if isinstance(error, ConnectionLost) and self._passes and is_first:
             log(self._account, f"reconnecting: {describe(error)}")  # Servers hang up now and then.
         else:
             self.runner.failed(error)
-        self._errors = min(self._errors + 1, 20)
         log(self._account, f"trying again in {pause:g} s", logging.DEBUG)
-        self.poll.run_next_in(pause)
-        self._sleep(0)

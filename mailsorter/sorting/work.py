@@ -18,6 +18,7 @@ from mailsorter.mail.mailbox import Status
 from mailsorter.sequences import batched
 from mailsorter.sorting.learner import Learner, Taught
 from mailsorter.sorting.rules import Rules
+from mailsorter.sorting.succession import match_store_to_mailbox
 from mailsorter.store import Store, scratch_copy, writing
 from mailsorter.store.lessons import Heading
 from mailsorter.store.records import Action, Event, Folder, Label, Message
@@ -127,6 +128,7 @@ def working(account: Account, *, dry_run: bool = False) -> Iterator[Work]:
     with (
         scratch_copy(account.store_path) if dry_run else nullcontext(account.store_path) as path,
         connect(account, read_only=dry_run) as session,
-        writing(path) as store,
     ):
-        yield Work(account, session, store, time.time())
+        match_store_to_mailbox(account, session, path)
+        with writing(path) as store:
+            yield Work(account, session, store, time.time())

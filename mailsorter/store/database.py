@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mailsorter import private
 from mailsorter.errors import StoreDamaged, StoreError
+from mailsorter.store import files
 from mailsorter.store.schema import MIGRATIONS
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -65,9 +66,7 @@ def verify(path: Path) -> None:
 
 def set_aside(path: Path) -> Path:
     aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
-    for suffix in ("-wal", "-shm", ""):
-        if (part := Path(f"{path}{suffix}")).exists():
-            part.rename(f"{aside}{suffix}")
+    files.move(path, aside)
     return aside
 
 

@@ -17,9 +17,12 @@ FAILED = 0
 @contextmanager
 def turn(store: Path) -> Iterator[int]:
     """Wait until nothing else changes the account. A pass takes a turn, and so does a command."""
-    with _lock_file(store.with_suffix(".turn")) as descriptor:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield descriptor
+    while True:
+        with _lock_file(store.with_suffix(".turn")) as descriptor:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            if os.fstat(descriptor).st_nlink:  # Otherwise `reset` has removed it meanwhile.
+                yield descriptor
+                return
 
 
 def last_turn_failed(store: Path) -> bool:
@@ -32,13 +35,22 @@ def last_turn_failed(store: Path) -> bool:
 
 @contextmanager
 def sole_daemon(store: Path) -> Iterator[None]:
-    with _lock_file(store.with_suffix(".lock")) as descriptor:
-        if not _try(descriptor, fcntl.LOCK_EX):
-            time.sleep(0.1)  # `status` holds it for an instant.
-            if not _try(descriptor, fcntl.LOCK_EX):
-                raise AccountError(f"Another mailsorter is already running on {store}.")
-        os.utime(descriptor)
-        yield
+    for pause in 0, 0.1:  # `status` and `reset` hold it for an instant.
+        time.sleep(pause)
+        with _lock_file(store.with_suffix(".lock")) as descriptor:
+            if _try(descriptor, fcntl.LOCK_EX) and os.fstat(descriptor).st_nlink:
+                os.utime(descriptor)
+                yield
+                return
+    raise AccountError(f"Another mailsorter is already running on {store}.")
+
+
+def last_claimed(store: Path) -> float:
+    """When a daemon or a single run last took this store, or 0."""
+    try:
+        return store.with_suffix(".lock").stat().st_mtime
+    except FileNotFoundError:
+        return 0
 
 
 def daemon_started(store: Path) -> float | None:

@@ -23,7 +23,8 @@ def wheel(folder):
 
 
 def git_url(folder):
-    shutil.copytree(PROJECT, folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    skipped = shutil.ignore_patterns(".*", "__pycache__")
+    shutil.copytree(PROJECT, folder, symlinks=True, ignore=skipped)
     author = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
     run("git", "init", "--quiet", cwd=folder)
     run("git", "add", ".", cwd=folder)
@@ -43,3 +44,10 @@ def test_an_installed_copy_sorts_mail(owner, sorter, tmp_path, source):
     options = ["--once", "--backlog", "--config", sorter.config_file]
     run(site / "bin/mailsorter", "run", *options, **elsewhere)
     assert owner.where(spam) == "Junk"
+
+    unit = tmp_path / "mailsorter.service"
+    unit.write_text(run(site / "bin/mailsorter", "service", "--print", **elsewhere))
+    assert f"ExecStart={site}/bin/mailsorter run" in unit.read_text()
+    verify = "systemd-analyze", "--user", "verify", unit
+    private = os.environ | {"XDG_RUNTIME_DIR": str(tmp_path)}
+    assert "mailsorter" not in run(*verify, env=private, stderr=subprocess.STDOUT)

@@ -42,7 +42,7 @@ def test_an_option_before_the_command_is_told_its_place():
 
 
 def test_the_shell_completes_commands_options_and_accounts(sorter):
-    assert completions("mailsorter re") == ["report", "retrain"]
+    assert completions("mailsorter re") == ["report", "retrain", "reset"]
     assert completions("mailsorter --ver") == ["--version"]
     assert completions("mailsorter undo --dr") == ["--dry-run"]
     assert completions(f"mailsorter log --config {sorter.config_file} --account ") == ["pat"]

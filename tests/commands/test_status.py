@@ -1,4 +1,6 @@
+import os
 import time
+from pathlib import Path
 
 
 def test_before_a_first_run_it_says_what_it_waits_for_and_creates_nothing(sorter):
@@ -52,3 +54,15 @@ def test_it_sees_a_daemon_connect_fall_behind_and_stop(owner, trained, ask, monk
             later.setattr(time, "time", lambda now=time.time: now() + 86400)
             assert "No pass has finished" in trained.command("status", exit_code=1).stdout
     assert not ask("status")["pat"]["running"]
+
+
+def test_from_outside_the_state_folder_it_says_that_it_cannot_tell(trained, monkeypatch):
+    def access(path, mode, allowed=os.access):  # as for another user; the tests may run as root
+        if path == trained.state_dir:
+            return mode == os.F_OK
+        return trained.state_dir not in Path(path).parents and allowed(path, mode)
+
+    monkeypatch.setattr(os, "access", access)
+    result = trained.command("status", exit_code=2)
+    assert "belongs to another user" in result.stderr
+    assert "not running" not in result.output

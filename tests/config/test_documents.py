@@ -29,7 +29,8 @@ def configs_shown():
 
 @pytest.mark.parametrize("text", list(configs_shown()))
 def test_every_config_shown_loads_and_fits_the_schema(file, text):
-    assert file.load(text).accounts
+    loaded = file.load(text)
+    assert loaded.accounts or loaded.template
     jsonschema.validate(yaml.safe_load(text), SCHEMA)
 
 

@@ -1,6 +1,9 @@
+import os
+
 import pytest
 
-from mailsorter.config import read_password
+from mailsorter.config import load, passwords, places, read_password
+from mailsorter.config.draft import Draft
 from mailsorter.errors import AccountError
 
 
@@ -56,3 +59,25 @@ def test_a_failure_names_its_cause_and_not_the_secret(password_by, typed, cause)
     with pytest.raises(AccountError, match=cause) as caught:
         password_by(**typed)
     assert "hunter2" not in str(caught.value)
+
+
+def test_an_administrators_command_decrypts_the_services_credential(
+    password_by, file, tmp_path, monkeypatch
+):
+    (store := tmp_path / "credstore").mkdir()
+    monkeypatch.setattr(passwords, "ENCRYPTED_CREDENTIALS", store)
+    monkeypatch.setattr(places, "SYSTEM_CONFIG", file.path)
+    (store / "pat.secret").write_text("2retnuh\n")
+    # The real one needs root and the machine's key.
+    (stand_in := tmp_path / "systemd-creds").write_text('#!/bin/sh\ntr 2retnuh hunter2 < "$2"')
+    stand_in.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.defpath}")
+    assert password_by(password_file="pat.secret") == "hunter2"
+
+
+def test_configs_in_one_folder_never_share_a_secret(tmp_path):
+    login = {"host": "imap.example.org", "username": "pat"}
+    for name in "config", "east", "west", "east":
+        Draft(tmp_path / f"{name}.yaml", "pat", login | {"password": name}).save()
+    for name in "config", "east", "west":
+        assert read_password(load(tmp_path / f"{name}.yaml").accounts["pat"]) == name

@@ -56,6 +56,7 @@ def test_text_stays_text(file, text):
         ("idle", '"TRUE"', True),
         ("poll_interval", "90", 90),
         ("poll_interval", "1.5 M", 90),
+        ("settle_time", "2 weeks", 14 * 86400),
         ("settle_time", "0", 0),
         ("settle_time", "3d", 259200),
         ("digest", "Weekly", "weekly"),

@@ -63,6 +63,7 @@ class Dovecot(ServerProcess):
             capabilities = " ".join(name for name in offered if name not in hide.split())
         if master_password:
             self._write("masters", f"master:{{PLAIN}}{master_password}\n")
+        self._list_users()
         self._write_configs(
             capabilities=capabilities,
             separator=separator,
@@ -80,6 +81,15 @@ class Dovecot(ServerProcess):
         own_log = self.folder / "dovecot.log"
         return super().log() + (own_log.read_text(errors="replace") if own_log.exists() else "")
 
+    @property
+    def doveadm(self):
+        """The start of a shell command."""
+        libraries = self._environment["LD_LIBRARY_PATH"]
+        return f"LD_LIBRARY_PATH={libraries} {self.usr}/bin/doveadm -c {self.folder}/dovecot.conf"
+
+    def remove_user(self, user):
+        self._remove_mailbox(self.users.pop(user.address))
+
     def lose_folder(self, user, folder):
         """Remove it from the disk, as IMAP cannot do to INBOX. It comes back empty and new."""
         shutil.rmtree(self.folder / "mail" / user.login / "mail/mailboxes" / folder)
@@ -92,10 +102,19 @@ class Dovecot(ServerProcess):
     def _create_mailbox(self, user):
         # A file for each user, because Dovecot rereads a shared one only once a second.
         self._write(f"users/{user.login}", f"{user.login}:{{PLAIN}}{user.password}\n")
+        self._list_users()
 
     def _remove_mailbox(self, user):
         (self.folder / "users" / user.login).unlink()
+        self._list_users()
         shutil.rmtree(self.folder / "mail" / user.login, ignore_errors=True)
+
+    def _list_users(self):
+        """For `doveadm user '*'`."""
+        if (self.folder / "masters").exists():
+            users = self.folder.glob("users/*")
+            self._write("all-users.new", "".join(f"{u.name}:::::::userdb_x=y\n" for u in users))
+            (self.folder / "all-users.new").replace(self.folder / "all-users")
 
     def _make_certificates(self):
         authority = trustme.CA()

@@ -1,48 +1,79 @@
 """The recipe in docs/many-mailboxes.md, on a Dovecot with a master user."""
 
+import json
 import re
+import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 import yaml
+from imapclient import IMAPClient
+from imapclient.exceptions import LoginError
 
 from tests.owner import Owner
 from tests.servers import Dovecot
+from tests.waiting import wait_until
 
 PAGE = Path(__file__).parents[2] / "docs/many-mailboxes.md"
+MASTER = "master's own"
 
 
 @pytest.fixture(scope="module")
 def server():
-    with Dovecot(master_password="master's own") as server:
+    with Dovecot(master_password=MASTER) as server:
         yield server
 
 
+class Administrator:
+    def __init__(self, server, stack):
+        self._server, self._stack = server, stack
+
+    def add(self, name):
+        return self._stack.enter_context(closing(Owner(self._server, self._server.add_user(name))))
+
+    def remove(self, owner):
+        self._server.remove_user(owner.user)
+
+    def replace(self, owner):
+        """Give the name to somebody else. Dovecot numbers a mailbox by the second."""
+        self.remove(owner)
+        time.sleep(1.1)
+        return self.add(owner.user.login)
+
+
 @pytest.fixture
-def owners(server, sorter, proxy):
-    """The users that the page's config names. Only its address and its polls are changed."""
+def admin(server, sorter, proxy):
+    """The page's config is in force. Only its address, its polls and doveadm's path are changed."""
+    server.reset()
     config = yaml.safe_load(re.search(r"(?s)```yaml\n(.*?)```", PAGE.read_text())[1])
     config["defaults"] |= {"port": proxy.port, "poll_interval": 0.3}
-    sorter.config_file.write_text(yaml.safe_dump(config | {"state_dir": "state"}))
-    (sorter.folder / config["defaults"]["password_file"]).write_text("master's own\n")
+    config |= {"state_dir": "state", "accounts_command": f"{server.doveadm} user '*'"}
+    sorter.config_file.write_text(yaml.safe_dump(config))
+    (sorter.folder / config["defaults"]["password_file"]).write_text(f"{MASTER}\n")
     with ExitStack() as stack:
-        yield {
-            name: stack.enter_context(closing(Owner(server, server.add_user(name))))
-            for name in config["accounts"]
-        }
+        yield Administrator(server, stack)
+
+
+def wait_for_names(sorter, *names):
+    """Dovecot reads its list of users again only once a second."""
+
+    def named():
+        return json.loads(sorter.command("status", "--json", exit_code=None).stdout or "{}")
+
+    wait_until(lambda: named().keys() == set(names))
 
 
 def test_a_starter_set_sorts_from_the_first_message_and_each_user_teaches_their_own(
-    owners, sorter, proxy, tmp_path
+    admin, sorter, proxy, tmp_path
 ):
-    ana, ben = owners["ana"], owners["ben"]
+    ana, ben = admin.add("ana"), admin.add("ben")
+    wait_for_names(sorter, "ana", "ben")
     for label, messages in ("good", ana.samples.good(42)), ("spam", ana.samples.spam(30)):
         (folder := tmp_path / label).mkdir()
         for number, message in enumerate(messages):
             (folder / f"{number}.eml").write_bytes(message)
-        for name in owners:
-            sorter.command("train", "--account", name, f"--{label}", folder)
+        sorter.command("train", "--all", f"--{label}", folder)
     sorter.once()
 
     def deliver_to_both():
@@ -63,3 +94,75 @@ def test_a_starter_set_sorts_from_the_first_message_and_each_user_teaches_their_
     sorter.once()
     assert ana.where(second) in ("INBOX", "Unsure")
     assert ben.where(second) == "Junk"
+
+
+def test_users_come_and_go_with_no_edit_and_no_restart(admin, sorter, proxy):
+    def logins_as(name):
+        return sum(f"{name}*master".encode() in command.arguments for command in proxy.commands)
+
+    admin.add("ana")
+    with sorter.daemon() as daemon:
+        daemon.wait_until(lambda: logins_as("ana"))
+        ben = admin.add("ben")
+        ben.put_history()
+        daemon.wait_until(lambda: "ben: learned history" in daemon.log())
+        sorter.command("retrain", "--account", "ben")  # Its first run may have met half of it.
+        daemon.junks(ben)
+
+        admin.remove(ben)
+        daemon.wait_until(lambda: "ben: dropped" in daemon.log())
+        before, enough = logins_as("ben"), logins_as("ana") + 4
+        daemon.wait_until(lambda: logins_as("ana") >= enough)
+        assert logins_as("ben") <= before + 1  # One may have been under way.
+    assert sorter.lessons("ben")
+
+
+def test_the_master_cannot_log_in_as_a_user_who_does_not_exist(server):
+    for version in "2.3", "2.4":
+        tested = Path(__file__).parents[1] / f"servers/configs/dovecot-{version}.conf"
+        assert "master = yes\n  result_success = continue\n" in tested.read_text()
+    assert "master = yes\n  result_success = continue\n" in PAGE.read_text()
+    with IMAPClient(server.host, server.port, ssl=False) as client, pytest.raises(LoginError):
+        client.login("nobody-here*master", MASTER)
+
+
+@pytest.fixture
+def ana(admin, sorter):
+    """A user for whom it has learned and moved mail."""
+    ana = admin.add("ana")
+    ana.put_history()
+    wait_for_names(sorter, "ana")
+    sorter.once()
+    ana.receive("pills", subject="Ana's own")
+    sorter.once()
+    assert "Ana's own" in sorter.command("log").stdout
+    return ana
+
+
+@pytest.mark.parametrize("command", [("run", "--once"), ("retrain",)])
+def test_a_new_user_with_an_old_name_inherits_nothing(admin, ana, sorter, command):
+    admin.replace(ana).receive("work")
+    wait_for_names(sorter, "ana")
+    sorter.command(*command)
+    assert sorter.lessons("ana") == []
+    assert "Ana's own" not in sorter.command("log", "--all").stdout
+
+
+def test_the_same_mail_under_new_numbers_is_the_same_user(ana, sorter):
+    ana.renumber("INBOX")
+    sorter.once()
+    assert "Ana's own" in sorter.command("log").stdout
+
+
+def test_a_mailbox_that_was_away_gets_its_store_back(server, ana, sorter):
+    home, away = server.folder / "mail/ana", server.folder / "mail/unmounted"
+    lessons = sorter.lessons("ana")
+    home.rename(away)
+    time.sleep(1.1)  # Dovecot numbers a mailbox by the second.
+    assert "another mailbox" in sorter.once().output
+    assert sorter.lessons("ana") == []
+
+    home.rename(server.folder / "mail/stand-in")
+    away.rename(home)
+    sorter.once()
+    assert sorter.lessons("ana") == lessons

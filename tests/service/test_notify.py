@@ -59,7 +59,7 @@ def test_the_watchdog_is_not_fed_while_an_account_is_beyond_reach(sorter, system
 import time
 from mailsorter.daemon import runner, watcher
 watcher.STUCK = watcher.INTERRUPT_WAIT = 0.2
-runner.Runner.connect = lambda self: time.sleep(1000)
+runner.connect = lambda *_, **__: time.sleep(1000)
 """
     environment = systemd.environment | {"WATCHDOG_USEC": "300000"}
     with sorter.daemon(env=environment, prelude=hang) as daemon:
@@ -82,10 +82,13 @@ def test_a_reload_applies_the_new_config_and_a_bad_one_leaves_the_old(owner, tra
         junks_the_pest()
 
         trained.configure(block=None, blokc=["other.example"])
-        assert systemd.reload(daemon)["STATUS"] == "Watching 1 account"
+        assert "the last reload was refused" in systemd.reload(daemon)["STATUS"]
         assert "Did you mean block?" in daemon.log()
         assert "the old one is still running" in daemon.log()
         junks_the_pest()
+
+        trained.configure(blokc=None)
+        assert systemd.reload(daemon)["STATUS"] == "Watching 1 account"
 
 
 def test_the_status_line_names_a_failing_account_until_a_reload_mends_it(owner, sorter, systemd):
@@ -121,3 +124,24 @@ def test_lines_for_the_journal_start_with_their_level_and_no_time(owner, trained
     text = (tmp_path / "journal").read_text("utf-8")
     for start in "<3>bad: ", "<4>pat: .*Missing", "<6>pat: moved to Junk", "<7>pat: left in INBOX":
         assert re.search(f"^{start}", text, re.MULTILINE), text
+
+
+def test_a_mistake_at_the_start_is_an_error_in_the_journal(sorter, tmp_path):
+    sorter.configure(port="many", hots="a")
+    with (tmp_path / "journal").open("w+") as journal:
+        stream = os.fstat(journal.fileno())
+        environment = os.environ | {"JOURNAL_STREAM": f"{stream.st_dev}:{stream.st_ino}"}
+        assert subprocess.run(sorter.call("run"), stderr=journal, env=environment).returncode == 2
+    assert [line[:3] for line in (tmp_path / "journal").read_text().splitlines()] == ["<3>"] * 3
+
+
+def test_a_password_that_only_a_restart_can_renew_says_so_again_after_a_reload(sorter, systemd):
+    (credentials := sorter.folder / "credentials").mkdir()
+    (credentials / "mailsorter_pat.secret").write_text("stale")
+    sorter.configure(password=None, password_file="pat.secret")
+    environment = systemd.environment | {"CREDENTIALS_DIRECTORY": str(credentials)}
+    with sorter.daemon(env=environment) as daemon:
+        daemon.wait_until(lambda: "systemctl restart mailsorter" in daemon.log())
+        systemd.reload(daemon)
+        daemon.wait_until(lambda: daemon.log().count("systemctl restart mailsorter") == 2)
+    assert "systemctl restart" in sorter.command("status", exit_code=1).stdout

@@ -8,15 +8,15 @@ from tests.owner import Owner
 from tests.servers import Proxy
 
 IMPATIENT = """
-from mailsorter.daemon import runner, service, watcher
-watcher.STUCK, watcher.IDLE_RENEWAL, service.TICK, service.RESTART_PAUSE = 2, 2, 0.1, 0
+from mailsorter.daemon import runner, service, watcher, watchers
+watcher.STUCK, watcher.IDLE_RENEWAL, service.TICK, watchers.RESTART_PAUSE = 2, 2, 0.1, 0
 """
 ONCE_FOR_PAT = """
-def faulty(self, *arguments, sound=runner.Runner.run_pass, first=[True]):
+def faulty(self, *arguments, sound=runner.Runner.run_pass, first=[True], **named):
     if self.account.name == "pat" and first and first.pop():
-        arguments[1]("", 0, 0)
+        arguments[0]("", 0, 0)
         {}
-    return sound(self, *arguments)
+    return sound(self, *arguments, **named)
 runner.Runner.run_pass = faulty
 """
 

@@ -3,10 +3,14 @@
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from mailsorter.actions import units
+from mailsorter.cli import cli
 from mailsorter.config import places
 
 UNITS = Path(__file__).parents[2] / "systemd"
@@ -56,3 +60,59 @@ def test_the_sysusers_file_makes_the_units_user(tmp_path):
     (tmp_path / "etc").mkdir()
     said = run("systemd-sysusers", "--dry-run", "--root", tmp_path, UNITS / "mailsorter.sysusers")
     assert f"Creating user '{dict(settings_of('mailsorter.service'))['User']}'" in said
+
+
+def service(*arguments, exit_code=0):
+    result = CliRunner().invoke(cli, ["service", *map(str, arguments)], catch_exceptions=False)
+    assert result.exit_code == exit_code, result.output
+    return result
+
+
+@pytest.fixture
+def program(tmp_path, monkeypatch):
+    """The running `mailsorter`, at a path that systemd would misread if it were not quoted."""
+    (path := tmp_path / "100% $mine/mailsorter").parent.mkdir()
+    path.touch(mode=0o755)
+    monkeypatch.setattr(sys, "argv", [str(path)])
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    return path
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [],
+        ["--config", "/a b/c.yaml"],
+        ["--system"],
+        ["--system", "--config", "/etc/mailsorter/e.yaml"],
+    ],
+)
+def test_a_printed_unit_runs_this_program(program, tmp_path, arguments):
+    unit = tmp_path / ("mailsorter@.service" if len(arguments) == 3 else "mailsorter.service")
+    unit.write_text(service("--print", *arguments).stdout)
+    assert "100%% $mine/mailsorter" in unit.read_text()
+    manager = SYSTEM if "--system" in arguments else "--user"
+    said = run("systemd-analyze", manager, "verify", unit, XDG_RUNTIME_DIR=str(tmp_path))
+    assert "mailsorter" not in said  # It also looks for the program.
+    assert not (tmp_path / "config").exists()
+
+
+def test_it_installs_what_it_prints_and_keeps_an_edited_unit(program, tmp_path):
+    unit = tmp_path / "config/systemd/user/mailsorter.service"
+    assert "systemctl --user enable --now mailsorter" in service().stdout
+    unit.write_text("edited")
+    for _ in range(2):
+        service()
+    assert unit.read_text() == service("--print").stdout
+    assert unit.with_suffix(".service.old").read_text() == "edited"
+
+
+def test_no_system_unit_is_installed_for_a_program_that_its_sandbox_hides(
+    program, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    monkeypatch.setattr(units, "HIDDEN", [tmp_path])
+    monkeypatch.setattr(units, "SYSTEM_UNITS", tmp_path / "etc")
+    monkeypatch.setattr(units, "SYSUSERS", tmp_path / "etc/sysusers")
+    assert "sandbox would hide" in service("--system", exit_code=2).stderr
+    assert not (tmp_path / "etc").exists()

@@ -1,0 +1,1 @@
+"""What commands do to accounts, apart from arguments and printing."""

@@ -1,0 +1,77 @@
+"""The systemd units, made to run this very copy of mailsorter."""
+
+import re
+import subprocess
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+from mailsorter import private
+from mailsorter.config import places
+from mailsorter.errors import MailsorterError, UsageError
+
+SYSTEM_UNITS = Path("/etc/systemd/system")
+SYSUSERS = Path("/etc/sysusers.d/mailsorter.conf")
+HIDDEN = ("/home", "/root", "/run/user", "/tmp", "/var/tmp")  # by the system units' sandbox
+
+# In the source this is a link to systemd/, and the wheel holds what it points to.
+_SOURCES = files("mailsorter") / "units"
+_SEARCH = re.compile(r"(?m)^(# env finds.*\n)?ExecStart=/usr/bin/env mailsorter run")
+
+
+def user_unit(config_path: Path | None) -> dict[Path, str]:
+    """Where it belongs, and its text."""
+    option = ["--config", str(config_path)] if config_path else []
+    folder = places.user_config().parents[1] / "systemd/user"
+    return {folder / "mailsorter.service": _unit("user/mailsorter.service", option)}
+
+
+def system_units() -> dict[Path, str]:
+    names = "mailsorter.service", "mailsorter@.service"
+    return {SYSTEM_UNITS / name: _unit(name, []) for name in names}
+
+
+def hidden_from_system_units() -> Path | None:
+    """A part of this installation that the service could not see, if there is one."""
+    parts = (Path(part).resolve() for part in (_program()[0], sys.executable, __file__))
+    return next((part for part in parts if any(map(part.is_relative_to, HIDDEN))), None)
+
+
+def install(path: Path, text: str) -> Path | None:
+    """A file that was there, and differs, is kept. Returns where."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    kept = None
+    if path.is_file() and path.read_bytes() != text.encode():
+        kept = path.replace(f"{path}.old")
+    private.replace_file(path, text)
+    path.chmod(0o644)
+    return kept
+
+
+def add_system_user() -> None:
+    install(SYSUSERS, (_SOURCES / "mailsorter.sysusers").read_text("utf-8"))
+    if subprocess.run(["systemd-sysusers", SYSUSERS]).returncode:
+        raise MailsorterError("systemd-sysusers could not make the user mailsorter.")
+
+
+def _unit(name: str, arguments: list[str]) -> str:
+    program, *words = _program()
+    words += ["run", *arguments]
+    if re.search(r"""["'\\\x00-\x1f]""", program):
+        raise UsageError(f"systemd cannot run {program}. Install it under a plainer path.")
+    # systemd expands variables in the arguments, but not in the program's path.
+    command = " ".join(map(_quoted, [program, *(word.replace("$", "$$") for word in words)]))
+    return _SEARCH.sub(lambda _: f"ExecStart={command}", (_SOURCES / name).read_text("utf-8"))
+
+
+def _program() -> list[str]:
+    """A link is not followed: pipx's outlives the environment that it points into."""
+    script = Path(sys.argv[0])
+    if script.name == "mailsorter" and script.is_file():
+        return [str(script.absolute())]
+    return [sys.executable, "-m", "mailsorter"]
+
+
+def _quoted(word: str) -> str:
+    escaped = re.sub(r'["\\\x00-\x1f]', lambda m: f"\\x{ord(m[0]):02x}", word).replace("%", "%%")
+    return escaped if re.fullmatch(r"[\w/.@+-]+", word) else f'"{escaped}"'

@@ -1,0 +1,65 @@
+"""A name from `accounts_command` can pass to a new user, who must inherit no model and no log.
+
+The list cannot tell: a user can be replaced between two runs, or be missing from one by mistake.
+So the mailbox is asked. A disk that is not mounted looks like a new mailbox too, which is why the
+store is only set aside, and comes back with its mailbox.
+"""
+
+import logging
+from pathlib import Path
+
+from mailsorter.config import Account
+from mailsorter.errors import FolderError
+from mailsorter.imap.session import Session
+from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
+from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.sorting.folders import survey
+from mailsorter.store import Store, files, locks, reading
+
+SAMPLE = 50  # messages from all through each folder
+
+logger = logging.getLogger("mailsorter")
+
+
+def match_store_to_mailbox(account: Account, session: Session, path: Path) -> None:
+    """Call this before taking the account's turn."""
+    if not account.listed:
+        return
+    present = session.open(INBOX).uidvalidity
+    with reading(path) as store:
+        if _inbox_of(store) == present:
+            return
+    with locks.turn(path):
+        with reading(path) as store:
+            if (known := _inbox_of(store)) == present:  # A command has got here first.
+                return
+            is_back = files.former(path, present).exists()
+            if not is_back and (not known or _holds_known_mail(account, session, store)):
+                return  # It is a first run, or the same mail has been given new numbers.
+        files.move(path, files.former(path, known))
+        files.move(files.former(path, present), path)
+    if is_back:
+        news = "its former mailbox is back, and so is its store"
+    else:
+        news = f"this is another mailbox, so it starts afresh. See {files.former(path, known)}"
+    logger.warning("%s: %s", account.name, news)
+
+
+def _inbox_of(store: Store) -> int:
+    """Its UIDVALIDITY, or 0 before a first run."""
+    return next((inbox.status.uidvalidity for inbox in store.folders.present(Role.INBOX)), 0)
+
+
+def _holds_known_mail(account: Account, session: Session, store: Store) -> bool:
+    for folder in survey(session, account).folders:
+        if folder.role is Role.IGNORED:
+            continue
+        try:
+            count = session.open(folder.name).messages
+            uids = session.uids_at(range(1, count + 1, count // SAMPLE + 1)) if count else []
+            sample = list(session.headers(uids, SUMMARY_FIELDS, HEADER_LIMIT))
+        except FolderError:
+            continue
+        if store.messages.with_keys(Headers(m.content or b"", m.size).fingerprint for m in sample):
+            return True
+    return False
