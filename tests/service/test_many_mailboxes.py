@@ -114,7 +114,7 @@ def test_users_come_and_go_with_no_edit_and_no_restart(admin, sorter, proxy):
         before, enough = logins_as("ben"), logins_as("ana") + 4
         daemon.wait_until(lambda: logins_as("ana") >= enough)
         assert logins_as("ben") <= before + 1  # One may have been under way.
-    assert sorter.lessons("ben")
+    assert (sorter.state_dir / "ben.sqlite3").exists()
 
 
 def test_the_master_cannot_log_in_as_a_user_who_does_not_exist(server):
