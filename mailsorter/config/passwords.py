@@ -34,15 +34,20 @@ def read_secret_file(path: Path, config_path: Path) -> str:
     try:
         return _first_line((readable or path).read_bytes(), str(path))
     except OSError as error:
-        raise AccountError(f"cannot read the secret in {path}: {error.strerror}.") from None
+        advice = _restart_advice(path, config_path)
+        raise AccountError(f"cannot read the secret in {path}: {error.strerror}.{advice}") from None
 
 
 def restart_advice(account: Account) -> str:
-    """A sentence to follow a failed login, if the secret is one that a reload cannot read anew."""
+    """A sentence to follow a refused login, if the secret is one that a reload cannot read anew."""
     file = account.oauth2.client_secret_file if account.oauth2 else account.password_file
-    if not (file and os.environ.get("CREDENTIALS_DIRECTORY")) or os.access(file, os.R_OK):
+    return _restart_advice(file, account.config_path) if file else ""
+
+
+def _restart_advice(file: Path, config_path: Path) -> str:
+    if not os.environ.get("CREDENTIALS_DIRECTORY") or os.access(file, os.R_OK):
         return ""
-    unit = system_unit(account.config_path) or "mailsorter"
+    unit = system_unit(config_path) or "mailsorter"
     return (
         f" The service gets {file.name} only as it starts, so a reload will not see a change to "
         f"it. After one, run: sudo systemctl restart {unit}"

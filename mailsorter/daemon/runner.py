@@ -12,7 +12,7 @@ from mailsorter.config import Account
 from mailsorter.config.passwords import restart_advice
 from mailsorter.daemon.alerts import alert
 from mailsorter.daemon.gate import Gate
-from mailsorter.errors import AccountError, ConnectionLost, MailsorterError, StoreError
+from mailsorter.errors import ConnectionLost, LoginRefused, MailsorterError, StoreError
 from mailsorter.imap.session import Session, connect
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.succession import match_store_to_mailbox
@@ -105,7 +105,7 @@ class Runner:
 
     def failed(self, error: Exception) -> None:
         failure = describe(error)
-        if isinstance(error, AccountError) and not isinstance(error, StoreError):
+        if isinstance(error, LoginRefused):
             failure += restart_advice(self.account)
         logged, self.logged, self.failure = self.logged, failure, failure
         if failure != logged:

@@ -48,8 +48,10 @@ class Watcher(threading.Thread):
 
     def interrupt_if_stuck(self) -> None:
         """Break off its work as Ctrl-C would. The next pass carries on, as after a crash."""
-        deadline, now = None if self.runner.is_queueing else self._deadline, time.monotonic()
-        if deadline is not None and now > deadline and self._interrupted is None:
+        if self.runner.is_queueing or self._interrupted is not None:
+            return
+        deadline, now = self._deadline, time.monotonic()
+        if deadline is not None and now > deadline:
             self._interrupted = now
             log(self._account, "no progress, so this account is being restarted", logging.WARNING)
             # Closing the socket would end a wait for the server, but not a loop of our own.
@@ -86,10 +88,7 @@ class Watcher(threading.Thread):
                     self._back_off(error)
                 except _Stuck:
                     self._interrupted = None
-                    stall = (
-                        f"Work with {self._account.host} made no progress for {STUCK:g} seconds."
-                    )
-                    self._back_off(ConnectionLost(stall))
+                    self._back_off(ConnectionLost(f"It made no progress for {STUCK:g} seconds."))
 
     def _connect_and_watch(self) -> None:
         self._passes = 0
