@@ -103,7 +103,8 @@ class Runner:
     def close(self) -> None:
         self._store.close()
 
-    def failed(self, error: Exception) -> None:
+    def failed(self, error: Exception, *, may_pass: bool = False) -> None:
+        """A person is called at once, unless the trouble may pass by itself."""
         failure = describe(error)
         if isinstance(error, LoginRefused):
             failure += restart_advice(self.account)
@@ -118,7 +119,7 @@ class Runner:
             self._alerted = store.facts.alerted
         self._failing_since = min(self._failing_since or now, now)
         passing = isinstance(error, ConnectionLost) and now - self._failing_since < OUTAGE
-        if self.account.on_failure and not (passing or self._alerted or self.dry_run):
+        if self.account.on_failure and not (may_pass or passing or self._alerted or self.dry_run):
             self._alerted = True
             with suppress(StoreError), self._store.turn(stay_open=True) as store:
                 store.facts.alerted = True

@@ -158,5 +158,7 @@ class Watcher(threading.Thread):
         if isinstance(error, ConnectionLost) and self._passes and is_first:
             log(self._account, f"reconnecting: {describe(error)}")  # Servers hang up now and then.
         else:
-            self.runner.failed(error)
+            # A user who has just been removed is refused before the list shows it.
+            may_have_left = self._account.listed and isinstance(error, LoginRefused)
+            self.runner.failed(error, may_pass=may_have_left and not self.runner.failure)
         log(self._account, f"trying again in {pause:g} s", logging.DEBUG)

@@ -226,7 +226,10 @@ def test_bad_accounts_and_a_failing_command_stop_no_other(site, server, owner):
         site.runs("exit 1")
         alerts = site.sorter.folder / "alerts"
         daemon.wait_until(lambda: alerts.exists() and "accounts_command" in alerts.read_text())
+        daemon.wait_until(lambda: "stranger: " in daemon.log())
+        assert "stranger" not in alerts.read_text()  # Its user may just have been removed.
         daemon.process.send_signal(signal.SIGHUP)
+        daemon.wait_until(lambda: "stranger" in alerts.read_text())
         daemon.wait_until(lambda: "reloaded the config: watching 2" in daemon.log())
         daemon.junks(owner)
     assert alerts.read_text().count("accounts_command") == 1
