@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from mailsorter.errors import ConnectionLost, FolderError, UsageError
+from mailsorter.errors import ConnectionLost, FolderError, Unanswered, UsageError
 from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.sorting.digest import send_digest_if_due
+from mailsorter.sorting.faults import remembering_faults
 from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout, survey_with_statuses
 from mailsorter.sorting.follow import follow_changes
 from mailsorter.sorting.identify import identify_history
 from mailsorter.sorting.judge import judge
 from mailsorter.sorting.moves import send_moves
 from mailsorter.sorting.observe import observe
+from mailsorter.sorting.renames import as_renamed, follow_renames, report_renames
 from mailsorter.sorting.seed import seed
 from mailsorter.sorting.senders import reread_senders
 from mailsorter.sorting.settle import settle
@@ -30,12 +32,17 @@ class Sorter:
     _flags_checked: dict[str, float] = field(default_factory=dict)
 
     def run_pass(self, work: Work) -> None:
+        with remembering_faults(work):
+            self._sort(work)
+
+    def _sort(self, work: Work) -> None:
         layout = self.catch_up(work)
         reread_senders(work)
         seed(work)
 
         layout = self.move(work, layout)  # what an earlier pass left undone
         while judge(work, layout):
+            work.refusals.clear()  # An old move that always fails must not use up the tries.
             layout = self.move(work, layout)
 
         # The rest can wait until new mail has been dealt with.
@@ -68,15 +75,18 @@ class Sorter:
 
     def move(self, work: Work, layout: Layout) -> Layout:
         """Carry out the moves that are due, and see each one through."""
-        while send_moves(work, layout):
+        while _send_moves(work, layout):
             layout = self.catch_up(work)
         return layout
 
     def _observe(self, work: Work) -> tuple[Layout, bool]:
+        work.account = as_renamed(work.account, work.store)
         layout, statuses = survey_with_statuses(work.session, work.account)
-        if _create_missing(work, layout):
-            layout, statuses = survey_with_statuses(work.session, work.account)
-        work.warnings += layout.mistakes.get("file_into", []) + layout.mistakes.get("ignore", [])
+        for change in follow_renames, _create_missing:
+            if change(work, layout):
+                layout, statuses = survey_with_statuses(work.session, work.account)
+        work.warnings += layout.mistakes.get("file_into", []) + layout.warnings
+        report_renames(work, layout)
         return layout, observe(work, layout, statuses, self._flags_due(work, layout))
 
     def _flags_due(self, work: Work, layout: Layout) -> set[str]:
@@ -91,12 +101,20 @@ class Sorter:
         return due
 
 
+def _send_moves(work: Work, layout: Layout) -> bool:
+    try:
+        return send_moves(work, layout)
+    except Unanswered as error:  # Looking will show what came of it.
+        work.log(f"reconnected: {error}")
+        return True
+
+
 def _create_missing(work: Work, layout: Layout) -> bool:
     """Returns whether it made a folder. A spam folder that has gone is waited for, not replaced."""
     account, session = work.account, work.session
     if clash := layout.mistakes.get("unknown_folder"):
         raise UsageError(clash[0])
-    missing = [] if layout.unknown else [account.unknown_folder]
+    missing = [path for path, known in layout.created.items() if not known]
     if not layout.spam:
         known = work.store.folders.by_id().values()
         had = {folder.path.casefold() for folder in known if folder.role is Role.SPAM}
