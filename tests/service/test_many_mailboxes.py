@@ -141,10 +141,11 @@ def ana(admin, sorter):
 
 @pytest.mark.parametrize("command", [("run", "--once"), ("retrain",)])
 def test_a_new_user_with_an_old_name_inherits_nothing(admin, ana, sorter, command):
+    hers = {lesson.key for lesson in sorter.lessons("ana")}
     admin.replace(ana).receive("work")
     wait_for_names(sorter, "ana")
     sorter.command(*command)
-    assert sorter.lessons("ana") == []
+    assert hers and hers.isdisjoint(lesson.key for lesson in sorter.lessons("ana"))
     assert "Ana's own" not in sorter.command("log", "--all").stdout
 
 
