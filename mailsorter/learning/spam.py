@@ -4,6 +4,7 @@ The tuned constants were measured on the four spam corpora together; docs/model.
 """
 
 import math
+import mmap
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Self
@@ -43,7 +44,9 @@ class SpamModel:
     """All that it knows is a sum over its lessons, so any of them can be taken back exactly."""
 
     def __init__(self, lessons: Iterable[Lesson] = ()) -> None:
-        self.counts: Counts = np.zeros((SLOTS, 2), np.int32)
+        # Only the pages that are written take memory. With np.zeros all of them often do.
+        pages = mmap.mmap(-1, SLOTS * 8, mmap.MAP_PRIVATE)
+        self.counts: Counts = np.frombuffer(pages, np.int32).reshape(SLOTS, 2)
         self.taught = [0, 0]  # how many lessons are good, and how many spam
         self._weighted = [0, 0]
         for lesson in lessons:
