@@ -13,6 +13,7 @@ from mailsorter.config.passwords import restart_advice
 from mailsorter.daemon.alerts import alert
 from mailsorter.daemon.gate import Gate
 from mailsorter.errors import ConnectionLost, LoginRefused, MailsorterError, StoreError
+from mailsorter.imap.connection import is_passing
 from mailsorter.imap.session import Session, connect
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.succession import match_store_to_mailbox
@@ -71,7 +72,9 @@ class Runner:
             work = self._run_pass(self._session, progress)
         self._gate = _OTHER_PASSES
         if work.failure:
-            self.failed(MailsorterError(work.failure))
+            # If the server says that its trouble will pass, it is given as long as an outage is.
+            may_pass = any(map(is_passing, [work.failure, *work.warnings]))
+            self.failed((ConnectionLost if may_pass else MailsorterError)(work.failure))
         return work
 
     def _run_pass(self, session: Session, progress: Progress) -> Work:
