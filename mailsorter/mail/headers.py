@@ -64,6 +64,10 @@ class Headers:
     def fingerprint(self) -> bytes:
         return identity.fingerprint(self._bytes, self._raw, self._size)
 
+    @property
+    def gist(self) -> int | None:
+        return identity.gist(self._bytes)
+
     @cached_property
     def from_mailboxes(self) -> list[Mailbox]:
         """Honest mail has one. What a mail client would show comes first."""

@@ -47,6 +47,7 @@ def reread_senders(work: Work) -> None:
                 summaries = [(one, Headers(one.content or b"", one.size)) for one in batch]
                 with work.store.transaction():
                     note_senders(work, folder, summaries)
+                    work.store.messages.note_gists(headers for _, headers in summaries)
                 work.progress("", 0, 0)
     missed = {
         id for one, ids in by_folder.items() if one.path in work.unreadable for id in ids.values()

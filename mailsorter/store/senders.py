@@ -29,7 +29,7 @@ class Senders:
         rows = self._sql(
             f"SELECT place, {_READ}, placed_by, verifier FROM mail_from"
             " JOIN messages ON id = message WHERE sender = ? AND place IS NOT NULL"
-            " ORDER BY mail_from.arrived DESC LIMIT ?",
+            f" AND placed_by != '{Placer.PURGE}' ORDER BY mail_from.arrived DESC LIMIT ?",
             (key, RECENT),
         )
         recent = [

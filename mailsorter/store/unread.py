@@ -10,7 +10,8 @@ from mailsorter.store.records import Folder, Placer
 
 _UNREAD = (
     "SELECT id, key, arrived, placed_by = ? FROM messages"
-    f" WHERE place IN (SELECT value FROM json_each(?)) AND NOT flags & {Flag.HANDLED:d}"
+    f" WHERE place IN (SELECT value FROM json_each(?))"
+    f" AND NOT flags & {Flag.HANDLED | Flag.JUNK:d}"
     " AND vanished IS NULL AND NOT forgotten AND placed_by != ?"
 )
 

@@ -1,0 +1,83 @@
+"""Where is it? Names what has become of a message that has a place."""
+
+from mailsorter.mail.mailbox import Flag, Role
+from mailsorter.tracking.events import Context, Finding, Happened
+from mailsorter.tracking.lessons import teaches
+from mailsorter.tracking.records import Copy, Folder, Message, Phase, Placer
+
+# Where a message counts as being when it is in several folders at once, best first.
+TRUE_PLACES = (Role.FILED, Role.INBOX, Role.KEPT, Role.UNKNOWN, Role.SPAM)
+PLACES = (*TRUE_PLACES, Role.ALL_MAIL)
+
+FILTER_TIME = 10  # seconds after a delivery. A filter acts within them, and a person hardly could.
+
+
+def where_is_it(message: Message, context: Context) -> Finding:
+    place, copies = message.place, possible_places(message)
+    assert place
+    here = [copy for copy in message.copies if copy.folder is place]
+    own = next((copy for copy in here if copy.uid == message.resent_uid), None)
+    double = next((copy for copy in here if copy.is_arrival), None)
+    if own and double and place.path not in context.unreadable:
+        return Finding(Happened.DOUBLED, double, own=own)
+    copy = message.copy
+    if copy and not copy.appeared and not _gained_a_label(place, copies, context):
+        return Finding(Happened.STAYED, copy)
+    if not copies:
+        trashed = any(other.folder.role is Role.TRASH for other in message.arrivals)
+        return Finding(Happened.TRASHED if trashed else Happened.DELETED)
+
+    copy = max(copies, key=_recency)
+    role = copy.folder.role
+    if was_carried(place, copy):
+        same_role = role is place.role
+        return Finding(Happened.CARRIED if same_role else Happened.CARRIED_TO_NEW_ROLE, copy)
+    if not copy.appeared and role is not Role.ALL_MAIL:
+        return Finding(Happened.OTHER_COPY_LEFT, copy)
+    if copy.folder is place and message.phase is not Phase.GONE:
+        return Finding(Happened.REPLACED, copy)
+    return Finding(_why_it_changed_folder(message, place, copy, context), copy)
+
+
+def _why_it_changed_folder(
+    message: Message, place: Folder, copy: Copy, context: Context
+) -> Happened:
+    route, roles = (place, copy.folder), (place.role, copy.folder.role)
+    untouched = message.placed_by is Placer.DELIVERY and not copy.flags & Flag.HANDLED
+    at_once = copy.appeared - message.arrived < FILTER_TIME
+    if roles == (Role.INBOX, Role.SPAM) and untouched and at_once:
+        return Happened.FILTERED
+    if route in context.purged:
+        return Happened.PURGED
+    if route in context.tidied:
+        came_from_there = message.before and message.before.place.path == copy.folder.path
+        taught = teaches(*reversed(roles))
+        return Happened.TIDIED_BACK if came_from_there and taught else Happened.TIDIED
+    return Happened.DRAGGED if teaches(*roles) else Happened.PUT_AWAY
+
+
+def _gained_a_label(place: Folder, copies: list[Copy], context: Context) -> bool:
+    """On Gmail nothing ever leaves All Mail, and a drag to the inbox keeps the old label."""
+    gained = {copy.folder.role for copy in copies if copy.is_arrival}
+    if place.role is Role.ALL_MAIL:
+        return bool(gained)
+    return context.labels and Role.INBOX in gained and teaches(place.role, Role.INBOX)
+
+
+def possible_places(message: Message) -> list[Copy]:
+    """The copies that could be its place. All Mail goes on showing what is sent or thrown away."""
+    live = [copy for copy in message.copies if copy.is_live]
+    hidden = any(copy.folder.role in (Role.TRASH, Role.SENT) for copy in live)
+    roles = TRUE_PLACES if hidden else PLACES
+    return [copy for copy in live if copy.folder.role in roles]
+
+
+def was_carried(folder: Folder, copy: Copy) -> bool:
+    """Whether the copy is in what that folder became when it was renamed or renumbered."""
+    # When every folder is renumbered at once, mail that has changed folder was still dragged.
+    renamed = copy.predates_folder and not copy.folder.renumbered
+    return folder.gone and (copy.folder.name == folder.name or renamed)
+
+
+def _recency(copy: Copy) -> tuple[bool, float, int]:
+    return copy.folder.role is not Role.ALL_MAIL, copy.appeared, -PLACES.index(copy.folder.role)
