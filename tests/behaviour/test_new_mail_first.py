@@ -31,13 +31,15 @@ def test_a_rescue_that_wakes_it_is_not_junked(owner, trained, proxy, make, style
     assert owner.where(rescued) == "INBOX"
 
 
-def test_a_copy_out_of_junk_that_was_never_seen_there_is_not_junked(owner, trained, proxy, make):
+@pytest.mark.parametrize("style", ["move", "copy-flag"])
+def test_a_rescue_that_was_never_seen_in_junk_is_not_junked(owner, trained, proxy, make, style):
     with trained.daemon() as daemon:
         daemon.wait_until(proxy.idling)
         owner.file_on_arrival("Junk", rescued := make("pills"))
-        owner.copy(rescued, "INBOX")
+        owner.drag(rescued, "INBOX", style)
+        daemon.wait_until(lambda: proxy.count("IDLE") > 1)
         daemon.junks(owner)
-    assert owner.where(rescued) == "INBOX + Junk"
+    assert owner.where(rescued) == "INBOX"
 
 
 def test_an_answer_to_mail_that_was_just_sent_is_trusted(owner, trained, proxy):

@@ -120,6 +120,10 @@ class Gmail(Provider):
         labels = [name for name in self.owner.where(message).split(" + ") if name != self.all_mail]
         return " + ".join(labels) or self.all_mail
 
+    def drag_to_inbox(self, message):
+        """In the web client it keeps the label that it is dragged from."""
+        self.owner.copy(message, "INBOX")
+
     def close(self):
         super().close()
         self._backstage.close()
@@ -191,6 +195,10 @@ class Microsoft(Provider):
             return reply.replace(b" MOVE", b"")
         estimate = b"RFC822.SIZE %d" % (5000 + len(self.commands))
         return re.sub(rb"RFC822\.SIZE \d+", estimate, reply, count=1)
+
+    def change(self, message):
+        """A category or a reminder gives a message a new UID in the same folder."""
+        self.owner.drag(message, self.where(message), "append-delete")
 
 
 class ICloud(Provider):

@@ -222,6 +222,26 @@ def test_on_gmail_an_arrival_costs_little_among_100_labels(owner, sorter, provid
     assert not any(command.folder.startswith("Label") for command in commands)
 
 
+@on(Gmail)
+def test_on_gmail_a_rescue_that_keeps_its_label_teaches(owner, trained, provider):
+    trained.configure(thresholds={"spam": OUT_OF_REACH})
+    unsure = owner.receive("pills")
+    trained.once()
+    provider.drag_to_inbox(unsure)
+    assert trained.learns() == ["good by drag"]
+    assert trained.learns() == []
+    assert provider.where(unsure) == "INBOX + Unsure"
+
+
+@on(Microsoft)
+@pytest.mark.parametrize("kind", ["pills", "work"])
+def test_on_microsoft_a_new_uid_in_the_same_folder_is_no_drag(owner, trained, provider, make, kind):
+    folder = trained.sorts(message := make(kind))
+    provider.change(message)
+    assert trained.learns() == []
+    assert owner.where(message) == folder
+
+
 @on(ICloud)
 def test_on_icloud_a_quiet_folder_is_not_opened(owner, trained, provider):
     provider.reset_counts()
