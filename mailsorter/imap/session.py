@@ -49,6 +49,10 @@ class Session:
         """The most messages that one command may be about."""
         return self._link.page
 
+    @property
+    def faults(self) -> Faults:
+        return self._link.faults
+
     def mind(self, faults: Faults) -> None:
         """From now on, pass over these spots while they are paused, and add new ones to them."""
         self._link.faults = faults
@@ -194,20 +198,17 @@ class Session:
                     return rights >= ({"t", "e"} if split else {"d"})
         return True
 
-    def expunge(self, uids: Iterable[int]) -> None:
-        """Only these. A bare EXPUNGE would also destroy what other clients have flagged."""
-        link = self._link
-        if not self.has("UIDPLUS"):
-            raise FolderError("the server cannot remove one message alone")
-        link.refuse_if_paused(spot := link.spot("EXPUNGE"))
-        try:
+    def mark_deleted(self, uids: Iterable[int]) -> None:
+        with self._removing():
             for uid_set in uid_sets(uids, self.page):
                 self._store(Client.add_flags, uid_set, Flag.DELETED)
+
+    def expunge(self, uids: Iterable[int]) -> None:
+        """Only these. A bare EXPUNGE would also destroy what other clients have flagged."""
+        with self._removing() as spot:
+            for uid_set in uid_sets(uids, self.page):
                 self._write(partial(Client.uid_expunge, messages=uid_set))
-        except ConnectionLost as error:
-            link.blame([spot], error)
-            raise FolderError(HANGS_UP) from None
-        link.faults.clear(spot)
+        self.faults.clear(spot)
 
     def add_flags(self, uid: int, flags: Flag) -> None:
         self._store(Client.add_flags, str(uid), flags)
@@ -218,6 +219,17 @@ class Session:
 
     def append_to_inbox(self, message: bytes) -> None:
         self._write(lambda client: client.append(INBOX, message))
+
+    @contextmanager
+    def _removing(self) -> Iterator[Spot]:
+        if not self.has("UIDPLUS"):
+            raise FolderError("the server cannot remove one message alone")
+        self._link.refuse_if_paused(spot := self._link.spot("EXPUNGE"))
+        try:
+            yield spot
+        except ConnectionLost as error:
+            self._link.blame([spot], error)
+            raise FolderError(HANGS_UP) from None
 
     def _store(self, change: Callable[..., object], uid_set: str, flags: Flag) -> None:
         names = [f"\\{str(flag.name).title()}" for flag in flags]

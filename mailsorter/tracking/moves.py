@@ -18,7 +18,7 @@ def what_came_of_the_move(message: Message, context: Context) -> Finding:
     arrivals = [copy for copy in message.arrivals if copy is not source]
     landed = next((copy for copy in arrivals if _is_in(attempt.target, copy)), None)
 
-    if found := _one_too_many(message, source, arrivals, landed):
+    if found := _one_too_many(message, source, arrivals, landed, context):
         assert found.copy
         unseen = found.copy.folder.path in context.unreadable
         return Finding(Happened.OUT_OF_VIEW) if unseen else found
@@ -26,7 +26,8 @@ def what_came_of_the_move(message: Message, context: Context) -> Finding:
     source_left = not (source and source.is_live)
     if source_left and arrivals:
         # With mailsorter's copy withdrawn, and no other attempt to make one, any is the owner's.
-        if attempt.stage is Stage.WITHDRAWN and not (_own(message) or (landed and move.unanswered)):
+        ours = _own(message, attempt) or (landed and move.unanswered)
+        if attempt.stage is Stage.WITHDRAWN and not ours:
             return Finding(Happened.OWNER_FIRST)
         if landed:
             twin = message.phase is Phase.MOVING and message.copy and not message.copy.appeared
@@ -45,17 +46,21 @@ def what_came_of_the_move(message: Message, context: Context) -> Finding:
 
 
 def _one_too_many(
-    message: Message, source: Copy | None, arrivals: list[Copy], landed: Copy | None
+    message: Message,
+    source: Copy | None,
+    arrivals: list[Copy],
+    landed: Copy | None,
+    context: Context,
 ) -> Finding | None:
     """A copy that mailsorter may expunge, and the one that stays."""
     move = message.move
     assert move and move.attempt
-    if own := _own(message):
+    if own := _own(message, move.attempt):
         rivals = (copy for copy in arrivals if copy is not own and _overtakes(copy, move, source))
         if rival := next(rivals, None):
             return Finding(Happened.OVERTAKEN, rival, own=own)
     if source:
-        taken_on = (copy for copy in arrivals if _was_taken_on(copy, source, move.attempt))
+        taken_on = (copy for copy in arrivals if _was_taken_on(copy, source, move.attempt, context))
         if copy := landed or next(taken_on, None):
             return Finding(Happened.COPIED, copy, source, own)
     return None
@@ -74,10 +79,8 @@ def _why_it_is_still_here(move: Move, attempt: Attempt, now: float) -> Happened:
     return Happened.NOT_MOVED
 
 
-def _own(message: Message) -> Copy | None:
+def _own(message: Message, attempt: Attempt) -> Copy | None:
     """The copy that the attempt made. If the owner has flagged it as deleted, it is theirs."""
-    attempt = message.move and message.move.attempt
-    assert attempt
     for copy in message.copies:
         if copy.folder is attempt.target and copy.uid == attempt.copy_uid and not copy.folder.gone:
             return copy if copy.is_live or attempt.stage is Stage.WITHDRAWN else None
@@ -113,12 +116,16 @@ def _is_in(folder: Folder, copy: Copy) -> bool:
     return copy.folder is folder or (was_carried(folder, copy) and copy.folder.role is folder.role)
 
 
-def _was_taken_on(copy: Copy, source: Copy, attempt: Attempt) -> bool:
+def _was_taken_on(copy: Copy, source: Copy, attempt: Attempt, context: Context) -> bool:
     """Whether this is the copy that the attempt made, which the owner has since dragged."""
     if copy.folder is source.folder:
         return attempt.may_have_worked
+    if attempt.stage in (Stage.SENT, Stage.UNANSWERED):
+        was_copied = attempt in context.copied_unseen
+    else:
+        was_copied = attempt.stage is Stage.ACCEPTED and attempt.taken
     # One in Trash was thrown away as a double, by an owner who means to keep the other.
-    return attempt.stage is Stage.ACCEPTED and attempt.taken and copy.folder.role in TRUE_PLACES
+    return was_copied and copy.folder.role in TRUE_PLACES
 
 
 def _is_out_of_view(attempt: Attempt, context: Context) -> bool:

@@ -9,7 +9,16 @@ from mailsorter.tracking.crowds import Gap, is_import, is_purge, possible_rescue
 from mailsorter.tracking.effects import Drag
 from mailsorter.tracking.records import Message, Phase, Stage
 from tests.tracking.scenes import (
-    ARCHIVE, BILLS, INBOX, JUNK, LIMBO, NOW, TRASH, UNSURE, new, tried,
+    ARCHIVE,
+    BILLS,
+    INBOX,
+    JUNK,
+    LIMBO,
+    NOW,
+    TRASH,
+    UNSURE,
+    new,
+    tried,
 )  # fmt: skip
 
 
@@ -66,6 +75,7 @@ def moving(move, where):
 @pytest.mark.parametrize(
     ("messages", "gap", "expected"),
     [
+        ([arrival(uid, 900 if uid < 3 else 0) for uid in range(1, 9)], Gap(2), {2, 7, 8}),
         (OUT_OF_TURN, Gap(0), set()),
         (IN_TURN, Gap(1), {1, 2, 3}),
         (IN_TURN, Gap(1, emptied=True), {3}),

@@ -1,5 +1,7 @@
 """Each row of the table, in each of its phases, and each condition that picks the event."""
 
+# ruff: noqa: E501 - The scenes are a table, and read better in long lines.
+
 from dataclasses import replace
 
 import pytest
@@ -8,11 +10,30 @@ from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.tracking import moves
 from mailsorter.tracking.events import Finding, Happened
+from mailsorter.tracking.machine import phase_changes
 from mailsorter.tracking.records import Before, Label, Phase, Placer, Stage
 from mailsorter.tracking.table import ROWS, TABLE
 from tests.tracking.scenes import (
-    ALL, ARCHIVE, ARRIVED, BILLS, INBOX, JUNK, LIMBO, NOW, RESTING_SINCE, SENT, TRASH, UNSURE,
-    changes, folder, gone, new, old, queued, scene, tried,
+    ALL,
+    ARCHIVE,
+    ARRIVED,
+    BILLS,
+    INBOX,
+    JUNK,
+    LIMBO,
+    NOW,
+    RESTING_SINCE,
+    SENT,
+    TRASH,
+    UNSURE,
+    changes,
+    folder,
+    gone,
+    new,
+    old,
+    queued,
+    scene,
+    tried,
 )  # fmt: skip
 
 UNPLACED, TO_JUDGE, MOVING, UNDOING, RESTING, SETTLED, GONE = Phase
@@ -118,7 +139,7 @@ LOST_JUNK, RENAMED_JUNK = gone(JUNK), folder("Spam", Role.SPAM)
 
 def copied(name, move, source, kept, *others, **given):
     return scene(name, FLYING, [*others, source, kept], "COPIED", SAME, {"move": move, **given},
-                 expunge=(source, kept), look_again=True)
+                 expunge=(source, kept), look_again=True, **({"stage": Stage.ACCEPTED} if move.stage is Stage.SENT else {}))
 
 
 def overtaken(name, move, rival, *others, own=new(JUNK)):  # noqa: B008
@@ -149,6 +170,9 @@ MOVES = [
     copied("copied", COPY, old(INBOX), new(JUNK)),
     copied("the source is flagged as deleted", COPY, old(INBOX, flags=DELETED), new(JUNK)),
     copied("copied with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(JUNK)),
+    copied("a withdrawal is no longer needed", WITHDRAWN, old(INBOX), new(JUNK)),
+    copied("the copy is dragged on, with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(ARCHIVE),
+           copied_unseen={tried(Stage.SENT, grew=True).attempt}),
     copied("the copy is dragged on", COPY, old(INBOX), new(ARCHIVE)),
     copied("the copy is dragged on by a flag", COPY, old(INBOX), new(ARCHIVE), new(JUNK, flags=DELETED)),
     copied("the copy is dragged back", tried(Stage.SENT, grew=True), old(INBOX), new(INBOX)),
@@ -180,6 +204,11 @@ MOVES = [
           [new(BILLS), new(TRASH)], BILLS, pending=[new(TRASH)]),
     lands("the rival has gone", WITHDRAWN, [new(JUNK)]),
     lands("the later copy is withdrawn", WITHDRAWN._replace(unanswered=1), [new(JUNK, 6)]),
+    scene("the target is lost with the copy", FLYING, [old(INBOX), new(LOST_JUNK), new(TRASH), new(ARCHIVE)],
+          "CALLED_OFF IN_HAND", SETTLED, {"move": tried(Stage.OVERDUE, LOST_JUNK, copy_uid=7)}),
+    scene("dragged on to a second spam folder", MOVING, [new(RENAMED_JUNK)], "DRAGGED_ON DRAGGED", SETTLED,
+          {"move": MOVED}, landed=JUNK, place=RENAMED_JUNK, placed_by=OWNER, acted=True,
+          drag=(JUNK, RENAMED_JUNK), before=was(JUNK, SORTER), lesson=("spam", "drag", NOW)),
     lands("the target is renamed", tried(Stage.ACCEPTED, LOST_JUNK, copy_uid=7),
           [new(RENAMED_JUNK, 2), new(LOST_JUNK), new(ARCHIVE)], RENAMED_JUNK),
     scene("put back", UNDOING, [new(INBOX, flags=SEEN), old(JUNK, 4), new(LIMBO)], "LANDED", RESTING,
@@ -201,6 +230,11 @@ MOVES = [
     owner_first("its copy is withdrawn", WITHDRAWN, new(ARCHIVE)),
     owner_first("its resent copy is withdrawn", WITHDRAWN._replace(unanswered=1), new(ARCHIVE)),
     owner_first("its copy is withdrawn beside the owner's", WITHDRAWN, new(JUNK, 8)),
+    scene("withdrawn from a folder that is lost", FLYING, [new(LOST_JUNK), new(ARCHIVE)], "OWNER_FIRST PUT_AWAY UNTOUCHED",
+          SETTLED, {"move": tried(Stage.WITHDRAWN, LOST_JUNK, copy_uid=7)}, place=ARCHIVE, placed_by=OWNER, acted=True,
+          drag=(INBOX, ARCHIVE), before=was(INBOX)),
+    scene("refused, and read meanwhile", MOVING, [old(INBOX, flags=SEEN)], "NOT_MOVED READ", RESTING,
+          {"move": tried(Stage.REFUSED)}, flags=SEEN, acted=True),
     scene("in neither folder", FLYING, [], "MISSING", SAME, {"move": ACCEPTED}),
     scene("withdrawn, and then deleted", FLYING, [old(INBOX, flags=DELETED)], "MISSING", SAME, {"move": WITHDRAWN}),
 
@@ -258,7 +292,7 @@ def tidies(name, left, copy, phase, lesson=None, phases=SETTLED, **given):
 def tidies_back(name, earlier, current, phases=SETTLED, forgotten=False, **outcome):
     given = {"place": JUNK, "placed_by": OWNER, "label": current, "label_date": 2, "forgotten": forgotten}
     return scene(name, phases, [new(INBOX, flags=SEEN)], "TIDIED_BACK", SETTLED,
-                 {**given, "tidied": {(JUNK, INBOX)}, "before": was(INBOX, HISTORY, earlier, 1)},
+                 {**given, "tidied": {(JUNK, INBOX)}, "purged": {(JUNK, INBOX)}, "before": was(INBOX, HISTORY, earlier, 1)},
                  place=INBOX, placed_by=HISTORY, flags=SEEN, acted=True, tidied=True,
                  before=was(JUNK, OWNER, current, 2), **outcome)
 
@@ -315,6 +349,7 @@ PLACES = [
     drags("junked after forget", SETTLED, INBOX, new(JUNK), SPAM_NOW, forgotten=True),
     drags("back from Trash", GONE, JUNK, new(JUNK), SPAM_NOW),
     drags("rescued", SETTLED, JUNK, new(INBOX), GOOD_NOW, old(BILLS), new(ARCHIVE, at=NOW - 1)),
+    drags("one is dragged back", SETTLED, JUNK, new(INBOX), GOOD_NOW, before=was(INBOX)),
     drags("rescued from Unsure", SETTLED, UNSURE, new(ARCHIVE), GOOD_NOW, new(ALL, at=NOW + 1)),
     drags("rescued to Gmail's archive", SETTLED, JUNK, old(ALL), GOOD_NOW),
     drags("rescued by a label", SETTLED, UNSURE, new(INBOX), GOOD_NOW, old(UNSURE), labels=True),
@@ -328,6 +363,8 @@ PLACES = [
     scene("put away after forget", SETTLED, [new(ARCHIVE, flags=SEEN)], "PUT_AWAY TOUCHED", SETTLED,
           {"forgotten": True}, place=ARCHIVE, placed_by=OWNER, acted=True, drag=(INBOX, ARCHIVE),
           before=was(INBOX), flags=SEEN),
+    scene("from Junk to Unsure", SETTLED, [new(UNSURE)], "PUT_AWAY UNTOUCHED", SETTLED, {"place": JUNK},
+          place=UNSURE, placed_by=OWNER, acted=True, drag=(JUNK, UNSURE), before=was(JUNK)),
     scene("read and put in Unsure", SETTLED, [new(UNSURE, flags=SEEN)], "PUT_AWAY TOUCHED", SETTLED,
           place=UNSURE, placed_by=OWNER, acted=True, drag=(INBOX, UNSURE), before=was(INBOX), flags=SEEN),
 
@@ -374,6 +411,7 @@ HANDLING = [
           (ARCHIVE, good(Source.HISTORY, "Bills"), "Bills"),
           (INBOX, good(Source.HISTORY, "Bills"), "good"),
           (ARCHIVE, spam(Source.DRAG), "good"),
+          (ARCHIVE, None, "good"),
       ]),
     handles("marked as junk", {TO_JUDGE, *FLYING}, Flag.JUNK, "UNTOUCHED", SAME),
     handles("read and marked", TO_JUDGE, SEEN | Flag.JUNK, "DISPUTED", SETTLED, left_alone=READ_FIRST),
@@ -414,7 +452,11 @@ def test_a_transition(scene, phase):
     assert bool(after.move) == (after.phase in FLYING)
     assert bool(step.ended) == (phase in FLYING and after.phase not in FLYING)
     # Unless a scene says otherwise, a message that has found a place has no drag half done.
-    if after.place is not before.place or scene.events.startswith(("REPLACED", "TWIN")) or scene.events == "TRASHED":
+    if (
+        after.place is not before.place
+        or scene.events.startswith(("REPLACED", "TWIN"))
+        or scene.events == "TRASHED"
+    ):
         assert after.arrivals == scene.outcome.get("pending", [])
 
 
@@ -425,3 +467,8 @@ def test_every_row_is_played_in_each_of_its_phases():
 def test_every_event_has_a_row_and_no_two_rows_compete():
     assert {row.happened for row in ROWS} == set(Happened)
     assert sum(len(row.phases) for row in ROWS) == len(TABLE)
+
+
+def test_the_store_is_given_the_rows_of_one_event():
+    assert phase_changes(Happened.BACKLOG_ASKED) == {RESTING: TO_JUDGE, SETTLED: TO_JUDGE}
+    assert phase_changes(Happened.MISSING) == {}
