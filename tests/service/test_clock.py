@@ -95,7 +95,7 @@ def test_an_outage_that_began_a_year_ahead_is_still_reported(sorter, proxy):
     sorter.configure(on_failure="touch alerted")
     for offset in YEAR, 0, 2 * HOUR:
         assert not (sorter.folder / "alerted").exists()
-        proxy.cut_before("LIST")
+        proxy.cut_before("CAPABILITY")
         with clock_ahead(offset):
             sorter.once(exit_code=1)
     assert (sorter.folder / "alerted").exists()

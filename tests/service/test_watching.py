@@ -29,11 +29,11 @@ def test_on_failure_runs_once_and_again_only_after_the_account_has_worked(owner,
 
 
 def test_on_failure_waits_out_a_short_outage(sorter, proxy, alerts, monkeypatch):
-    proxy.cut_before("LIST")
+    proxy.cut_before("CAPABILITY")
     sorter.once(exit_code=1)
     assert alerts() == []
     monkeypatch.setattr(time, "time", lambda now=time.time: now() + 2 * 3600)
-    proxy.cut_before("LIST")
+    proxy.cut_before("CAPABILITY")
     sorter.once(exit_code=1)
     assert len(alerts()) == 1
 
