@@ -32,6 +32,8 @@ class Facts:
     last_pass = Fact(0.0)  # when the last finished pass began; 0 until every folder was listed
     seeded = Fact(False)  # whether the first run has learned the mailbox's history
     last_digest = Fact(0.0)
+    # The UIDNEXT and size of each spam or unknown folder when all in it was accounted for, by id
+    doubted_counters = Fact[dict[str, list[int]]]({})
     faults = Fact[list[Any]]([])  # the spots at which the server fails
     former_names = Fact[Mapping[str, Sequence[str]]]({})  # of renamed folders, by their paths
 

@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterable, Mapping
 
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role, Status
-from mailsorter.store.records import Folder
+from mailsorter.store.phases import advance_all
+from mailsorter.tracking.events import Happened
+from mailsorter.tracking.records import Folder
 
 _SOME = "folder = ? AND uid IN (SELECT value FROM json_each(?))"
 _DRAGGED_FROM = (
@@ -66,7 +68,7 @@ class Folders:
     def recast(self, folder: Folder, path: str, role: Role) -> None:
         """The config has changed. Silence under the old role says nothing under the new."""
         self._update(folder, path=path, role=role, seeded=False)
-        self._sql("UPDATE messages SET resting_since = NULL WHERE place = ?", (folder.id,))
+        advance_all(self._sql, Happened.ROLE_CHANGED, "place = ?", folder.id)
         if {folder.role, role} & {Role.SENT, Role.TRASH}:  # No message has its place in these.
             self._read_afresh(folder)
 

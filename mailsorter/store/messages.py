@@ -7,13 +7,31 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from mailsorter.learning.lesson import Source
+from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.policy.verdict import Outcome
 from mailsorter.store.folders import Folders
-from mailsorter.store.records import Attempt, Copy, Folder, Label, Message, Move, Placer, id_hash
+from mailsorter.store.phases import advance_all
+from mailsorter.store.records import id_hash
+from mailsorter.tracking.events import Happened
+from mailsorter.tracking.lessons import is_disputed
+from mailsorter.tracking.records import (
+    Attempt,
+    Before,
+    Copy,
+    Folder,
+    Label,
+    Message,
+    Move,
+    Phase,
+    Placer,
+    Stage,
+)
 
 _LISTED = "(SELECT value FROM json_each(?))"
 _RESTED = f"resting_since <= ? AND acts < ? AND place IN {_LISTED} AND NOT changed"
+
+_INTENT = len(Move._fields) - 1  # how many of a move's columns come before its attempt's
 
 
 class Sighting(NamedTuple):
@@ -22,6 +40,7 @@ class Sighting(NamedTuple):
     uid: int
     flags: Flag
     key: bytes
+    gist: int | None
     message_id: str
     arrived: float
     late: bool
@@ -40,11 +59,16 @@ class Messages:
         return self._load("changed AND id < ? ORDER BY id DESC LIMIT ?", below, most)
 
     def waiting(self, most: int, but: Iterable[int]) -> list[Message]:
-        condition = f"waiting AND NOT changed AND id NOT IN {_LISTED} ORDER BY id LIMIT ?"
-        return self._load(condition, json.dumps(list(but)), most)
+        condition = f"phase = '{Phase.TO_JUDGE}' AND NOT changed AND id NOT IN {_LISTED}"
+        return self._load(f"{condition} ORDER BY id LIMIT ?", json.dumps(list(but)), most)
 
     def ready_to_move(self) -> list[Message]:
         return self._load("id IN (SELECT message FROM moves WHERE target IS NULL) AND NOT changed")
+
+    def unanswered_since(self, earliest: float, latest: float) -> bool:
+        """Whether a move's first hold began between these times."""
+        query = "SELECT 1 FROM moves WHERE stage = ? AND unanswered = 1 AND since BETWEEN ? AND ?"
+        return bool(self._sql(query, (Stage.UNANSWERED, earliest, latest)).fetchone())
 
     def rested(self, places: Iterable[Folder], since: float, acts: int, most: int) -> list[Message]:
         """The newest that have rested since then, and from before the owner's latest act."""
@@ -60,7 +84,7 @@ class Messages:
             " ORDER BY arrived DESC, id DESC LIMIT ?",
             _ids(places), inbox, most,
         )  # fmt: skip
-        return [message for message in found if message.copy]
+        return [message for message in found if message.copy and not is_disputed(message.copy)]
 
     def newest_in(self, places: Iterable[Folder], most: int) -> list[Message]:
         condition = f"place IN {_LISTED} AND vanished IS NULL ORDER BY arrived DESC LIMIT ?"
@@ -76,27 +100,30 @@ class Messages:
         row = self._sql(query, (id_hash(message_id),)).fetchone()
         return self._folders.by_id().get(row[0]) if row else None
 
+    def purged_into(self, folder: Folder, most: int) -> int:
+        """How many of the messages in it came with a purge, counting no further than `most`."""
+        query = (
+            "SELECT 1 FROM copies JOIN messages ON messages.id = message"
+            " WHERE folder = ? AND placed_by = ? LIMIT ?"
+        )
+        return len(self._sql(query, (folder.id, Placer.PURGE, most)).fetchall())
+
+    def copies_from(self, folder: Folder, uid: int) -> int:
+        """How many copies it holds from that UID on."""
+        query = "SELECT count(*) FROM copies WHERE folder = ? AND uid >= ?"
+        return int(self._sql(query, (folder.id, uid)).fetchone()[0])
+
     # Writing
 
     def identify(self, folder: Folder, sightings: Sequence[Sighting]) -> None:
-        self._many(
-            "INSERT INTO messages (key, message_id, arrived, late) VALUES (?, ?, ?, ?)"
-            " ON CONFLICT (key) DO UPDATE SET changed = 1",
-            (
-                (
-                    one.key,
-                    id_hash(one.message_id) if one.message_id else None,
-                    one.arrived,
-                    one.late,
-                )
-                for one in sightings
-            ),
-        )
-        self._many(
-            "UPDATE copies SET flags = ?, message = (SELECT id FROM messages WHERE key = ?)"
-            " WHERE folder = ? AND uid = ?",
-            ((one.flags, one.key, folder.id, one.uid) for one in sightings),
-        )
+        query = "UPDATE copies SET flags = ?, message = ? WHERE folder = ? AND uid = ?"
+        for one in sightings:
+            self._sql(query, (one.flags, self._id_of(folder, one), folder.id, one.uid))
+
+    def note_gists(self, mail: Iterable[Headers]) -> None:
+        """For messages that were identified before the store kept these."""
+        query = "UPDATE messages SET gist = ? WHERE key = ?"
+        self._many(query, ((headers.gist, headers.fingerprint) for headers in mail))
 
     def expect_digest(self, key: bytes, now: float) -> None:
         query = "INSERT INTO messages (key, arrived, late, placed_by) VALUES (?, ?, 0, ?)"
@@ -105,17 +132,19 @@ class Messages:
     def save(self, messages: Sequence[Message], now: float, *, changed: bool = False) -> None:
         """With `changed`, they are looked at again before anything more is done to them."""
         self._many(
-            "UPDATE messages SET place = ?, placed_by = ?, flags = ?, waiting = ?,"
-            " resting_since = ?, acts = ?, forgotten = ?, changed = ?, vanished = ? WHERE id = ?",
+            "UPDATE messages SET place = ?, placed_by = ?, flags = ?, phase = ?,"
+            " resting_since = ?, acts = ?, forgotten = ?, changed = ?, vanished = ?,"
+            " before = ?, resent_uid = ? WHERE id = ?",
             (
-                (m.place and m.place.id, m.placed_by, m.flags, m.waiting, m.resting_since, m.acts,
-                 m.forgotten, changed, None if m.copies else now, m.id)
+                (m.place and m.place.id, m.placed_by, m.flags, m.phase, m.resting_since, m.acts,
+                 m.forgotten, changed, None if m.copies else now, _packed(m.before),
+                 m.resent_uid, m.id)
                 for m in messages
             ),
         )  # fmt: skip
         self._sql(f"DELETE FROM moves WHERE message IN {_LISTED}", (_ids(messages),))
         self._many(
-            "INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            f"INSERT INTO moves VALUES (?{', ?' * (_INTENT + len(Attempt._fields))})",
             ((message.id, *_row(message.move)) for message in messages if message.move),
         )
         self._many(
@@ -124,23 +153,21 @@ class Messages:
         )
 
     def end_rest(self, places: Iterable[Folder], since: float, acts: int) -> None:
-        values = since, acts, _ids(places)
-        self._sql(f"UPDATE messages SET resting_since = NULL WHERE {_RESTED}", values)
+        advance_all(self._sql, Happened.RESTED, _RESTED, since, acts, _ids(places))
 
     def mark_agreed(self, messages: Iterable[Message]) -> None:
         self._sql(f"UPDATE messages SET agreed = 1 WHERE id IN {_LISTED}", (_ids(messages),))
 
     def mark_forgotten(self, keys: Iterable[bytes]) -> None:
-        query = "UPDATE messages SET forgotten = 1, resting_since = NULL WHERE key = ?"
-        self._many(query, ((key,) for key in keys))
+        for key in keys:
+            self._sql("UPDATE messages SET forgotten = 1 WHERE key = ?", (key,))
+            advance_all(self._sql, Happened.FORGOTTEN, "key = ?", key)
 
     def queue_backlog(self) -> None:
-        self._sql(
-            f"UPDATE messages SET waiting = 1 WHERE place IN {_LISTED} AND placed_by = 'history'"
-            f" AND NOT flags & {Flag.HANDLED:d} AND vanished IS NULL"
-            " AND id NOT IN (SELECT message FROM moves)",
-            (_ids(self._folders.present(Role.INBOX)),),
-        )
+        unread_history = f"placed_by = 'history' AND NOT flags & {Flag.HANDLED:d}"
+        where = f"place IN {_LISTED} AND {unread_history} AND vanished IS NULL"
+        inbox = _ids(self._folders.present(Role.INBOX))
+        advance_all(self._sql, Happened.BACKLOG_ASKED, where, inbox)
 
     def drop_vanished(self, before: float, keep: int) -> None:
         last_kept = (
@@ -148,6 +175,22 @@ class Messages:
         )
         cut = f"max(?, ifnull(({last_kept}), 0))"
         self._sql(f"DELETE FROM messages WHERE vanished < {cut} AND NOT changed", (before, keep))
+
+    def _id_of(self, folder: Folder, one: Sighting) -> int:
+        """Of the message that this is a copy of, which is added if it is new."""
+        # A look-alike that lies beside it in one folder is another message.
+        beside = f"message = messages.id AND folder = ? AND NOT copies.flags & {Flag.DELETED:d}"
+        altered = f"gist = ? AND NOT EXISTS (SELECT 1 FROM copies WHERE {beside}) ORDER BY id DESC"
+        for condition, values in ("key = ?", [one.key]), (altered, [one.gist, folder.id]):
+            if row := self._sql(f"SELECT id FROM messages WHERE {condition}", values).fetchone():
+                self._sql("UPDATE messages SET changed = 1 WHERE id = ?", row)
+                return int(row[0])
+        message_id = id_hash(one.message_id) if one.message_id else None
+        added = self._sql(
+            "INSERT INTO messages (key, gist, message_id, arrived, late) VALUES (?, ?, ?, ?, ?)",
+            (one.key, one.gist, message_id, one.arrived, one.late),
+        )
+        return added.lastrowid or 0
 
     def _load(self, condition: str, *values: object) -> list[Message]:
         """In the order of their ids."""
@@ -166,31 +209,54 @@ class Messages:
             for id, *row in self._sql(f"SELECT * FROM moves WHERE message IN {_LISTED}", ids)
         }
         rows = self._sql(
-            "SELECT id, key, arrived, late, place, placed_by, flags, waiting, resting_since, acts,"
-            " forgotten, spam, folder, source FROM messages LEFT JOIN lessons USING (key)"
-            f" WHERE id IN {_LISTED} ORDER BY id",
+            "SELECT id, key, arrived, late, place, placed_by, flags, phase, resting_since, acts,"
+            " forgotten, spam, folder, source, date, before, resent_uid"
+            f" FROM messages LEFT JOIN lessons USING (key) WHERE id IN {_LISTED} ORDER BY id",
             ids,
         )
         return [
             Message(
                 id, key, arrived, bool(late), folders.get(place), Placer(by), Flag(flags),
-                bool(waiting), since, acts, bool(forgotten), moves.get(id), tuple(copies[id]),
-                Label(bool(spam), folder, Source(source)) if source else None,
+                Phase(phase), since, acts, bool(forgotten), moves.get(id), tuple(copies[id]),
+                _label(spam, folder, source), date or 0, _unpacked(folders, before), resent_uid,
             )
-            for id, key, arrived, late, place, by, flags, waiting, since, acts, forgotten,
-                spam, folder, source in rows
+            for id, key, arrived, late, place, by, flags, phase, since, acts, forgotten,
+                spam, folder, source, date, before, resent_uid in rows
         ]  # fmt: skip
 
 
 def _row(move: Move) -> tuple[object, ...]:
-    attempt = (move.attempt.target.id, *move.attempt[1:]) if move.attempt else (None,) * 5
+    attempt = (
+        (move.attempt.target.id, *move.attempt[1:])
+        if move.attempt
+        else (None,) * len(Attempt._fields)
+    )
     return *move[:-1], *attempt
 
 
 def _move(folders: dict[int, Folder], *row: Any) -> Move:
-    uid, outcome, path, event, failures, target, uidnext, *findings = row
-    attempt = Attempt(folders[target], uidnext, *map(bool, findings)) if target else None
-    return Move(uid, Outcome(outcome), path, event, failures, attempt)
+    uid, outcome, path, event, failures, unanswered, target = row[:7]
+    move = Move(uid, Outcome(outcome), path, event, failures, unanswered)
+    if not target:
+        return move
+    uidnext, stage, taken, copy_uid, source_taken, since = row[7:]
+    findings = Stage(stage), bool(taken), copy_uid, bool(source_taken), since
+    return move._replace(attempt=Attempt(folders[target], uidnext, *findings))
+
+
+def _label(spam: int | None, folder: str | None, source: str | None) -> Label | None:
+    return Label(bool(spam), folder, Source(source)) if source else None
+
+
+def _packed(before: Before | None) -> str | None:
+    return json.dumps([before.place.id, *before[1:]]) if before else None
+
+
+def _unpacked(folders: dict[int, Folder], text: str | None) -> Before | None:
+    if not text:
+        return None
+    place, placed_by, label, date = json.loads(text)
+    return Before(folders[place], Placer(placed_by), label and _label(*label), date)
 
 
 def _ids(records: Iterable[Folder | Message]) -> str:

@@ -145,4 +145,53 @@ MIGRATIONS = [
     CREATE TRIGGER spam_changed AFTER UPDATE OF spam, features ON lessons
         BEGIN DELETE FROM examples; END;
     """,
+    """
+    ALTER TABLE messages ADD COLUMN phase TEXT NOT NULL DEFAULT 'unplaced';
+    UPDATE messages SET phase = CASE
+        WHEN id IN (SELECT message FROM moves WHERE outcome = 'good' AND path = 'INBOX')
+            THEN 'undoing'
+        WHEN id IN (SELECT message FROM moves) THEN 'moving'
+        WHEN waiting THEN 'to judge'
+        WHEN resting_since IS NOT NULL THEN 'resting'
+        ELSE 'settled'
+    END WHERE place IS NOT NULL;
+    UPDATE messages SET resting_since = NULL WHERE resting_since NOT NULL AND phase != 'resting';
+    DROP INDEX waiting;
+    ALTER TABLE messages DROP COLUMN waiting;
+    CREATE INDEX to_judge ON messages (id) WHERE phase = 'to judge';
+
+    ALTER TABLE messages ADD COLUMN before TEXT;
+    ALTER TABLE messages ADD COLUMN resent_uid INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE messages ADD COLUMN gist INTEGER;
+    CREATE INDEX gists ON messages (gist);
+
+    ALTER TABLE moves RENAME TO old_moves;
+    CREATE TABLE moves (
+        message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+        uid INTEGER NOT NULL,
+        outcome TEXT NOT NULL,
+        path TEXT NOT NULL,
+        event INTEGER NOT NULL,
+        failures INTEGER NOT NULL,
+        unanswered INTEGER NOT NULL DEFAULT 0,
+        target INTEGER,  -- this and the rest count only once it is attempted
+        uidnext INTEGER,
+        stage TEXT,
+        taken INTEGER,
+        copy_uid INTEGER DEFAULT 0,
+        source_taken INTEGER DEFAULT 0,
+        since REAL DEFAULT 0
+    );
+    INSERT INTO moves (message, uid, outcome, path, event, failures, target, uidnext, stage, taken)
+    SELECT message, uid, outcome, path, event, failures, target, uidnext,
+        CASE
+            WHEN overdue THEN 'overdue'
+            WHEN accepted THEN 'accepted'
+            WHEN missed THEN 'refused'
+            ELSE 'sent'
+        END,
+        accepted AND NOT missed
+    FROM old_moves;
+    DROP TABLE old_moves;
+    """,
 ]

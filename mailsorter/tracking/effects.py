@@ -1,0 +1,304 @@
+"""What a transition can do besides changing the phase. Each effect fills in a part of a `Step`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from mailsorter.learning.lesson import Source
+from mailsorter.mail.mailbox import Role
+from mailsorter.tracking.events import Finding
+from mailsorter.tracking.lessons import DOUBTED, is_disputed, label_of, teaches
+from mailsorter.tracking.records import (
+    Attempt,
+    Before,
+    Copy,
+    Folder,
+    Label,
+    Message,
+    Move,
+    Phase,
+    Placer,
+    Stage,
+)
+
+
+class Drag(NamedTuple):
+    """The owner took this one message from a folder to another, and meant it."""
+
+    left: Folder
+    reached: Folder
+
+    @property
+    def is_rescue(self) -> bool:
+        return self.left.role in DOUBTED and self.reached.role.is_kept
+
+
+class Leftover(NamedTuple):
+    """A copy to expunge, and the copy of the same message that makes it safe to."""
+
+    spare: Copy
+    kept: Copy
+    is_source: bool = False  # of a move; otherwise it is a copy that mailsorter made
+    own: Copy | None = None  # what to take back if the source cannot be expunged
+
+
+@dataclass
+class Step:
+    """All that follows from one look at a message."""
+
+    message: Message  # as it is to be remembered
+    now: float
+    lesson: Label | None = None  # to learn in place of any earlier one
+    lesson_date: float = 0
+    unlearn: bool = False  # whether to take its lesson back
+    acted: bool = False  # whether the owner did something to it
+    drag: Drag | None = None  # never for tidying, a purge or a filter
+    tidied: bool = False
+    left_alone: str | None = None  # why new mail in the inbox gets no verdict
+    ended: Move | None = None  # mailsorter's own move, if that is now over
+    landed: Folder | None = None  # where that move put it, unless it was called off
+    leftover: Leftover | None = None
+    look_again: bool = False  # whether the next look must come back to it
+
+    def change(self, **fields: Any) -> None:
+        self.message = self.message._replace(**fields)
+
+
+Effect = Callable[[Step, Finding], None]
+
+# Its place
+
+
+def placed_by(placer: Placer) -> Effect:
+    def effect(step: Step, found: Finding) -> None:
+        step.change(placed_by=placer)
+
+    return effect
+
+
+def take_place(step: Step, found: Finding) -> None:
+    """The copy's folder becomes the message's place."""
+    _take_place(step, _copy(found))
+
+
+def note_flags(step: Step, found: Finding) -> None:
+    """Flags that it has now will not count as newly gained."""
+    step.change(flags=_copy(found).flags)
+
+
+def discount(role: Role) -> Effect:
+    """Copies that are now in folders of that role cannot be where a later drag ends."""
+
+    def effect(step: Step, found: Finding) -> None:
+        _discount(step, lambda copy: copy.folder.role is role)
+
+    return effect
+
+
+# What the owner did
+
+
+def count_act(step: Step, found: Finding) -> None:
+    step.acted = True
+
+
+def note_drag(step: Step, found: Finding) -> None:
+    step.drag = Drag(_place(step), _copy(found).folder)
+
+
+def remember_before(step: Step, found: Finding) -> None:
+    old = step.message
+    step.change(before=Before(_place(step), old.placed_by, old.label, old.label_date))
+
+
+def leave_alone(reason: str) -> Effect:
+    def effect(step: Step, found: Finding) -> None:
+        is_new = step.message.phase in (Phase.UNPLACED, Phase.TO_JUDGE)
+        if is_new and _copy(found).folder.role is Role.INBOX:
+            step.left_alone = reason
+
+    return effect
+
+
+# What it teaches
+
+
+def teach_drag(step: Step, found: Finding) -> None:
+    left, reached = _place(step), _copy(found).folder
+    # Filing goes by what is recent, and an old message says little about where new ones belong.
+    only_filing = left.role.is_kept and reached.role.is_kept
+    _teach(step, label_of(reached, Source.DRAG), step.message.arrived if only_filing else step.now)
+    step.change(forgotten=False)
+
+
+def teach_from_trash(step: Step, found: Finding) -> None:
+    if teaches(Role.TRASH, (folder := _copy(found).folder).role):
+        _teach(step, label_of(folder, Source.DRAG), step.now)
+
+
+def teach_as_history(step: Step, found: Finding) -> None:
+    message, copy = step.message, _copy(found)
+    left = message.place.role if message.place else Role.IGNORED
+    step.tidied = True
+    if teaches(left, copy.folder.role) and not message.forgotten and not is_disputed(copy):
+        _teach(step, label_of(copy.folder, Source.HISTORY), message.arrived)
+
+
+def restore_before(step: Step, found: Finding) -> None:
+    """Its lesson is again what it was. This too may be an accident, so it too is remembered."""
+    message, before = step.message, step.message.before
+    assert before
+    remember_before(step, found)
+    step.tidied = True
+    step.change(placed_by=before.placed_by)
+    if message.forgotten or (message.label and message.label.source in (Source.FLAG, Source.TRAIN)):
+        return  # The owner has spoken since.
+    if before.label:
+        _teach(step, before.label, before.label_date)
+    else:
+        step.unlearn = bool(message.label)
+
+
+def unlearn_disputed(step: Step, found: Finding) -> None:
+    label, in_spam = step.message.label, _copy(found).folder.role is Role.SPAM
+    if label and label.source.is_inferred and label.spam == in_spam:
+        step.unlearn = True
+
+
+def never_infer(step: Step, found: Finding) -> None:
+    """From now on only a drag teaches anything of it."""
+    step.change(forgotten=True)
+
+
+def teach_valued(step: Step, found: Finding) -> None:
+    label, old = label_of(_copy(found).folder, Source.FLAG), step.message.label
+    if old and not old.spam:  # In Archive, it still belongs where it was known to.
+        label = label._replace(folder=label.folder or old.folder)
+    _teach(step, label, step.now)
+
+
+# Its move
+
+
+def queue(step: Step, found: Finding) -> None:
+    step.change(move=found.move)
+
+
+def note_attempt(step: Step, found: Finding) -> None:
+    step.change(move=_move(step)._replace(attempt=found.attempt))
+
+
+def follow_source(step: Step, found: Finding) -> None:
+    """The source's folder may have been renumbered."""
+    assert found.source
+    if found.source.folder is not step.message.place:
+        _take_place(step, found.source)
+        step.change(flags=found.source.flags)
+    step.change(move=_move(step)._replace(uid=found.source.uid))
+
+
+def follow_copy(step: Step, found: Finding) -> None:
+    step.change(move=_move(step)._replace(uid=_copy(found).uid))
+
+
+def mark(stage: Stage) -> Effect:
+    def effect(step: Step, found: Finding) -> None:
+        _change_attempt(step, stage=stage)
+
+    return effect
+
+
+def start_hold(step: Step, found: Finding) -> None:
+    _change_attempt(step, stage=Stage.UNANSWERED, since=step.now)
+    step.change(move=_move(step)._replace(unanswered=_move(step).unanswered + 1))
+
+
+def note_source_taken(step: Step, found: Finding) -> None:
+    _change_attempt(step, source_taken=True)
+
+
+def note_source_stuck(step: Step, found: Finding) -> None:
+    _change_attempt(step, source_taken=False)
+
+
+def queue_again(step: Step, found: Finding) -> None:
+    move = _move(step)
+    failed = move.stage is not Stage.UNANSWERED
+    step.change(move=move._replace(failures=move.failures + failed, attempt=None))
+
+
+def watch_for_double(step: Step, found: Finding) -> None:
+    move = _move(step)
+    if move.unanswered and _attempt(step).copy_uid == _copy(found).uid:
+        step.change(resent_uid=_copy(found).uid)
+
+
+def note_landing(step: Step, found: Finding) -> None:
+    step.landed = _attempt(step).target
+
+
+def take_target(step: Step, found: Finding) -> None:
+    """It has been in the move's target, although no copy was seen there."""
+    step.change(place=step.landed)
+
+
+def keep_place(step: Step, found: Finding) -> None:
+    """The copy that has landed is accounted for, and the message stays with its twin."""
+    place = step.message.place
+    _take_place(step, _copy(found))
+    step.change(place=place)
+
+
+def expunge_source(step: Step, found: Finding) -> None:
+    assert found.source
+    step.leftover = Leftover(found.source, _copy(found), is_source=True, own=found.own)
+
+
+def expunge_own(step: Step, found: Finding) -> None:
+    assert found.own
+    step.leftover = Leftover(found.own, _copy(found))
+
+
+def look_again(step: Step, found: Finding) -> None:
+    step.look_again = True
+
+
+def _take_place(step: Step, copy: Copy) -> None:
+    step.change(place=copy.folder, resent_uid=0)
+    # Copies that were made earlier cannot be where a later drag ends.
+    _discount(step, lambda other: other.folder is copy.folder or other.appeared < copy.appeared)
+
+
+def _discount(step: Step, chosen: Callable[[Copy], bool]) -> None:
+    copies = (one._replace(appeared=0) if chosen(one) else one for one in step.message.copies)
+    step.change(copies=tuple(copies))
+
+
+def _teach(step: Step, label: Label, date: float) -> None:
+    if label != step.message.label:
+        step.lesson, step.lesson_date = label, date
+
+
+def _place(step: Step) -> Folder:
+    assert step.message.place
+    return step.message.place
+
+
+def _copy(found: Finding) -> Copy:
+    assert found.copy
+    return found.copy
+
+
+def _move(step: Step) -> Move:
+    assert step.message.move
+    return step.message.move
+
+
+def _attempt(step: Step) -> Attempt:
+    attempt = _move(step).attempt
+    assert attempt
+    return attempt
+
+
+def _change_attempt(step: Step, **fields: Any) -> None:
+    step.change(move=_move(step)._replace(attempt=_attempt(step)._replace(**fields)))
