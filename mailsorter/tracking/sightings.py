@@ -28,7 +28,8 @@ def _name(message: Message, copy: Copy, context: Context) -> Happened:
     imported = is_old(message, context.last_pass) or (message.late and context.importing)
     if imported and copy.folder.role is not Role.SPAM:
         return Happened.IMPORTED
-    roles = {other.folder.role for other in message.copies if other.is_live}
+    # A copy that is flagged as deleted counts: some mail clients leave one behind in a rescue.
+    roles = {other.folder.role for other in message.copies if not other.folder.gone}
     if copy.folder.role is not Role.INBOX or roles & {*DOUBTED, Role.TRASH}:
         return Happened.DELIVERED_ELSEWHERE
     if message.id in context.possible_rescues:

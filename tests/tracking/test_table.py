@@ -98,6 +98,8 @@ FIRST_SEEN = [
     *(scene(f"also in {other.path}", UNPLACED, [new(INBOX), new(other)], "DELIVERED_ELSEWHERE IN_HAND",
             SETTLED, place=INBOX, placed_by=DELIVERY, left_alone=Says("a copy"), pending=[new(other)])
       for other in (JUNK, UNSURE, TRASH)),
+    scene("a rescue by copy and flag", UNPLACED, [new(INBOX), new(JUNK, flags=DELETED)],
+          "DELIVERED_ELSEWHERE UNTOUCHED", SETTLED, place=INBOX, placed_by=DELIVERY, left_alone=Says("a copy")),
     scene("a quick rescue", UNPLACED, [new(INBOX), new(ARCHIVE)], "MAYBE_RESCUED UNTOUCHED", SETTLED,
           {"possible_rescues": {1}}, place=INBOX, placed_by=DELIVERY, left_alone=Says("rescued")),
     *(scene(name, UNPLACED, copies, "DELIVERED UNTOUCHED", TO_JUDGE, given, place=INBOX, placed_by=DELIVERY)
@@ -106,7 +108,7 @@ FIRST_SEEN = [
           ("a fetcher's mail", [new(INBOX)], {"late": True}),
           ("new mail during an import", [new(INBOX)], {"importing": True}),
           ("new mail in a renumbered inbox", [new(INBOX, 2)], {}),
-          ("new mail whose copy in Junk is deleted", [new(INBOX), new(JUNK, flags=DELETED)], {}),
+          ("new mail whose copy's Junk has gone", [new(INBOX), new(gone(JUNK))], {}),
       ]),
     scene("read before it was seen", UNPLACED, [new(INBOX, flags=SEEN)], "DELIVERED READ", RESTING,
           place=INBOX, placed_by=DELIVERY, flags=SEEN, acted=True, left_alone=Says("read")),
