@@ -19,11 +19,15 @@ def next_uid(owner, folder):
 
 
 def put_damaged(owner, folder, count, **details):
-    """Returns the files, which Dovecot cannot open."""
     first = next_uid(owner, folder)
     owner.put(folder, *owner.samples.spam(count), **details)
+    return damage(owner, folder, range(first, first + count))
+
+
+def damage(owner, folder, uids):
+    """Returns the files, which Dovecot can then not open."""
     home = owner.server.folder / "mail" / owner.user.login / "mail/mailboxes" / folder
-    files = [home / f"dbox-Mails/u.{uid}" for uid in range(first, first + count)]
+    files = [home / f"dbox-Mails/u.{uid}" for uid in uids]
     for file in files:
         file.chmod(0)
     return files
@@ -47,12 +51,22 @@ def later(seconds):
     return mock.patch("time.time", lambda now=time.time: now() + seconds)
 
 
-@pytest.mark.parametrize(("folder", "count"), [("Archive", 11), ("Junk", 25), ("Archive", 150)])
-def test_unreadable_files_are_passed_over_and_remembered(owner, trained, proxy, folder, count):
-    put_damaged(owner, folder, count)
+@pytest.mark.parametrize("count", [11, 150])
+def test_unreadable_files_are_passed_over_and_remembered(owner, trained, proxy, count):
+    put_damaged(owner, "Archive", count)
     assert junks(trained)
     assert logins_in_a_run(trained, proxy) == 1
-    assert f"cannot read {count} messages in {folder}" in trained.command("status").output
+    assert f"cannot read {count} messages in Archive" in trained.command("status").output
+
+
+def test_drags_that_cannot_be_read_do_not_close_junk(owner, trained, proxy):
+    first = next_uid(owner, "Junk")
+    owner.imap.select_folder("INBOX")
+    owner.imap.move(owner.imap.search()[:25], "Junk")
+    damage(owner, "Junk", range(first, first + 25))
+    assert junks(trained)
+    assert logins_in_a_run(trained, proxy) == 1
+    assert "cannot read 25 messages in Junk" in trained.command("status").output
 
 
 def test_unreadable_history_does_not_hold_up_a_first_run(owner, sorter, proxy):

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from tests.owner import Owner
+from tests.owner import Owner, ago
 from tests.sorter import Sorter
 
 NAMESPACE_WITH_EXTENSION = b'* NAMESPACE (("" "/" "X-PARAM" ("FLAG"))) NIL NIL\r\n'
@@ -99,10 +99,12 @@ def test_arrival_dates_may_be_in_any_zone(owner, trained, proxy, make, hours):
         return f'INTERNALDATE "{local:%d-%b-%Y %H:%M:%S %z}"'.encode()
 
     proxy.on_reply = lambda _, reply: re.sub(rb'INTERNALDATE "(.*?)"', rezone, reply)
-    restored = make("pills")
-    owner.put("INBOX", restored, flags=[], date=datetime.now().astimezone() - timedelta(hours=3))
-    assert trained.sorts(make("pills")) == "Junk"
-    assert owner.where(restored) == "INBOX"
+    fetched, restored = make("pills"), make("pills")  # Mail that is over a day old is an import.
+    owner.put("INBOX", fetched, flags=[], date=ago(hours=21))
+    trained.once()
+    owner.put("INBOX", restored, flags=[], date=ago(hours=27))
+    trained.once()
+    assert [owner.where(fetched), owner.where(restored)] == ["Junk", "INBOX"]
 
 
 def test_a_message_that_the_server_cannot_read_does_not_hold_up_the_next(owner, trained, proxy):
