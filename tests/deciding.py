@@ -1,7 +1,8 @@
 """The verdict on a message of which only the odds are known."""
 
 from mailsorter.mail.headers import Headers
-from mailsorter.policy.rules import Case, Policy, decide
+from mailsorter.policy.case import Case, Policy
+from mailsorter.policy.rules import decide
 
 
 def verdict_on(odds, thresholds):

@@ -24,6 +24,7 @@ COMMANDS = {
     "status": "Show whether each account is alive and learning.",
     "log": "Show what was moved and learned.",
     "explain": "Show why a message got its verdict.",
+    "senders": "Show who sends the most, and where their mail goes.",
     "report": "Write an HTML page with plots of the work done.",
     "undo": "Put moved mail back in the inbox.",
     "forget": "Take a lesson back.",

@@ -10,6 +10,7 @@ from mailsorter.config import Account
 from mailsorter.errors import MailsorterError, StoreError, UsageError
 from mailsorter.imap.session import connect
 from mailsorter.mail.mailbox import Role
+from mailsorter.policy.owner_rules import shadowed
 from mailsorter.sorting.folders import CANNOT_MOVE, LENIENT, NEW_SPAM_FOLDER, Layout, survey
 from mailsorter.sorting.renames import as_renamed
 from mailsorter.store import reading
@@ -17,6 +18,7 @@ from mailsorter.store import reading
 MEANINGS = {
     Role.INBOX: "new mail here is judged",
     Role.FILED: "good mail is filed here",
+    Role.BULK: "bulk mail goes here",
     Role.KEPT: "teaches good mail",
     Role.ALL_MAIL: "teaches good mail",
     Role.SPAM: "teaches spam",
@@ -45,6 +47,7 @@ def check(config_path: Path | None, account_name: str | None, as_json: bool) -> 
         results[account.name] = {
             "folders": {one.path: one.role for one in layout.folders} if layout else {},
             "spam_folder": layout and layout.spam and layout.spam.path,
+            "bulk_folder": account.bulk_folder,
             "filing": bool(account.file_into),
             "problems": list(map(str, problems)),
         }
@@ -86,6 +89,10 @@ def _examine(account: Account) -> tuple[Layout | None, list[MailsorterError]]:
         return None, [error]
     fatal = (texts for key, texts in layout.mistakes.items() if key not in LENIENT)
     problems += [UsageError(text) for texts in fatal for text in texts]
+    where = f"{account.config_path}: accounts.{account.name}.rules"
+    for late, first in shadowed(account.rules).items():
+        takes = f"rule {first + 1} comes first, and matches all that it does"
+        problems.append(UsageError(f"{where}.{late + 1}: can never match: {takes}."))
     return layout, problems
 
 
@@ -98,5 +105,9 @@ def _show(account: Account, layout: Layout) -> None:
         say(f"There is no spam folder yet. The first run creates {NEW_SPAM_FOLDER}.")
     if not layout.unknown:
         say(f"The first run creates {account.unknown_folder}, for mail that it is unsure of.")
+    if not account.bulk_folder:
+        say("Bulk mail stays in the inbox. Set bulk_folder to move it.")
+    elif not layout.created[account.bulk_folder]:
+        say(f"The first run creates {account.bulk_folder}, for bulk mail.")
     if not account.file_into:
         say("Filing is off: good mail stays in the inbox. Set file_into to turn it on.")

@@ -14,6 +14,7 @@ from mailsorter.evaluate.measures import Band, Measures, Sorting, measure
 from mailsorter.evaluate.replay import MODELS, Judged, replay
 from mailsorter.learning.features import READ_LIMIT
 from mailsorter.mail.files import read_corpus
+from mailsorter.policy.case import Policy
 from mailsorter.policy.verdict import Outcome, Thresholds
 from mailsorter.text import plural, printable
 
@@ -52,8 +53,9 @@ def evaluate(
     """Measure accuracy on a corpus or on your own mailbox, changing nothing.
 
     From an empty model, each message is judged and then learned, oldest first. DIR holds a
-    <Folder>.mbox for each folder: Junk is spam, INBOX is good mail that stays, and the others are
-    good mail to be filed. With no DIR, it replays the mailbox of the account in the config.
+    <Folder>.mbox for each folder: Junk is spam, Bulk is bulk mail, INBOX is good mail that stays,
+    and the others are good mail to be filed. With no DIR, it replays the mailbox of the account in
+    the config. Given DIR and an account, it uses that account's rules and thresholds.
 
     \b
     Examples:
@@ -65,10 +67,10 @@ def evaluate(
         raise UsageError("--scores holds one model's scores, so it cannot go with --model all.")
     if scores and not scores.parent.is_dir():
         raise UsageError(f"Cannot write {scores}: there is no folder {scores.parent}.")
-    mail, thresholds = _mail(corpus, config_path, account_name)
-    results = {}
+    mail, policy = _mail(corpus, config_path, account_name)
+    thresholds, results = policy.thresholds, {}
     for name in MODELS if model == "all" else [model]:
-        judged = list(with_progress(replay(mail, thresholds, name), name, len(mail)))
+        judged = list(with_progress(replay(mail, thresholds, name, policy), name, len(mail)))
         results[name] = measure(judged, thresholds)
         if scores:
             _write_scores(scores, judged, thresholds)
@@ -83,18 +85,18 @@ def evaluate(
 
 def _mail(
     corpus: Path | None, config_path: Path | None, account_name: str | None
-) -> tuple[list[tuple[str, bytes]], Thresholds]:
+) -> tuple[list[tuple[str, bytes]], Policy]:
     if corpus and (config_path or account_name):
-        raise UsageError("Give either DIR, a folder of mbox files, or --account NAME.")
+        return read_corpus(corpus, READ_LIMIT), chosen_account(config_path, account_name).policy()
     if corpus:
-        return read_corpus(corpus, READ_LIMIT), Thresholds()
+        return read_corpus(corpus, READ_LIMIT), Policy()
 
     from mailsorter.sorting.corpus import read_mailbox  # A corpus needs no IMAP.
 
     account = chosen_account(config_path, account_name)
     if not (mail := read_mailbox(account)):
         raise UsageError(f"{account.name} has no read mail and no spam to replay.")
-    return mail, account.thresholds_for({folder for folder, _ in mail})
+    return mail, account.policy()
 
 
 def _write_scores(path: Path, judged: Sequence[Judged], thresholds: Thresholds) -> None:
@@ -120,7 +122,7 @@ def _say_summary(results: dict[str, Measures]) -> None:
     good = plural(first.good, "good message")
     if first.folders > 1:
         good += f" in {first.folders:,} folders"
-    say(f"Replayed {good}, and {first.spam:,} spam{'' if first.spam else ' (no Junk folder)'}.")
+    say(f"Replayed {good}, and {f'{first.spam:,}' if first.spam else 'no'} spam.")
     if first.spam and first.warming_up:
         say(f"The first {first.warming_up:,} came before it had learned enough to junk any.")
     say()
@@ -147,7 +149,20 @@ def _say_summary(results: dict[str, Measures]) -> None:
 
 
 def say_details(measures: Measures) -> None:
-    tables = {
+    if bulk := measures.bulk:
+        say()
+        moved = f"Of {plural(bulk.messages, 'bulk message')}, {_percent(bulk.share_moved)} went"
+        others = plural(bulk.other_good_moved, "other good message")
+        say(
+            f"{moved} to the bulk folder, with {others}."
+            if bulk.messages
+            else f"It took {others} for bulk."
+        )
+    tables: dict[tuple[str, ...], list[list[object]]] = {
+        ("decided by", "messages", "right"): [
+            [rule, f"{one.messages:,}", _percent(one.right / one.messages)]
+            for rule, one in measures.by_rule.items()
+        ],
         ("spam threshold", *SPAM_COLUMNS): [
             [bar, *_spam_cells(one)] for bar, one in measures.by_spam_threshold.items()
         ],
@@ -165,8 +180,9 @@ def say_details(measures: Measures) -> None:
         if rows:
             say()
             say_table(headings, rows)
-    say()
-    say("If the odds are true, as many guesses are right as were promised.")
+    if measures.spam_calibration or measures.filing_calibration:
+        say()
+        say("If the odds are true, as many guesses are right as were promised.")
 
 
 def _band_rows(bands: Sequence[Band]) -> list[list[object]]:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import click
 
-from mailsorter.learning.features import BATCH, READ_LIMIT, Features, extract_many
+from mailsorter.learning.examining import examine
+from mailsorter.learning.features import BATCH, READ_LIMIT, Features
 from mailsorter.mail.files import StoredMessage, read_messages
 from mailsorter.mail.headers import Headers
+from mailsorter.mail.traits import Traits
 from mailsorter.sequences import batched
 
 paths_argument = click.argument(
@@ -22,10 +24,9 @@ paths_argument = click.argument(
 
 class Parsed(NamedTuple):
     stored: StoredMessage
+    headers: Headers
     features: Features
-
-    def headers(self) -> Headers:
-        return Headers(self.stored.raw, self.stored.size)
+    traits: Traits
 
 
 def read_batches(paths: Sequence[Path]) -> Iterator[list[Parsed]]:
@@ -34,5 +35,5 @@ def read_batches(paths: Sequence[Path]) -> Iterator[list[Parsed]]:
     bytes(16 << 20)
     messages = (message for path in paths for message in read_messages(path, READ_LIMIT))
     for batch in batched(messages, BATCH):
-        features = extract_many([message.raw for message in batch])
-        yield list(map(Parsed, batch, features))
+        examined = examine([message.raw for message in batch])
+        yield [Parsed(message, *its) for message, its in zip(batch, examined, strict=True)]

@@ -1,6 +1,7 @@
 """The questions that `init` asks. An option given on the command line answers its question."""
 
 import re
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from mailsorter.config.providers import Provider, provider_of_address, provider_
 from mailsorter.config.settings import PORTS, SECURITY
 from mailsorter.errors import UsageError
 
+BULK_FOLDER = "Later"
 PASSWORD_OPTIONS = ("password_file", "password_env", "password_command")
 
 
@@ -85,6 +87,20 @@ class Interview:
             return [path for number, path in by_number.items() if number in words]
 
         return list(_prompt("Which? Type their numbers, or all", chosen, "none"))
+
+    def bulk_folder(self, describe: Callable[[str], None]) -> str | None:
+        if "bulk_folder" in self.options:
+            return str(self._option("bulk_folder", kinds.folder))
+        describe(BULK_FOLDER)
+        if not self.in_person:
+            say(f"To turn that on, add `bulk_folder: {BULK_FOLDER}` to the account in the config.")
+            return None
+        try:
+            return BULK_FOLDER if click.confirm("Turn that on?", default=True) else None
+        except click.Abort:
+            if sys.stdin.isatty():
+                raise
+            return None  # A script has run out of answers, and has asked for nothing more.
 
     def _credential(self, provider: Provider | None) -> dict[str, Any]:
         if self.has_password:

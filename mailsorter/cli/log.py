@@ -53,8 +53,8 @@ def log(
 ) -> None:
     """Show what was moved and learned, oldest first.
 
-    `explain`, `undo` and `forget` take the number at the start of a line. The score is the log
-    odds of spam: 0 is even, and +2.3 is 10 to 1.
+    `explain`, `undo` and `forget` take the number at the start of a line. "Why" gives the
+    odds or the rule that decided.
 
     \b
     Examples:
@@ -86,11 +86,9 @@ def log(
         say_table(("account", *HEADINGS), ((name, *_row(event)) for name, event in entries))
     else:
         show_events(event for _, event in entries)
-    if entries and not as_json and sys.stdout.isatty():
-        say("A score is the log odds of spam: 0 is even, and +2.3 is 10 to 1.")
 
 
-HEADINGS = ("number", "time", "action", "folder", "score", "sender", "subject")
+HEADINGS = ("number", "time", "action", "folder", "why", "sender", "subject")
 
 
 def show_events(events: Iterable[Event]) -> None:
@@ -108,6 +106,8 @@ def as_record(event: Event) -> dict[str, object]:
         "reason": event.reason,
         "verdict": event.outcome,
         "spam_score": event.score,
+        "rule": event.rule,
+        "odds": event.odds,
         "corrected": event.corrected,
     }
 
@@ -118,6 +118,5 @@ def _is_routine(row: Row) -> bool:
 
 
 def _row(event: Event) -> tuple[object, ...]:
-    score = "" if event.score is None else f"{event.score:+5.1f}"
     mail = event.sender, event.subject if event.key else event.reason
-    return event.id, local_time(event.time), event.action, event.folder, score, *mail
+    return event.id, local_time(event.time), event.action, event.folder, event.grounds, *mail

@@ -5,11 +5,13 @@ from pathlib import Path
 import click
 
 from mailsorter.actions.train import label_for, lessons_from, teach
-from mailsorter.cli.files import Parsed, paths_argument, read_batches
+from mailsorter.cli.files import paths_argument, read_batches
 from mailsorter.cli.options import account_options, chosen_account, chosen_accounts
 from mailsorter.cli.output import progress_bar, say
 from mailsorter.errors import StoreError, UsageError
 from mailsorter.learning.bound import LESSON_LIMIT
+from mailsorter.learning.features import Features
+from mailsorter.mail.files import StoredMessage
 from mailsorter.text import plural
 
 
@@ -71,10 +73,10 @@ def train(
     sys.exit(int(failed))
 
 
-def _read(paths: tuple[Path, ...]) -> Iterator[Parsed]:
+def _read(paths: tuple[Path, ...]) -> Iterator[tuple[StoredMessage, Features]]:
     count = 0
     with progress_bar() as progress:
         for batch in read_batches(paths):
-            yield from batch
+            yield from ((parsed.stored, parsed.features) for parsed in batch)
             count += len(batch)
             progress(f"Read {count:,} messages", count, 0)

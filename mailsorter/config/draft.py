@@ -17,6 +17,7 @@ HEADING = """\
 accounts:
 """
 SUGGESTIONS = {
+    "bulk_folder": "Later                 # for newsletters and notices that you do not read",
     "file_into": '[Receipts, "Lists/*"]   # folders that it may file good mail into',
     "unknown_folder": "Unsure             # for mail that it is unsure about; INBOX turns it off",
     "allow": "[boss@example.com]          # senders and domains that are never spam",

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from mailsorter.mail.mailbox import INBOX
+from mailsorter.policy.verdict import CATEGORIES
 
 Schema = dict[str, Any]
 
@@ -46,7 +47,15 @@ class Block:
     settings: Mapping[str, Setting]
 
 
-Kind = Scalar | ListOf | MapOf | Block
+@dataclass(frozen=True)
+class Blocks:
+    """A list, in which each item has settings of its own. Their keys are 1, 2 and so on."""
+
+    item: Block
+    most: int
+
+
+Kind = Scalar | ListOf | MapOf | Block | Blocks
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -143,7 +152,7 @@ def sender(text: str) -> str:
 
 
 def category(text: str) -> str:
-    return text.lower() if text.lower() in ("spam", "good") else folder(text)
+    return text.lower() if text.lower() in CATEGORIES else folder(text)
 
 
 def threshold(text: str) -> float:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from mailsorter.config.kinds import Block, Kind, ListOf, MapOf, Scalar, suggestion
+from mailsorter.config.kinds import Block, Blocks, Kind, ListOf, MapOf, Scalar, suggestion
 from mailsorter.config.places import absolute
 from mailsorter.config.settings import ACCOUNT, FILE
 
@@ -32,6 +32,10 @@ OTHER_NAMES = {
     "starttls": "security",
     "junk_folder": "spam_folder",
     "folders": "file_into",
+    "filters": "rules",
+    "sender": "from",
+    "recipient": "to",
+    "list_id": "list",
     "whitelist": "allow",
     "blacklist": "block",
 }
@@ -84,11 +88,26 @@ class Reader:
             nodes = node.value if isinstance(node, SequenceNode) else [node]
             items = [self._scalar(kind.item, each, keys) for each in nodes]
             return BROKEN if BROKEN in items else tuple(items)
+        if isinstance(kind, Blocks):
+            return self._blocks(kind, node, keys)
         if not isinstance(node, MappingNode):
             if kind is ACCOUNT and keys[-1] in ACCOUNT.settings:
                 return self.complain(keys, "is a setting. Indent it under its account.")
             return self.complain(keys, "expected indented `key: value` lines, with no dashes.")
         return self._mapping(kind, node, keys)
+
+    def _blocks(self, kind: Blocks, node: Node, keys: Keys) -> Any:
+        if not isinstance(node, SequenceNode):
+            return self.complain(keys, "expected a list, with a dash before each item.")
+        if len(node.value) > kind.most:
+            return self.complain(
+                keys, f"has {len(node.value):,} items. The limit is {kind.most:,}."
+            )
+        items = []
+        for number, item in enumerate(node.value, start=1):
+            self.lines[here := (*keys, str(number))] = _line(item)
+            items.append(self._read(kind.item, item, here) or {})
+        return tuple(items)
 
     def _scalar(self, kind: Scalar, node: Node, keys: Keys) -> Any:
         if not isinstance(node, ScalarNode):

@@ -1,6 +1,6 @@
 """The settings as a JSON Schema, for completion and checks in an editor."""
 
-from mailsorter.config.kinds import Block, Kind, ListOf, Scalar, Schema
+from mailsorter.config.kinds import Block, Blocks, Kind, ListOf, Scalar, Schema
 from mailsorter.config.settings import ACCOUNT, FILE
 
 
@@ -19,6 +19,8 @@ def _schema(kind: Kind) -> Schema:
         return kind.schema
     if isinstance(kind, ListOf):
         return {"anyOf": [{"type": "array", "items": kind.item.schema}, kind.item.schema]}
+    if isinstance(kind, Blocks):
+        return {"type": "array", "items": _block(kind.item), "maxItems": kind.most}
     if isinstance(kind, Block):
         return {"allOf": [{"$ref": "#/definitions/account"}]} if kind is ACCOUNT else _block(kind)
     return {"type": "object", "additionalProperties": _schema(kind.value)}

@@ -1,16 +1,17 @@
 """Every setting, defined once. The reader and the JSON Schema both work from these classes."""
 
-import re
 import shlex
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any
 
 from mailsorter.config import kinds
-from mailsorter.config.kinds import Block, ListOf, MapOf, Setting, choice
+from mailsorter.config.kinds import Block, Blocks, ListOf, MapOf, Setting, choice
+from mailsorter.mail.addresses import respelt
 from mailsorter.mail.mailbox import Role
+from mailsorter.policy.case import Policy
+from mailsorter.policy.owner_rules import OwnerRule
 from mailsorter.policy.verdict import Thresholds
 
 PORTS = {"tls": 993, "starttls": 143, "none": 143}
@@ -46,6 +47,17 @@ ROLE = choice(
 )
 FOLDERS = ListOf(kinds.FOLDER)
 SENDERS = ListOf(kinds.SENDER)
+FILE_WHEN = choice({"arrived": "arrived", "read": "read"})
+RULE = Block(
+    {
+        "from": Setting(SENDERS, "The sender is one of these addresses or domains."),
+        "to": Setting(SENDERS, "It was sent to one of these addresses or domains."),
+        "subject": Setting(kinds.TEXT, "The subject holds this text, in any case."),
+        "list": Setting(kinds.TEXT, "The List-Id holds this text, in any case."),
+        "folder": Setting(kinds.FOLDER, "Where it goes. INBOX keeps it there."),
+    }
+)
+RULES = Blocks(RULE, most=10_000)
 
 
 def _settings_of(record: Any) -> dict[str, Setting]:
@@ -95,7 +107,16 @@ class Account:
 
     spam_folder: Annotated[str | None, kinds.FOLDER, "By default the server's own."] = None
     unknown_folder: Annotated[str, kinds.FOLDER, "For unsure mail. INBOX turns it off."] = "Unsure"
+    bulk_folder: Annotated[
+        str | None, kinds.FOLDER, "For newsletters and notices of a kind that you do not read."
+    ] = None
     file_into: Annotated[tuple[str, ...], FOLDERS, "Folders for good mail. * is a wildcard."] = ()
+    file_when: Annotated[str, FILE_WHEN, "read: file mail only once you have read it."] = "arrived"
+    rules: Annotated[
+        tuple[OwnerRule, ...],
+        RULES,
+        "Folders for mail that meets conditions. The first match wins.",
+    ] = field(default=(), hash=False)
     ignore: Annotated[tuple[str, ...], FOLDERS, "Folders never to read. * is a wildcard."] = ()
     roles: Annotated[
         Mapping[str, Role],
@@ -107,7 +128,7 @@ class Account:
     thresholds: Annotated[
         Mapping[str, float],
         MapOf(kinds.category, kinds.THRESHOLD),
-        "How many times as likely as the rest spam, good or a folder must be to win.",
+        "How many times as likely as the rest spam, good, bulk or a folder must be to win.",
     ] = field(default_factory=dict, hash=False)
     unfiled_is_unknown: Annotated[
         bool, kinds.SWITCH, "Send good mail that fits no folder to the unknown folder."
@@ -143,18 +164,17 @@ class Account:
     @property
     def created_folders(self) -> tuple[str, ...]:
         """The destinations that are created and subscribed if the server lacks them."""
-        return (self.unknown_folder,)
+        return self.unknown_folder, *filter(None, [self.bulk_folder])
 
-    def thresholds_for(self, folders: Collection[str] = ()) -> Thresholds:
-        """A folder's is set by its name in any case, or failing that by a wildcard."""
-        patterns = [key for key in self.thresholds if key not in ("spam", "good")]
-        by_pattern = {
-            folder: self.thresholds[pattern]
-            for pattern in sorted(patterns, key=lambda key: "*" not in key)
-            for folder in folders
-            if any(matches(pattern, name) for name in (folder, *self.former_names.get(folder, ())))
-        }
-        return Thresholds({**by_pattern, **self.thresholds}, self.unfiled_is_unknown)
+    def policy(self) -> Policy:
+        return Policy(
+            Thresholds(self.thresholds, self.unfiled_is_unknown, self.former_names),
+            frozenset(map(respelt, self.allow)),
+            frozenset(map(respelt, self.block)),
+            self.rules,
+            self.bulk_folder,
+            self.file_when == "read",
+        )
 
 
 @dataclass(frozen=True)
@@ -164,11 +184,6 @@ class Config:
     metrics: tuple[str, int] | None = None
     accounts_command: str | None = None
     template: Account | None = None  # for the names that the command prints
-
-
-def matches(pattern: str, path: str) -> bool:
-    """Whether a folder fits a pattern. Only * is special: `[Gmail]` is a name."""
-    return fnmatchcase(path.casefold(), re.sub(r"[\[?]", r"[\g<0>]", pattern.casefold()))
 
 
 ACCOUNT = Block(_settings_of(Account))

@@ -1,15 +1,16 @@
 """The figures that a replay is judged by. A share is from 0 to 1, or None if it is of nothing."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from mailsorter.evaluate.replay import JUNK, Judged
+from mailsorter.evaluate.account import BULK, JUNK, Judged
 from mailsorter.mail.mailbox import INBOX
-from mailsorter.policy.verdict import Thresholds
+from mailsorter.policy.verdict import Rule, Thresholds
 
 OTHER_THRESHOLDS = (1, 3, 9, 12, 30, 100, 1000)
 # Bands of odds. One is centred on 9 to 1.
@@ -37,6 +38,21 @@ class FirstTime:
 
 
 @dataclass(frozen=True, slots=True)
+class Bulk:
+    messages: int  # that are bulk
+    share_moved: float | None  # of those, to the bulk folder
+    other_good_moved: int
+
+
+@dataclass(frozen=True, slots=True)
+class Decided:
+    """The verdicts of one rule."""
+
+    messages: int
+    right: int
+
+
+@dataclass(frozen=True, slots=True)
 class Band:
     """The guesses made at odds from `least_odds` up to the next band's."""
 
@@ -56,6 +72,8 @@ class Measures:
     best_guess_right: float | None  # of the good mail, if it has several folders
     sorting: Sorting
     first_time: FirstTime | None
+    bulk: Bulk | None
+    by_rule: dict[Rule, Decided]
     by_spam_threshold: dict[float, Sorting]
     by_folder_threshold: dict[float, Sorting]
     spam_calibration: list[Band]
@@ -65,7 +83,8 @@ class Measures:
 def measure(judged: Sequence[Judged], thresholds: Thresholds) -> Measures:
     good = [one for one in judged if one.folder != JUNK]
     spam = [one for one in judged if one.folder == JUNK]
-    folders = {one.folder for one in good}
+    fileable = [one for one in good if one.folder != BULK]
+    folders = {one.folder for one in fileable}
     files = len(folders) > 1
     new = [one.destination(thresholds) for one in good if one.first_time]
 
@@ -81,9 +100,11 @@ def measure(judged: Sequence[Judged], thresholds: Thresholds) -> Measures:
         folders=len(folders),
         warming_up=sum(not one.odds.spam_ready for one in judged),
         roca_percent=roca_percent([one.odds.spam for one in good], [one.odds.spam for one in spam]),
-        best_guess_right=_share([one.best == one.folder for one in good]) if files else None,
+        best_guess_right=_share([one.best == one.folder for one in fileable]) if files else None,
         sorting=sorting(judged, thresholds),
         first_time=FirstTime(len(new), new.count(JUNK), new.count(None)) if new else None,
+        bulk=bulk(good, thresholds),
+        by_rule=by_rule(judged, thresholds),
         by_spam_threshold=sorting_at({"spam"}) if spam else {},
         by_folder_threshold=sorting_at(folders - {INBOX}) if files else {},
         spam_calibration=spam_calibration(judged),
@@ -102,14 +123,33 @@ def roca_percent(good: Sequence[float], spam: Sequence[float]) -> float | None:
 
 def sorting(judged: Sequence[Judged], thresholds: Thresholds) -> Sorting:
     moves = [(one.folder, one.destination(thresholds)) for one in judged]
-    stays = (INBOX, JUNK, None)
+    stays = (INBOX, JUNK, BULK, None)
     return Sorting(
         good_junked=sum(folder != JUNK and end == JUNK for folder, end in moves),
         spam_missed=sum(folder == JUNK and end != JUNK for folder, end in moves),
         share_unknown=_share([end is None for _, end in moves]),
-        share_filed=_share([end not in stays for folder, end in moves if folder != JUNK]),
+        share_filed=_share(
+            [end not in stays for folder, end in moves if folder not in (JUNK, BULK)]
+        ),
         filed_right=_share([end == folder for folder, end in moves if end not in stays]),
     )
+
+
+def bulk(good: Sequence[Judged], thresholds: Thresholds) -> Bulk | None:
+    if not any(one.case.policy.bulk_folder for one in good):
+        return None
+    moves = [(one.folder == BULK, one.destination(thresholds) == BULK) for one in good]
+    moved = [is_moved for is_bulk, is_moved in moves if is_bulk]
+    return Bulk(len(moved), _share(moved), moves.count((False, True)))
+
+
+def by_rule(judged: Sequence[Judged], thresholds: Thresholds) -> dict[Rule, Decided]:
+    outcomes = defaultdict(list)
+    for one in judged:
+        outcomes[one.verdict(thresholds).rule].append(one.destination(thresholds) == one.folder)
+    return {
+        rule: Decided(len(outcomes[rule]), sum(outcomes[rule])) for rule in Rule if rule in outcomes
+    }
 
 
 def spam_calibration(judged: Sequence[Judged]) -> list[Band]:
@@ -121,7 +161,7 @@ def filing_calibration(judged: Sequence[Judged]) -> list[Band]:
     """The odds are the best folder's against the runner-up, which thresholds apply to."""
     guesses = []
     for one in judged:
-        if one.odds.filing_ready and one.folder != JUNK:
+        if one.odds.filing_ready and one.folder not in (JUNK, BULK):
             runner_up, best = sorted(one.odds.folders.values())[-2:]
             guesses.append((best - runner_up, one.odds.folders.get(one.folder) == best))
     return _bands(guesses)

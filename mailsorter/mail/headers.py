@@ -1,11 +1,11 @@
 """A message's headers: which message it is, whom it names and what it answers."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
-from mailsorter.mail import identity
+from mailsorter.mail import encoded_words, identity
 from mailsorter.mail.addresses import Mailbox, mailboxes
-from mailsorter.mail.encoded_words import decoded
 
 HEADER_LIMIT = 256 * 1024
 FIELD_LIMIT = 4096
@@ -14,13 +14,14 @@ SUBJECT_LIMIT = 200
 CITATION_LIMIT = 20
 
 AUTOMATIC = ("auto-submitted", "precedence", "x-autoreply", "x-autorespond")
-# These are enough to identify a message, to know its sender, and to read sent mail.
-SUMMARY_FIELDS = (
-    *identity.IDENTITY,
-    *AUTOMATIC,
-    *("bcc", "sender", "reply-to", "resent-from", "resent-to", "authentication-results"),
-    *("list-id", "list-post", "x-original-from", "x-original-sender", "x-mailfrom"),
+SENDER_FIELDS = (
+    *("from", "reply-to", "x-original-from", "x-original-sender", "x-mailfrom"),
+    *("list-id", "list-post", "list-unsubscribe", "x-beenthere", "mailing-list"),
+    *("authentication-results", *AUTOMATIC),
 )
+_SENT_FIELDS = ("bcc", "sender", "resent-from", "resent-to")
+# These are enough to identify a message, to know its sender, and to read sent mail.
+SUMMARY_FIELDS = tuple(dict.fromkeys(identity.IDENTITY + SENDER_FIELDS + _SENT_FIELDS))
 
 _FIELD = re.compile(rb"^([\w-]+)[ \t]*:(.*(?:\n[ \t].*)*)", re.MULTILINE)
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
@@ -49,12 +50,22 @@ class Headers:
         """A header on one line, with any encoded words left as they are. Empty if it is missing."""
         return self._bytes(name)[:limit].decode(errors="replace")
 
+    def decoded(self, name: str) -> str:
+        return encoded_words.decoded(self._bytes(name)[:FIELD_LIMIT])
+
     def every(self, name: str) -> list[str]:
         """Each header of this name, from the top down."""
         if name not in self:
             return []
         found = [value for key, value in self._fields if key.lower() == name.encode()]
         return [_unfolded(value)[:FIELD_LIMIT].decode(errors="replace") for value in found]
+
+    def excerpt(self, names: Iterable[str], limit: int) -> bytes:
+        """Those of the topmost headers, each cut to `limit` bytes, as a message of their own."""
+        lines = (
+            b"%s: %s" % (name.encode(), self._bytes(name)[:limit]) for name in names if name in self
+        )
+        return b"\n".join([*lines, b"", b""])
 
     def addresses(self, *names: str) -> list[str]:
         texts = (self.text(name, RECIPIENTS_LIMIT) for name in names if name in self)
@@ -82,7 +93,7 @@ class Headers:
 
     @property
     def subject(self) -> str:
-        return decoded(self._bytes("subject")[:FIELD_LIMIT])[:SUBJECT_LIMIT]
+        return self.decoded("subject")[:SUBJECT_LIMIT]
 
     @property
     def message_id(self) -> str:

@@ -5,44 +5,18 @@ A rule returns a `Verdict` to decide, a `Protection` to limit what later rules m
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import replace
 
-from mailsorter.learning.odds import Hold, Odds
+from mailsorter.learning.odds import Hold
 from mailsorter.mail.addresses import is_on
 from mailsorter.mail.authenticity import fails_dmarc
-from mailsorter.mail.headers import Headers
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.mail.origin import origin_of
-from mailsorter.policy.background import NO_BACKGROUND, Background
-from mailsorter.policy.verdict import Outcome, Rule, Thresholds, Verdict
-
-
-@dataclass(frozen=True, slots=True)
-class Policy:
-    """What the owner has set in the config."""
-
-    thresholds: Thresholds = field(default_factory=Thresholds)
-    allow: frozenset[str] = frozenset()
-    block: frozenset[str] = frozenset()
-
-
-class Protection(NamedTuple):
-    """A reason why a message may not go to the spam or the unknown folder."""
-
-    rule: Rule
-    reason: str
-    only_from_spam: bool = False  # It may still go to the unknown folder.
-
-
-class Case(NamedTuple):
-    """All that a rule may look at."""
-
-    policy: Policy
-    odds: Odds
-    headers: Headers
-    background: Background = NO_BACKGROUND
-    protection: Protection | None = None  # the first that an earlier rule gave
+from mailsorter.policy.bulk import judge_bulk
+from mailsorter.policy.case import Case, Protection
+from mailsorter.policy.owner_rules import first_match
+from mailsorter.policy.settling import Place
+from mailsorter.policy.verdict import Outcome, Rule, Verdict
 
 
 def decide(case: Case) -> Verdict:
@@ -55,6 +29,16 @@ def decide(case: Case) -> Verdict:
     return otherwise(case)
 
 
+def owner_rules(case: Case) -> Verdict | None:
+    rules = case.policy.rules
+    if not rules or (number := first_match(rules, case.headers, _senders(case))) is None:
+        return None
+    rule, reason = rules[number], f"it matches your rule {number + 1}"
+    if rule.outcome is Outcome.GOOD and rule.senders and _is_forged(case) and not _is_good(case):
+        return Verdict(Rule.OWNERS, Outcome.UNKNOWN, f"{reason}, but may be forged")
+    return Verdict(Rule.OWNERS, rule.outcome, reason, rule.folder)
+
+
 def reply(case: Case) -> Verdict | None:
     if case.background.answers_owner:
         return Verdict(Rule.REPLY, Outcome.GOOD, "it answers a message that you sent")
@@ -64,14 +48,9 @@ def reply(case: Case) -> Verdict | None:
 
 
 def allow_list(case: Case) -> Protection | None:
-    if not case.policy.allow:
+    if not (case.policy.allow and any(is_on(case.policy.allow, one) for one in _senders(case))):
         return None
-    origin, addresses = origin_of(case.headers), [case.headers.sender]
-    if case.background.known_list:
-        addresses.append(origin.sender)
-    if not any(is_on(case.policy.allow, address) for address in addresses):
-        return None
-    if fails_dmarc(case.headers) or len(case.headers.from_mailboxes) > 1:
+    if _is_forged(case):
         reason = "the sender is on the allow list, but may be forged"
         return Protection(Rule.ALLOW, reason, only_from_spam=True)
     return Protection(Rule.ALLOW, "the sender is on the allow list")
@@ -86,6 +65,19 @@ def block_list(case: Case) -> Verdict | None:
     return None
 
 
+def settled_sender(case: Case) -> Verdict | Protection | None:
+    if not (settled := case.background.settled):
+        return None
+    if settled.place.role is Role.SPAM:
+        junked = "you dragged the sender's mail to the spam folder"
+        return None if case.protection else Verdict(Rule.SETTLED, Outcome.SPAM, junked)
+    if settled.place.role is Role.INBOX and not settled.by_machine:  # It can still be filed.
+        return Protection(Rule.SETTLED, "you dragged the sender's mail back to where you keep mail")
+    return _sent_to(settled.place, case, "the sender's") or Protection(
+        Rule.SETTLED, "you dragged the sender's mail to a folder of good mail"
+    )
+
+
 def trusted_sender(case: Case) -> Protection | None:
     if case.background.correspondent:
         return Protection(Rule.TRUST, "you have written to the sender")
@@ -96,45 +88,67 @@ def trusted_sender(case: Case) -> Protection | None:
 
 def spam_odds(case: Case) -> Verdict | None:
     odds, thresholds = case.odds, case.policy.thresholds
-    if not odds.spam_ready or (case.protection and not case.protection.only_from_spam):
+    if _is_good(case) or (case.protection and not case.protection.only_from_spam):
         return None
-    if case.protection and -odds.spam < math.log(thresholds.good):
+    score = odds.spam_after_hold
+    if case.protection:
         return Verdict(case.protection.rule, Outcome.UNKNOWN, case.protection.reason)
-    if odds.spam_after_hold >= math.log(thresholds.spam) and odds.may_be_junked:
-        return Verdict(Rule.SPAM, Outcome.SPAM, _passed("spam", thresholds.spam))
-    if -odds.spam_after_hold < math.log(thresholds.good):
-        if odds.hold and odds.spam >= math.log(thresholds.spam):
-            return Verdict(Rule.SPAM, Outcome.UNKNOWN, _held_back(odds.hold))
-        bars = f"spam ({thresholds.spam:g} to 1) nor good ({thresholds.good:g} to 1)"
-        return Verdict(Rule.SPAM, Outcome.UNKNOWN, f"neither {bars} passed its threshold")
-    return None
+    if score >= math.log(thresholds.spam) and odds.may_be_junked:
+        if urgency := _verified_urgency(case):
+            reason = f"it is like spam, but looks like {urgency} from a verified sender"
+            return Verdict(Rule.SPAM, Outcome.UNKNOWN, reason, odds=score)
+        return Verdict(Rule.SPAM, Outcome.SPAM, _passed("spam", thresholds.spam), odds=score)
+    if odds.hold and odds.spam >= math.log(thresholds.spam):
+        return Verdict(Rule.SPAM, Outcome.UNKNOWN, _held_back(odds.hold), odds=score)
+    bars = f"spam ({thresholds.spam:g} to 1) nor good ({thresholds.good:g} to 1)"
+    return Verdict(Rule.SPAM, Outcome.UNKNOWN, f"neither {bars} passed its threshold", odds=score)
+
+
+def settled_list(case: Case) -> Verdict | None:
+    """It comes after the spam model, since anyone can post to a list."""
+    settled = case.background.list_settled
+    return _sent_to(settled.place, case, "the list's") if settled else None
 
 
 def thread(case: Case) -> Verdict | None:
     folder = case.background.thread_folder
     if folder and (case.odds.spam_ready or case.odds.filing_ready):
-        return Verdict(Rule.THREAD, Outcome.GOOD, "it follows its thread", folder)
+        return _filed(case, Verdict(Rule.THREAD, Outcome.GOOD, "it follows its thread", folder))
     return None
 
 
 def filing_odds(case: Case) -> Verdict | None:
-    folder = _winning_folder(case)
+    folder, lead = _winning_folder(case)
     if folder in (None, INBOX):
         return None
     reason = _passed(folder, case.policy.thresholds.folder(folder))
     if case.protection:
         reason = f"{case.protection.reason}, and {reason}"
-    return Verdict(Rule.FILING, Outcome.GOOD, reason, folder)
+    return _filed(case, Verdict(Rule.FILING, Outcome.GOOD, reason, folder, lead))
+
+
+def bulk_odds(case: Case) -> Verdict | None:
+    folder, threshold = case.policy.bulk_folder, case.policy.thresholds.bulk
+    if not (folder and case.traits):
+        return None
+    score = judge_bulk(case.headers, case.traits, case.background).score
+    if score is None or score < math.log(threshold):
+        return None
+    return Verdict(Rule.BULK, Outcome.BULK, _passed("bulk", threshold), folder, score)
 
 
 RULES: tuple[Callable[[Case], Verdict | Protection | None], ...] = (
+    owner_rules,
     reply,
     allow_list,
     block_list,
+    settled_sender,
     trusted_sender,
     spam_odds,
+    settled_list,
     thread,
     filing_odds,
+    bulk_odds,
 )
 
 
@@ -143,23 +157,66 @@ def otherwise(case: Case) -> Verdict:
     odds, thresholds = case.odds, case.policy.thresholds
     if case.protection:
         return Verdict(case.protection.rule, Outcome.GOOD, case.protection.reason)
-    if thresholds.unfiled_is_unknown and odds.filing_ready and not _winning_folder(case):
-        return Verdict(Rule.FILING, Outcome.UNKNOWN, "good, but no folder passed its threshold")
+    if thresholds.unfiled_is_unknown and odds.filing_ready:
+        folder, lead = _winning_folder(case)
+        if folder is None:
+            reason = "good, but no folder passed its threshold"
+            return Verdict(Rule.FILING, Outcome.UNKNOWN, reason, odds=lead)
     if not odds.spam_ready:
         return Verdict(Rule.DEFAULT, Outcome.GOOD, "still learning what spam is")
-    if odds.hold:
-        return Verdict(Rule.DEFAULT, Outcome.GOOD, _held_back(odds.hold))
-    return Verdict(Rule.DEFAULT, Outcome.GOOD, _passed("good", thresholds.good))
+    reason = _held_back(odds.hold) if odds.hold else _passed("good", thresholds.good)
+    return Verdict(Rule.DEFAULT, Outcome.GOOD, reason, odds=odds.spam_after_hold)
 
 
-def _winning_folder(case: Case) -> str | None:
-    """The inbox is a folder too."""
-    if not case.odds.filing_ready:
+def _senders(case: Case) -> list[str]:
+    """The addresses by which the config may name the sender in their favour."""
+    author = [origin_of(case.headers).sender] if case.background.known_list else []
+    return [case.headers.sender, *author]
+
+
+def _is_forged(case: Case) -> bool:
+    return fails_dmarc(case.headers) or len(case.headers.from_mailboxes) > 1
+
+
+def _is_good(case: Case) -> bool:
+    odds = case.odds
+    return not odds.spam_ready or -odds.spam_after_hold >= math.log(case.policy.thresholds.good)
+
+
+def _verified_urgency(case: Case) -> str | None:
+    """A real code or alert reads just like the spam that imitates it."""
+    return case.traits.urgency if case.traits and case.background.verified else None
+
+
+def _sent_to(place: Place, case: Case, whose: str) -> Verdict | None:
+    """The verdict that a drag asks for, if the config still has that place."""
+    folder = {Role.INBOX: INBOX, Role.BULK: case.policy.bulk_folder}.get(place.role, place.path)
+    if not folder:
         return None
+    reason = f"you dragged {whose} mail to {folder}"
+    if place.role is not Role.BULK:
+        return _filed(case, Verdict(Rule.SETTLED, Outcome.GOOD, reason, folder))
+    if case.traits and case.traits.urgency:
+        urgent = f"it looks like {case.traits.urgency}, which cannot wait"
+        return Verdict(Rule.SETTLED, Outcome.GOOD, f"{reason}, but {urgent}")
+    return Verdict(Rule.SETTLED, Outcome.BULK, reason, folder)
+
+
+def _filed(case: Case, verdict: Verdict) -> Verdict:
+    if verdict.folder == INBOX or not case.policy.file_when_read:
+        return verdict
+    reason = f"{verdict.reason}; it goes there once you have read it"
+    return replace(verdict, reason=reason, folder=INBOX, once_read=verdict.folder)
+
+
+def _winning_folder(case: Case) -> tuple[str | None, float]:
+    """The folder that passes its threshold, if one does, and the lead of the best."""
+    if not case.odds.filing_ready:
+        return None, 0
     folders = case.odds.folders
     best, runner_up = sorted(folders, key=folders.__getitem__, reverse=True)[:2]
     lead = folders[best] - folders[runner_up]
-    return best if lead >= math.log(case.policy.thresholds.folder(best)) else None
+    return best if lead >= math.log(case.policy.thresholds.folder(best)) else None, lead
 
 
 def _held_back(hold: Hold) -> str:

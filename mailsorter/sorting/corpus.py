@@ -1,12 +1,13 @@
 """The owner's real mailbox as a corpus, for `evaluate --account`. It changes nothing."""
 
 from mailsorter.config import Account
-from mailsorter.evaluate.replay import JUNK
+from mailsorter.evaluate.account import BULK, JUNK
 from mailsorter.mail.headers import Headers
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.mailbox import INBOX, Flag, Role
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.seed import SEEDED_LATE, history
 from mailsorter.sorting.work import working
+from mailsorter.tracking.records import Label, Message
 
 
 def read_mailbox(account: Account) -> list[tuple[str, bytes]]:
@@ -19,8 +20,15 @@ def read_mailbox(account: Account) -> list[tuple[str, bytes]]:
         raw = {message.id: content for message, content in work.download(m for m, _ in chosen)}
         rules = work.rules
         return [
-            (JUNK if label.spam else label.folder or INBOX, raw[message.id])
+            _sample(message, label, raw[message.id])
             for message, label in chosen
             if message.id in raw
             and (label.spam or not rules.is_own(Headers(raw[message.id]).sender))
         ]
+
+
+def _sample(message: Message, label: Label, raw: bytes) -> tuple[str, bytes]:
+    """Whatever lies in the bulk folder counts as unread, as it does for the daemon."""
+    is_bulk = message.place is not None and message.place.role is Role.BULK
+    status = b"Status: RO\r\n" if message.flags & Flag.HANDLED and not is_bulk else b"Status: O\r\n"
+    return JUNK if label.spam else BULK if is_bulk else label.folder or INBOX, status + raw

@@ -9,7 +9,7 @@ from mailsorter.sorting.work import Work
 def create_missing(work: Work, layout: Layout) -> bool:
     """Returns whether it made a folder. A spam folder that has gone is waited for, not replaced."""
     account, session = work.account, work.session
-    if clash := layout.mistakes.get("unknown_folder"):
+    if clash := layout.mistakes.get("unknown_folder") or layout.mistakes.get("bulk_folder"):
         raise UsageError(clash[0])
     missing = [path for path, known in layout.created.items() if not known]
     if not layout.spam:

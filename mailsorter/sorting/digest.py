@@ -11,8 +11,7 @@ from mailsorter.errors import FolderError
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Role
-from mailsorter.policy.verdict import Outcome
-from mailsorter.sorting.rules import DIGEST_SENDER
+from mailsorter.sorting.memory import DIGEST_SENDER
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import Placer
 from mailsorter.text import plural, printable
@@ -98,7 +97,7 @@ def _worth_a_look(work: Work) -> tuple[list[Reading], list[Reading]]:
     def looks_good(reading: Reading) -> bool:
         # Until the model has warmed up, only a rule such as trust can speak for a message.
         odds = Odds(spam.score(reading.features) if warmed_up else math.inf)
-        return rules.verdict_on(reading.headers, odds).outcome is Outcome.GOOD
+        return rules.verdict_on(reading.headers, odds).outcome.is_wanted
 
     unknown = messages.newest_in(folders.present(Role.UNKNOWN), LOOKED_AT)
     junked = [

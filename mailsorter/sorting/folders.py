@@ -24,6 +24,7 @@ LENIENT = ("ignore", "roles")  # A folder that these name need not exist.
 
 _HOLDS_NO_MAIL = {r"\noselect", r"\nonexistent"}
 _TOP_LEVELS = ((), (INBOX,), ("[Gmail]",), ("[Google Mail]",))
+_NO_DESTINATION = (Role.TRASH, Role.SENT, Role.IGNORED, Role.ALL_MAIL)
 _INHERITED = (Role.SPAM, Role.TRASH, Role.IGNORED)
 
 
@@ -40,15 +41,20 @@ class Layout:
     unknown: Known | None
     created: dict[str, Known | None]  # each of the account's `created_folders`, if it is there
     parent: str  # what the path of a new folder must start with
+    ruled: dict[str, Known | None]  # each folder that a rule names, if it can take mail
     given: frozenset[str]  # the paths of the folders that `roles` names
     mistakes: dict[str, list[str]]  # folders that the config names and the server lacks, by key
     renamed: dict[str, str]  # a warning for each folder that has its job by a former name, by path
 
     def destination(self, outcome: Outcome, path: str) -> Known | None:
-        if outcome is Outcome.GOOD:
-            exact = (folder for folder in self.folders if folder.path == path)
-            return self.created.get(path) or next(exact, None)
-        return self.spam if outcome is Outcome.SPAM else self.unknown
+        if outcome is Outcome.UNKNOWN:
+            return self.unknown
+        if outcome is Outcome.SPAM:  # A rule can name any of the spam folders.
+            return self.ruled.get(path) if path != INBOX and path in self.ruled else self.spam
+        if path in self.ruled:
+            return self.ruled[path]
+        exact = (folder for folder in self.folders if folder.path == path)
+        return self.created.get(path) or next(exact, None)
 
     @property
     def warnings(self) -> list[str]:
@@ -113,7 +119,7 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
     parent = "Folders/" if proton else ""
     spam = _named(account.spam_folder, real, parent) if account.spam_folder else None
     created = {path: _named(path, real, parent) for path in account.created_folders}
-    unknown = created[account.unknown_folder]
+    unknown, bulk = created[account.unknown_folder], created.get(account.bulk_folder or "")
 
     roles: dict[tuple[str, ...], Role] = {("Labels",): Role.IGNORED} if proton else {}
     for listing in sorted(listings, key=lambda listing: len(listing.parts)):
@@ -121,6 +127,8 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
             roles[listing.parts] = Role.SPAM
         elif listing is unknown and listing.name != INBOX:
             roles[listing.parts] = Role.UNKNOWN
+        elif listing is bulk:
+            roles[listing.parts] = Role.BULK
         else:
             roles.setdefault(listing.parts, _role(listing, roles, account, gmail))
     roles[(INBOX,)] = Role.INBOX
@@ -130,14 +138,26 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
         candidates = [listing for listing in real if known[listing].role is Role.SPAM]
         spam = min(candidates, key=_fitness_for_spam, default=None)
     clash = bool(unknown and not spam and _role(unknown, {}, account, gmail) is Role.SPAM)
+    named = {path: _named(path, real, parent) for path in {rule.folder for rule in account.rules}}
+    ruled = {path: known[listing] if listing else None for path, listing in named.items()}
+    mistakes = _mistakes(account, known, spam, clash)
+    if bulk and (usual := _usual_role(bulk, account, gmail, has_other_spam_folder=bool(spam))):
+        text = f"{bulk.path} is the server's {usual} folder. Choose another name, such as Later."
+        mistakes["bulk_folder"] = [f"{_where(account, 'bulk_folder')}: {text}"]
+    if texts := _mistakes_in_rules(account, ruled, [one.path for one in known.values()]):
+        mistakes["rules"] = texts
     return Layout(
         tuple(known.values()),
         known[spam] if spam else None,
         known[unknown] if unknown else None,
         {path: known[listing] if listing else None for path, listing in created.items()},
         parent,
+        {
+            path: one if one and one.role not in _NO_DESTINATION else None
+            for path, one in ruled.items()
+        },
         frozenset(listing.path for listing in real if _given_role(listing, account)),
-        _mistakes(account, known, spam, clash),
+        mistakes,
         renamed={},
     )
 
@@ -173,6 +193,16 @@ def _role(
     if is_listed(listing, account.file_into):
         return Role.FILED
     return Role.SENT if roles.get(parts[:-1]) is Role.SENT else Role.KEPT
+
+
+def _usual_role(
+    bulk: Listing, account: Account, gmail: bool, *, has_other_spam_folder: bool
+) -> Role | None:
+    """The role that bars a folder from taking bulk mail. Yahoo calls its spam folder Bulk."""
+    role = _role(bulk, {}, account, gmail)
+    is_called_bulk = _folded(bulk.parts[-1]).startswith("bulk") and not bulk.marks & MARKS.keys()
+    only_by_name = has_other_spam_folder and is_called_bulk
+    return None if role in (Role.KEPT, Role.FILED) or (role is Role.SPAM and only_by_name) else role
 
 
 def _given_role(listing: Listing, account: Account) -> Role | None:
@@ -214,8 +244,7 @@ def _mistakes(
     mistakes: dict[str, list[str]] = {}
 
     def note(key: str, text: str) -> None:
-        where = f"{account.config_path}: accounts.{account.name}.{key}"
-        mistakes.setdefault(key, []).append(f"{where}: {text}")
+        mistakes.setdefault(key, []).append(f"{_where(account, key)}: {text}")
 
     def absent(name: str) -> str:
         if any(matches(f"{name}/*", path) for path in paths):
@@ -239,6 +268,28 @@ def _mistakes(
         elif all(folder.role not in (Role.FILED, Role.INBOX) for folder in found):
             note("file_into", f"{pattern} cannot take good mail: its role is {found[0].role}.")
     return mistakes
+
+
+def _mistakes_in_rules(
+    account: Account, ruled: dict[str, Known | None], paths: list[str]
+) -> list[str]:
+    texts = {}
+    for number, rule in enumerate(account.rules, start=1):
+        known, where = ruled[rule.folder], _where(account, f"rules.{number}")
+        if rule.folder in texts or (not known and rule.folder in account.created_folders):
+            continue
+        if not known:
+            advice = suggestion(rule.folder, paths) or " Create it in your mail client."
+            texts[rule.folder] = f"{where}: the server has no folder {rule.folder}.{advice}"
+        elif known.role in _NO_DESTINATION:
+            texts[rule.folder] = (
+                f"{where}: {known.path} cannot take mail: its role is {known.role}."
+            )
+    return list(texts.values())
+
+
+def _where(account: Account, key: str) -> str:
+    return f"{account.config_path}: accounts.{account.name}.{key}"
 
 
 def _folded(name: str) -> str:

@@ -118,7 +118,7 @@ def _noted(work: Work, step: Step, reading: Reading) -> Event | None:
     """Only a single act says anything of a sender or of a verdict."""
     if step.tidied or not step.lesson:
         return None
-    return note_act(work, reading, step.lesson, bool(step.drag and step.drag.is_rescue))
+    return note_act(work, reading, step.lesson, step.drag)
 
 
 def _summed_up(work: Work, steps: Sequence[Step]) -> list[Event]:

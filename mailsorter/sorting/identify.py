@@ -20,7 +20,7 @@ SLICE = 2000  # of older mail in each pass, so that new mail never waits long
 # allows for a slow delivery.
 WELL_BEFORE = 30 * 60
 
-_MOST_USEFUL_FIRST = (Role.SPAM, Role.UNKNOWN, Role.FILED, Role.INBOX, Role.KEPT, Role.ALL_MAIL)
+_MOST_USEFUL_FIRST = (Role.SPAM, Role.UNKNOWN, *(role for role in Role if role.is_kept))
 
 
 def identify_arrivals(work: Work, folder: Folder) -> None:

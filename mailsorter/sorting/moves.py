@@ -7,7 +7,6 @@ from itertools import repeat
 from typing import NamedTuple
 
 from mailsorter.errors import FolderError
-from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.confirm import removal_from
 from mailsorter.sorting.folders import CANNOT_MOVE, Layout
 from mailsorter.sorting.work import Work
@@ -90,7 +89,7 @@ def _routes(work: Work, layout: Layout) -> dict[tuple[Folder, Folder], list[_Int
         target = present.get(known.name) if known else None
         if target is None or target.path in work.unreadable:
             trouble = f"Mail is waiting in the inbox for the folder {move.path}."
-            if move.outcome is Outcome.GOOD:
+            if move.outcome.is_wanted:
                 work.warnings.append(trouble)
             else:
                 work.failure = trouble

@@ -8,10 +8,11 @@ from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.sorting.creation import create_missing
 from mailsorter.sorting.digest import send_digest_if_due
 from mailsorter.sorting.faults import remembering_faults
+from mailsorter.sorting.file_read import file_read_mail
 from mailsorter.sorting.folders import FolderLister, Layout, Survey
 from mailsorter.sorting.follow import follow_changes
 from mailsorter.sorting.identify import identify_history
-from mailsorter.sorting.judge import judge
+from mailsorter.sorting.judge import judge, judge_old_bulk, preview_bulk
 from mailsorter.sorting.moves import await_answers, send_moves
 from mailsorter.sorting.observe import glance, observe
 from mailsorter.sorting.renames import as_renamed, follow_renames, report_renames
@@ -47,14 +48,20 @@ class Sorter:
             if glance(work, survey) or follow_changes(work):
                 survey = self._survey(work)
             else:
-                self._judge_and_move(work, survey.layout)
+                layout = self._judge_and_move(work, survey.layout)
         if not self._has_observed:  # A move is followed by a full look anyway.
-            self._judge_and_move(work, self.catch_up(work, survey))
+            layout = self._judge_and_move(work, self.catch_up(work, survey))
 
         # The rest can wait until new mail has been dealt with.
+        if file_read_mail(work):
+            self.move(work, layout)
         settle(work)
         send_digest_if_due(work)
         work.unfinished = identify_history(work) or await_answers(work)
+        if self.backlog and work.account.bulk_folder and not work.unfinished:
+            judge_old_bulk(work, layout)
+        if work.session.read_only:
+            preview_bulk(work)
         with work.store.transaction():
             if self.backlog and not work.unfinished:
                 work.store.messages.queue_backlog()
@@ -65,13 +72,14 @@ class Sorter:
             _tidy(work)
             work.store.facts.last_pass = work.now
 
-    def _judge_and_move(self, work: Work, layout: Layout) -> None:
+    def _judge_and_move(self, work: Work, layout: Layout) -> Layout:
         reread_senders(work)
         seed(work)
         layout = self.move(work, layout)  # what an earlier pass left undone
         while judge(work, layout):
             work.refusals.clear()  # An old move that always fails must not use up the tries.
             layout = self.move(work, layout)
+        return layout
 
     def catch_up(self, work: Work, survey: Survey | None = None) -> Layout:
         """Observe and plan until the store says where everything is."""
@@ -107,7 +115,9 @@ class Sorter:
         for change in follow_renames, create_missing:
             if change(work, survey.layout):
                 survey = self._lister.survey(work.session, work.account)
-        work.warnings += survey.layout.mistakes.get("file_into", []) + survey.layout.warnings
+        mistakes = survey.layout.mistakes
+        work.warnings += mistakes.get("file_into", []) + mistakes.get("rules", [])
+        work.warnings += survey.layout.warnings
         report_renames(work, survey.layout)
         return survey
 
@@ -151,5 +161,7 @@ def _send_moves(work: Work, layout: Layout) -> bool:
 def _tidy(work: Work) -> None:
     store = work.store
     store.events.trim()
+    if work.saw_change:
+        store.senders.trim()
     store.messages.drop_vanished(work.now - PATIENCE, VANISHED_KEPT)
     store.folders.drop_gone(work.now - PATIENCE)

@@ -51,7 +51,7 @@ def _silent_label(message: Message) -> Label | None:
     if old and old.spam == label.spam and old.source is not Source.UNREAD:
         return None  # It is learned already.
     roles = {other.folder.role for other in message.copies if other.is_live}
-    if Role.SPAM in roles and roles & {Role.INBOX, Role.FILED, Role.KEPT}:
+    if Role.SPAM in roles and roles & {Role.INBOX, Role.FILED, Role.BULK, Role.KEPT}:
         return None  # It has been copied from one to the other, and the drag is not finished.
     return label if label.spam or Flag.SEEN in copy.flags else None
 

@@ -12,7 +12,7 @@ from mailsorter.learning.odds import Odds
 from mailsorter.learning.weighing import believes_unread
 from mailsorter.mail.mailbox import Role
 from mailsorter.mail.origin import origin_of
-from mailsorter.policy.verdict import Rule
+from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.learner import Taught
 from mailsorter.sorting.work import Reading, Work
 from mailsorter.store.records import LEFT_ALONE, Action, Label
@@ -26,7 +26,7 @@ def unread_so_far(work: Work) -> tuple[list[Taught], int]:
     store = work.store
     # What has come since the last pass is still to be judged.
     settled = store.facts.last_pass - work.account.settle_time
-    newest = store.unread.newest(store.folders.present(Role.INBOX), UNREAD_LIMIT)
+    newest = store.unread.newest(store.folders.present(Role.INBOX, Role.BULK), UNREAD_LIMIT)
     due = [one for one in newest if one.is_history or one.arrived < settled]
     done = max((one.id for one in due if not one.is_history), default=0)
     return list(map(_taught, _read(work, due))), done
@@ -41,7 +41,7 @@ def settle_unread(work: Work) -> None:
     done, last = facts.unread_done, facts.unread_passed_over
     if done is None or done >= last:
         return
-    passed_over = store.unread.between(store.folders.present(Role.INBOX), done, last)
+    passed_over = store.unread.between(store.folders.present(Role.INBOX, Role.BULK), done, last)
     settled = work.now - work.account.settle_time
     due = list(takewhile(lambda one: one.arrived <= settled, passed_over))
     readings = _read(work, [one for one in due if not one.is_history][-UNREAD_LIMIT:])
@@ -79,7 +79,7 @@ def _read(work: Work, unread: Sequence[UnreadMessage]) -> list[Reading]:
         for reading in work.read(messages, "Learning unread mail")
         if not rules.is_own(reading.headers.sender)
         and not store.lessons.was_dragged(reading.headers.sender, spam=True)
-        and rules.verdict_on(reading.headers, Odds(0, spam_ready=False)).rule is not Rule.BLOCK
+        and rules.verdict_on(reading.headers, Odds(0, spam_ready=False)).outcome is not Outcome.SPAM
     ]
 
 

@@ -14,10 +14,14 @@ from mailsorter.store.counts import SavedCounts
 from mailsorter.store.events import Events
 from mailsorter.store.examples import SavedExamples
 from mailsorter.store.facts import Facts
+from mailsorter.store.filing import SavedFiling
 from mailsorter.store.folders import Folders
 from mailsorter.store.lessons import Lessons
 from mailsorter.store.messages import Messages
+from mailsorter.store.rereading import Rereading
 from mailsorter.store.senders import Senders
+from mailsorter.store.settled import Settled
+from mailsorter.store.to_file import ToFile
 from mailsorter.store.unread import Unread
 
 
@@ -32,8 +36,12 @@ class Store:
         self.lessons = Lessons(connection)
         self.counts = SavedCounts(connection)
         self.examples = SavedExamples(connection)
+        self.filing = SavedFiling(connection)
         self.contacts = Contacts(connection)
         self.senders = Senders(connection, self.folders)
+        self.rereading = Rereading(connection, self.folders)
+        self.settled = Settled(connection)
+        self.to_file = ToFile(connection)
         self.events = Events(connection)
 
     def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from mailsorter.policy.verdict import Outcome
+from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.store.records import Action, Event
 
 EVENT_LIMIT = 20_000
@@ -28,12 +28,15 @@ class Row(NamedTuple):
     score: float | None
     folder_odds: str
     corrected: int
+    rule: str | None
+    odds: float | None
 
     def as_event(self) -> Event:
         return Event(
             self.time, Action(self.action), self.key, self.sender, self.subject, self.folder,
             self.reason, Outcome(self.outcome) if self.outcome else None, self.score,
             json.loads(self.folder_odds), bool(self.corrected), self.id,
+            Rule(self.rule) if self.rule else None, self.odds,
         )  # fmt: skip
 
 
@@ -43,9 +46,10 @@ class Events:
 
     def add(self, event: Event) -> int:
         added = self._sql(
-            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
             (event.time, event.action, event.key, event.sender, event.subject, event.folder,
-             event.reason, event.outcome, event.score, json.dumps(event.folder_odds)),
+             event.reason, event.outcome, event.score, json.dumps(event.folder_odds),
+             event.rule, event.odds),
         )  # fmt: skip
         return added.lastrowid or 0
 

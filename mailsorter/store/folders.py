@@ -13,7 +13,8 @@ from mailsorter.tracking.events import Happened
 from mailsorter.tracking.records import Folder
 
 HIDDEN = 0  # in place of a message's id, for a copy that must not be read
-LABEL_ROLES = (Role.FILED, Role.KEPT, Role.UNKNOWN)  # On Gmail, All Mail shows their flags too.
+# On Gmail, All Mail shows the flags of these too.
+LABEL_ROLES = (Role.FILED, Role.KEPT, Role.BULK, Role.UNKNOWN)
 
 _SOME = "folder = ? AND uid IN (SELECT value FROM json_each(?))"
 _DRAGGED_FROM = (
@@ -76,7 +77,8 @@ class Folders:
         self._update(folder, name=name, path=path)
         self._named = None
         self._sql("UPDATE lessons SET folder = ? WHERE folder = ?", (path, folder.path))
-        self._sql("UPDATE moves SET path = ? WHERE path = ?", (path, folder.path))
+        for table in ("moves", "settled", "to_file"):
+            self._sql(f"UPDATE {table} SET path = ? WHERE path = ?", (path, folder.path))
 
     def taught_by(
         self, folder: Folder, *, spam: bool, among: Collection[int] | None = None

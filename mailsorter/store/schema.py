@@ -114,13 +114,46 @@ MIGRATIONS = [
     """,
     """
     CREATE TABLE mail_from (
-        sender INTEGER NOT NULL,  -- a hash
+        name INTEGER NOT NULL,  -- a hash
         arrived REAL NOT NULL,
         message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
         verifier TEXT NOT NULL,
-        PRIMARY KEY (sender, arrived, message)
+        PRIMARY KEY (name, arrived, message)
     ) WITHOUT ROWID;
     CREATE INDEX senders_of ON mail_from (message);
+
+    CREATE TABLE senders (
+        hash INTEGER PRIMARY KEY,
+        sender TEXT NOT NULL,
+        label TEXT NOT NULL,
+        is_mailing INTEGER NOT NULL,
+        arrived REAL NOT NULL,
+        headers BLOB NOT NULL
+    );
+    CREATE INDEX labels ON senders (label);
+    CREATE INDEX newest_senders ON senders (arrived, is_mailing);
+
+    CREATE TABLE settled (
+        id INTEGER PRIMARY KEY,
+        name INTEGER NOT NULL,  -- a hash
+        key BLOB NOT NULL,  -- of the message that was dragged
+        label TEXT NOT NULL,
+        role TEXT NOT NULL,
+        path TEXT NOT NULL,
+        by_machine INTEGER NOT NULL,
+        proof TEXT NOT NULL
+    );
+    CREATE INDEX settled_names ON settled (name);
+    CREATE INDEX settled_by ON settled (key);
+
+    CREATE TABLE to_file (
+        message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+        path TEXT,  -- NULL until it has been judged
+        read_since REAL
+    );
+
+    ALTER TABLE events ADD rule TEXT;
+    ALTER TABLE events ADD odds REAL;
 
     CREATE TABLE to_reread (message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE);
     INSERT INTO to_reread SELECT id FROM messages;
@@ -193,5 +226,22 @@ MIGRATIONS = [
         accepted AND NOT missed
     FROM old_moves;
     DROP TABLE old_moves;
+    """,
+    """
+    -- An index of the filed lessons, and the lessons that have changed since. Only a cache.
+    CREATE TABLE filing (
+        scope TEXT NOT NULL,
+        folders TEXT NOT NULL,
+        lessons BLOB NOT NULL,
+        postings BLOB NOT NULL
+    );
+    CREATE TABLE filing_changes (key BLOB NOT NULL);
+    CREATE TRIGGER filed AFTER INSERT ON lessons WHEN new.folder IS NOT NULL
+        BEGIN INSERT INTO filing_changes SELECT new.key FROM filing; END;
+    CREATE TRIGGER unfiled AFTER DELETE ON lessons WHEN old.folder IS NOT NULL
+        BEGIN INSERT INTO filing_changes SELECT old.key FROM filing; END;
+    CREATE TRIGGER refiled AFTER UPDATE OF key, spam, folder, source, date, features ON lessons
+        BEGIN INSERT INTO filing_changes SELECT old.key FROM filing
+            UNION SELECT new.key FROM filing; END;
     """,
 ]

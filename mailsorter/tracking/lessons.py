@@ -12,7 +12,8 @@ TEACHING = (
     (tuple(Role), (Role.SPAM,)),  # junked
     (DOUBTED, KEPT),  # rescued
     (tuple(Role), (Role.FILED,)),  # filed
-    ((Role.FILED,), (Role.INBOX,)),  # filed by mistake
+    (tuple(Role), (Role.BULK,)),  # put off
+    ((Role.FILED, Role.BULK), (Role.INBOX,)),  # filed or put off by mistake
 )
 
 

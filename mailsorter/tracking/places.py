@@ -6,7 +6,7 @@ from mailsorter.tracking.lessons import teaches
 from mailsorter.tracking.records import Copy, Folder, Message, Phase, Placer
 
 # Where a message counts as being when it is in several folders at once, best first.
-TRUE_PLACES = (Role.FILED, Role.INBOX, Role.KEPT, Role.UNKNOWN, Role.SPAM)
+TRUE_PLACES = (Role.FILED, Role.INBOX, Role.BULK, Role.KEPT, Role.UNKNOWN, Role.SPAM)
 PLACES = (*TRUE_PLACES, Role.ALL_MAIL)
 
 FILTER_TIME = 10  # seconds after a delivery. A filter acts within them, and a person hardly could.

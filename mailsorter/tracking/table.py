@@ -80,6 +80,7 @@ ROWS = (
     # mailsorter decides.
     Row({TO_JUDGE}, H.JUDGED_TO_STAY, SETTLED),
     Row({TO_JUDGE}, H.JUDGED_TO_MOVE, MOVING, (do.queue,)),
+    Row(AT_REST, H.FILING_DUE, MOVING, (do.queue,)),
     Row(AT_REST, H.UNDO_ASKED, UNDOING, (do.queue,)),
     Row(AT_REST, H.BACKLOG_ASKED, TO_JUDGE),
     Row({RESTING}, H.RESTED, SETTLED),

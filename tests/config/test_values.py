@@ -118,9 +118,9 @@ def test_an_account_overrides_defaults_which_override_the_top(file):
     assert (plain.password_file.name, own.password_file) == ("shared.secret", None)
     assert (plain.file_into, own.file_into) == (("Receipts",), ())
     assert (
-        own.thresholds_for().spam,
-        own.thresholds_for().good,
-        plain.thresholds_for().folder("Receipts"),
+        own.policy().thresholds.spam,
+        own.policy().thresholds.good,
+        plain.policy().thresholds.folder("Receipts"),
     ) == (20, 2, 3)
 
 
@@ -152,7 +152,7 @@ def test_a_folders_own_threshold_beats_a_wildcard_and_is_not_that_of_good_mail(f
             thresholds: {good: 2, lists/rust: 3, "Lists/*": 50}
     """).accounts["pat"]
     folders = ["Good", "Lists/Rust", "Lists/Go"]
-    assert list(map(account.thresholds_for(folders).folder, folders)) == [12, 3, 50]
+    assert list(map(account.policy().thresholds.folder, folders)) == [12, 3, 50]
 
 
 def test_roles_are_merged_key_by_key(file):

@@ -7,9 +7,12 @@ from tests.sorter import OUT_OF_REACH
 
 pytestmark = on(*PROVIDERS)
 
+MAILING = {"sender": "news@new.example", "headers": {"List-Unsubscribe": "<https://new.example/>"}}
+
 # Each folder that mailsorter makes: its name, the settings that send mail there, and such mail.
 CREATED = [
-    ("Unsure", {"thresholds": {"spam": OUT_OF_REACH}}, "lottery"),
+    ("Unsure", {"thresholds": {"spam": OUT_OF_REACH}}, {"kind": "lottery"}),
+    ("Later", {"bulk_folder": "Later"}, {"kind": "newsletter", **MAILING}),
 ]
 
 
@@ -36,10 +39,10 @@ def test_undo(trained, provider, make):
     assert provider.where(undone) == "INBOX"
 
 
-@pytest.mark.parametrize(("name", "settings", "kind"), CREATED, ids=[one[0] for one in CREATED])
-def test_a_folder_is_made_used_and_rescued_from(owner, trained, provider, name, settings, kind):
+@pytest.mark.parametrize(("name", "settings", "mail"), CREATED, ids=[one[0] for one in CREATED])
+def test_a_folder_is_made_used_and_rescued_from(owner, trained, provider, name, settings, mail):
     trained.configure(**settings)
-    folder, message = provider.parent + name, owner.receive(kind)
+    folder, message = provider.parent + name, owner.receive(**mail)
     assert trained.learns() == trained.learns() == []
     assert provider.where(message) == folder
     assert owner.subscribed(folder)

@@ -1,0 +1,177 @@
+"""Why a message got its verdict, and what the models make of it now."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from heapq import nlargest
+from itertools import islice
+from pathlib import Path
+
+from mailsorter.config import Account
+from mailsorter.errors import MailsorterError, UsageError
+from mailsorter.imap.session import connect
+from mailsorter.learning.clues import strongest_clues
+from mailsorter.learning.examining import examine
+from mailsorter.learning.features import READ_LIMIT, Features
+from mailsorter.learning.filing.clues import folder_clues
+from mailsorter.learning.lesson import Source
+from mailsorter.learning.neighbours import most_similar
+from mailsorter.mail.files import read_messages
+from mailsorter.mail.headers import Headers
+from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.policy.bulk import judge_bulk
+from mailsorter.policy.rules import decide
+from mailsorter.policy.verdict import Outcome, Rule
+from mailsorter.sorting.learner import Learner
+from mailsorter.sorting.renames import as_renamed
+from mailsorter.sorting.rules import Rules
+from mailsorter.sorting.work import Work
+from mailsorter.store import Store
+from mailsorter.text import local_time
+
+CLUES = 8
+SIMILAR = 5
+FOLDERS = 3
+FAINT = 0.05  # A clue with less than this share of the strongest one's weight is only noise.
+
+SOURCES = {
+    Source.DRAG: "you dragged it",
+    Source.FLAG: "you answered or flagged it",
+    Source.TRAIN: "you gave it to `train`",
+    Source.HISTORY: "it was already in its folder",
+    Source.SILENCE: "you left it where it was",
+    Source.UNREAD: "you left it unread in the inbox",
+}
+
+
+@dataclass
+class Explanation:
+    sender: str
+    subject: str
+    history: list[str] = field(default_factory=list)  # what the log says, oldest first
+    lesson: str | None = None
+    judged: bool = False  # whether the verdict is from the log, or only what it would get now
+    verdict: str | None = None
+    rule: str | None = None
+    reason: str | None = None
+    settled: str | None = None  # where a drag has settled its sender
+    spam_score: float | None = None
+    spam_score_now: float | None = None
+    held_back: str | None = None  # why today's odds are not taken at face value
+    spam_score_held: float | None = None  # what they count as
+    thresholds: dict[str, float] = field(default_factory=dict)
+    folders: dict[str, float] = field(default_factory=dict)  # log odds against the runner-up
+    folder_clues: list[str] = field(default_factory=list)  # against the runner-up
+    bulk_score: float | None = None  # the log odds of bulk against the inbox
+    bulk_clues: list[str] = field(default_factory=list)
+    spam_clues: dict[str, float] = field(default_factory=dict)
+    good_clues: dict[str, float] = field(default_factory=dict)
+    similar: list[dict[str, object]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def explain_file(account: Account, store: Store, path: Path) -> Explanation:
+    messages = list(islice(read_messages(path, READ_LIMIT), 2))
+    if len(messages) != 1:
+        raise UsageError(f"{path} must hold one message. `classify` takes many.")
+    headers = Headers(messages[0].raw, messages[0].size)
+    explanation = Explanation(headers.sender, headers.subject)
+    _recall(explanation, store, headers.fingerprint)
+    _look_into(explanation, account, store, headers.fingerprint, messages[0].raw)
+    return _with_thresholds(explanation, account, store)
+
+
+def explain_known(
+    account: Account, store: Store, key: bytes, explanation: Explanation
+) -> Explanation:
+    _recall(explanation, store, key)
+    if event := store.events.verdict_on(key):
+        explanation.judged, explanation.verdict = True, event.outcome
+        explanation.reason, explanation.spam_score = event.reason, event.score
+        explanation.rule, explanation.folders = event.rule, _likeliest(event.folder_odds)
+        explanation.bulk_score = event.odds if event.rule is Rule.BULK else None
+    try:
+        raw = _download(account, store, key)
+    except MailsorterError as error:
+        explanation.notes.append(f"The clues need the message itself: {error}")
+        if lesson := store.lessons.get(key):
+            explanation.similar = _similar(store, key, lesson.features)
+    else:
+        _look_into(explanation, account, store, key, raw)
+    return _with_thresholds(explanation, account, store)
+
+
+def _recall(explanation: Explanation, store: Store, key: bytes) -> None:
+    explanation.history = [f"{local_time(e.time)}  {e.deed}" for e in store.events.about(key)]
+    if lesson := store.lessons.get(key):
+        explanation.lesson = f"{lesson.category}, because {SOURCES[lesson.source]}"
+
+
+def _download(account: Account, store: Store, key: bytes) -> bytes:
+    for message in store.messages.with_keys([key]):
+        # It may be in Trash, which is never a message's place.
+        if live := next((copy for copy in message.copies if copy.is_live), None):
+            with connect(account, read_only=True) as session:
+                work = Work(account, session, store, time.time())
+                for _, raw in work.download([message._replace(place=live.folder)]):
+                    return raw
+    raise MailsorterError("it has been deleted, or moved since the last pass.")
+
+
+def _look_into(
+    explanation: Explanation, account: Account, store: Store, key: bytes, raw: bytes
+) -> None:
+    """Add what today's model makes of the message."""
+    learner, ((headers, features, traits),) = Learner(account, store), examine([raw])
+    (odds,) = learner.odds([features])
+    case = Rules(account, store).case(headers, odds, traits)
+    explanation.spam_score_now = odds.spam
+    if settled := case.background.settled or case.background.list_settled:
+        names = {Role.SPAM: "the spam folder", Role.BULK: account.bulk_folder, Role.INBOX: INBOX}
+        explanation.settled = names.get(settled.place.role, settled.place.path) or None
+    if account.bulk_folder and explanation.rule is not Rule.SETTLED:
+        score, explanation.bulk_clues = judge_bulk(headers, traits, case.background)
+        explanation.bulk_score = explanation.bulk_score or score
+    if odds.hold:
+        explanation.held_back, explanation.spam_score_held = odds.hold
+    if explanation.verdict is None:
+        verdict = decide(case)
+        explanation.rule = verdict.rule
+        explanation.verdict, explanation.reason = verdict.outcome, verdict.reason
+        explanation.spam_score, explanation.folders = odds.spam, _likeliest(odds.folders)
+    rivals = list(explanation.folders)[:2]
+    if learner.filing and len(rivals) == 2 and set(rivals) <= odds.folders.keys():
+        explanation.folder_clues = [
+            f"{clue.kind} ({clue.log_odds:+.1f}): {clue.detail}"
+            for clue in folder_clues(raw, learner.filing, *rivals)
+        ]
+    clues = strongest_clues(raw, learner.spam, CLUES)
+    faint = FAINT * max((abs(weight) for _, weight in clues), default=0)
+    explanation.spam_clues = {word: weight for word, weight in clues if weight > faint}
+    explanation.good_clues = {word: weight for word, weight in clues[::-1] if weight < -faint}
+    explanation.similar = _similar(store, key, features)
+
+
+def _similar(store: Store, key: bytes, features: Features) -> list[dict[str, object]]:
+    others = [lesson for lesson in store.lessons.all() if lesson.key != key]
+    return [
+        {"cosine": cosine, "learned_as": one.category, **store.lessons.heading(one.key)._asdict()}
+        for one, cosine in most_similar(features, others, SIMILAR)
+    ]
+
+
+def _with_thresholds(explanation: Explanation, account: Account, store: Store) -> Explanation:
+    if explanation.verdict == Outcome.SPAM:
+        explanation.folders, explanation.folder_clues, explanation.bulk_clues = {}, [], []
+    chosen = as_renamed(account, store).policy().thresholds
+    explanation.thresholds = {"spam": chosen.spam, "good": chosen.good}
+    if account.bulk_folder:
+        explanation.thresholds["bulk"] = chosen.bulk
+    for likeliest in list(explanation.folders)[:1]:
+        explanation.thresholds[likeliest] = chosen.folder(likeliest)
+    return explanation
+
+
+def _likeliest(log_odds: Mapping[str, float]) -> dict[str, float]:
+    best = nlargest(FOLDERS, log_odds, key=log_odds.__getitem__)
+    return {folder: log_odds[folder] - log_odds[best[:2][-1]] for folder in best}

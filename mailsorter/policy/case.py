@@ -1,0 +1,40 @@
+"""All that a rule may look at, and what it may answer besides a verdict."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mailsorter.learning.odds import Odds
+from mailsorter.mail.headers import Headers
+from mailsorter.mail.traits import Traits
+from mailsorter.policy.background import NO_BACKGROUND, Background
+from mailsorter.policy.owner_rules import OwnerRule
+from mailsorter.policy.verdict import Rule, Thresholds
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """What the owner has set in the config."""
+
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    allow: frozenset[str] = frozenset()
+    block: frozenset[str] = frozenset()
+    rules: tuple[OwnerRule, ...] = ()
+    bulk_folder: str | None = None
+    file_when_read: bool = False
+
+
+class Protection(NamedTuple):
+    """A reason why a message may not go to the spam or the unknown folder."""
+
+    rule: Rule
+    reason: str
+    only_from_spam: bool = False  # It may still go to the unknown folder.
+
+
+class Case(NamedTuple):
+    policy: Policy
+    odds: Odds
+    headers: Headers
+    background: Background = NO_BACKGROUND
+    traits: Traits | None = None  # Without them it is never bulk, and never urgent.
+    protection: Protection | None = None  # the first that an earlier rule gave
