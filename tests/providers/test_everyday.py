@@ -7,12 +7,16 @@ from tests.sorter import OUT_OF_REACH
 
 pytestmark = on(*PROVIDERS)
 
-MAILING = {"sender": "news@new.example", "headers": {"List-Unsubscribe": "<https://new.example/>"}}
+LIST = {"List-Id": "<news.new.example>", "List-Unsubscribe": "<https://new.example/leave>"}
 
 # Each folder that mailsorter makes: its name, the settings that send mail there, and such mail.
 CREATED = [
     ("Unsure", {"thresholds": {"spam": OUT_OF_REACH}}, {"kind": "lottery"}),
-    ("Later", {"bulk_folder": "Later"}, {"kind": "newsletter", **MAILING}),
+    (
+        "Later",
+        {"bulk_folder": "Later"},
+        {"kind": "newsletter", "sender": "a@new.example", "headers": LIST},
+    ),
 ]
 
 
