@@ -88,10 +88,15 @@ ROWS = (
     # The server is asked for a move.
     Row(IN_FLIGHT, H.ATTEMPTED, SAME, (do.note_attempt, do.look_again)),
     Row(IN_FLIGHT, H.OUT_OF_VIEW, SAME, (do.look_again,)),
-    Row(IN_FLIGHT, H.COPIED, SAME, (do.note_copy_seen, do.expunge_source, do.look_again)),
+    Row(
+        IN_FLIGHT,
+        H.COPIED,
+        SAME,
+        (do.note_copy_seen, do.note_own, do.expunge_source, do.look_again),
+    ),
     Row(IN_FLIGHT, H.SOURCE_FLAGGED, SAME, (do.note_source_taken, do.look_again)),
     Row(IN_FLIGHT, H.SOURCE_STUCK, SAME, (do.note_source_stuck, *withdraw)),
-    Row(IN_FLIGHT, H.OVERTAKEN, SAME, withdraw),
+    Row(IN_FLIGHT, H.OVERTAKEN, SAME, (do.note_own, *withdraw)),
     Row(IN_FLIGHT, H.ANSWER_LOST, SAME, (do.start_hold, do.look_again)),
     Row(IN_FLIGHT, H.ANSWER_AWAITED, SAME, (do.look_again,)),
     Row(IN_FLIGHT, H.CALLED_OFF, SETTLED, (do.follow_source,), Ask.HANDLING),
@@ -118,13 +123,18 @@ ROWS = (
     Row({TO_JUDGE, *IN_FLIGHT}, H.REPLACED, SETTLED, (maybe_rescued, do.take_place), Ask.HANDLING),
     # It leaves its folder.
     Row(PLACED, H.DELETED, GONE),
-    Row(PLACED, H.TRASHED, GONE, (do.discount(Role.TRASH), do.count_act)),
+    Row(PLACED, H.TRASHED, GONE, (do.discount(Role.TRASH), do.discount(Role.KEPT), do.count_act)),
     Row(PLACED, H.OTHER_COPY_LEFT, SETTLED, (*put, by_owner)),
     Row(PLACED, H.FILTERED, RESTING, put),
     Row(PLACED, H.PURGED, SETTLED, (*put, do.placed_by(Placer.PURGE), do.never_infer)),
     Row(PLACED, H.TIDIED, RESTING, (do.teach_as_history, *owner_moves, do.note_flags)),
     Row(PLACED, H.TIDIED_BACK, SETTLED, (do.restore_before, *put, do.count_act)),
-    Row(PLACED, H.DRAGGED, SETTLED, (do.note_drag, do.teach_drag, *owner_moves, do.note_flags)),
+    Row(
+        PLACED,
+        H.DRAGGED,
+        SETTLED,
+        (do.note_drag, do.teach_drag, *owner_moves, do.note_flags, do.discount(Role.KEPT)),
+    ),
     Row(PLACED, H.PUT_AWAY, RESTING, (do.note_drag, *owner_moves), Ask.HANDLING),
     # The owner handles it where it lies.
     Row(PRESENT, H.UNTOUCHED, SAME, (do.note_flags,)),
