@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from mailsorter.errors import FolderError
 from mailsorter.imap.faults import Spot
-from mailsorter.imap.session import HANGS_UP
+from mailsorter.imap.link import HANGS_UP
 from mailsorter.mail.mailbox import Flag
 from mailsorter.sorting.work import Work
 from mailsorter.tracking.effects import Leftover, Step
