@@ -31,6 +31,7 @@ class Health:
     spam_waits_for: str | None = None
     filing: bool = False
     filing_waits_for: str | None = None
+    bulk_folder: str | None = None
     verdicts: dict[str, int] = field(default_factory=dict)
     corrected: int = 0
     corrected_share: float | None = None
@@ -54,7 +55,7 @@ def check_access(account: Account) -> None:
 
 
 def health_of(account: Account) -> Health:
-    health = Health(filing=bool(account.file_into))
+    health = Health(filing=bool(account.file_into), bulk_folder=account.bulk_folder)
     try:
         started = locks.daemon_started(account.store_path)
         health.running = started is not None

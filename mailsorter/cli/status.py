@@ -82,6 +82,8 @@ def _show(name: str, health: Health) -> None:
     learned = f"{health.good_lessons:,} good and {health.spam_lessons:,} spam messages"
     line("learned", f"{learned}, {health.drags:,} from your drags")
     line("spam sorting", _readiness(health.spam_waits_for))
+    bulk = health.bulk_folder
+    line("bulk", f"on, to {bulk}" if bulk else "off. Set bulk_folder to turn it on")
     if health.filing:
         folders = plural(len(health.folder_lessons), "folder")
         line("filing", _readiness(health.filing_waits_for, f"on, for {folders}"))

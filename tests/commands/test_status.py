@@ -66,3 +66,9 @@ def test_from_outside_the_state_folder_it_says_that_it_cannot_tell(trained, monk
     result = trained.command("status", exit_code=2)
     assert "belongs to another user" in result.stderr
     assert "not running" not in result.output
+
+
+def test_it_says_whether_bulk_is_on(sorter):
+    assert "off. Set bulk_folder" in sorter.command("status").stdout
+    sorter.configure(bulk_folder="Later")
+    assert "on, to Later" in sorter.command("status").stdout
