@@ -24,7 +24,7 @@ def recheck(work: Work, messages: Sequence[Message]) -> set[int]:
         for copy in _in_doubt(message):
             doubtful[copy.folder][copy] = message.id
     changed: set[int] = set()
-    for folder, copies in doubtful.items():
+    for folder, copies in sorted(doubtful.items(), key=lambda pair: pair[0].id):
         with work.bearing_with(folder.path):
             work.session.use(folder.name, folder.status.uidvalidity)
             uids = {copy.uid for copy in copies}
