@@ -14,8 +14,8 @@ from benchmarks import rig, todays_mail
 from mailsorter.policy.senders import Correspondent
 from mailsorter.policy.verdict import Outcome
 from mailsorter.store import writing
-from mailsorter.store.events import EVENT_LIMIT
-from mailsorter.store.records import Action, Event
+from mailsorter.store.entries import Action, LogEntry
+from mailsorter.store.log import ENTRY_LIMIT
 
 CONFIG = "state_dir: state\naccounts:\n  pat: {host: localhost, username: pat, password: unused}\n"
 STORE = Path("state/pat.sqlite3")
@@ -75,9 +75,9 @@ def add_sent_mail():
 
 def fill_log():
     with writing(STORE) as store, store.transaction():
-        for n in range(EVENT_LIMIT):
+        for n in range(ENTRY_LIMIT):
             mail = b"%016d" % n, f"{n}@example.com", f"Offer number {n} ends today"
-            store.events.add(Event(time.time(), Action.MOVED, *mail, "Junk", "", Outcome.SPAM, 5))
+            store.log.add(LogEntry(time.time(), Action.MOVED, *mail, "Junk", "", Outcome.SPAM, 5))
 
 
 def compare(title, mail, runs):

@@ -24,7 +24,7 @@ from mailsorter.policy.rules import decide
 from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.sorting.learner import Learner
 from mailsorter.sorting.renames import as_renamed
-from mailsorter.sorting.rules import Rules
+from mailsorter.sorting.rules import AccountRules
 from mailsorter.sorting.work import Work
 from mailsorter.store import Store
 from mailsorter.text import local_time
@@ -85,11 +85,11 @@ def explain_known(
     account: Account, store: Store, key: bytes, explanation: Explanation
 ) -> Explanation:
     _recall(explanation, store, key)
-    if event := store.events.verdict_on(key):
-        explanation.judged, explanation.verdict = True, event.outcome
-        explanation.reason, explanation.spam_score = event.reason, event.score
-        explanation.rule, explanation.folders = event.rule, _likeliest(event.folder_odds)
-        explanation.bulk_score = event.odds if event.rule is Rule.BULK else None
+    if entry := store.log.verdict_on(key):
+        explanation.judged, explanation.verdict = True, entry.outcome
+        explanation.reason, explanation.spam_score = entry.reason, entry.score
+        explanation.rule, explanation.folders = entry.rule, _likeliest(entry.folder_odds)
+        explanation.bulk_score = entry.odds if entry.rule is Rule.BULK else None
     try:
         raw = _download(account, store, key)
     except MailsorterError as error:
@@ -102,7 +102,7 @@ def explain_known(
 
 
 def _recall(explanation: Explanation, store: Store, key: bytes) -> None:
-    explanation.history = [f"{local_time(e.time)}  {e.deed}" for e in store.events.about(key)]
+    explanation.history = [f"{local_time(e.time)}  {e.deed}" for e in store.log.about(key)]
     if lesson := store.lessons.get(key):
         explanation.lesson = f"{lesson.category}, because {SOURCES[lesson.source]}"
 
@@ -124,11 +124,11 @@ def _look_into(
     """Add what today's model makes of the message."""
     learner, ((headers, features, traits),) = Learner(account, store), examine([raw])
     (odds,) = learner.odds([features])
-    case = Rules(account, store).case(headers, odds, traits)
+    case = AccountRules(account, store).case(headers, odds, traits)
     explanation.spam_score_now = odds.spam
     if settled := case.background.settled or case.background.list_settled:
         names = {Role.SPAM: "the spam folder", Role.BULK: account.bulk_folder, Role.INBOX: INBOX}
-        explanation.settled = names.get(settled.place.role, settled.place.path) or None
+        explanation.settled = names.get(settled.destination.role, settled.destination.path) or None
     if account.bulk_folder and explanation.rule is not Rule.SETTLED:
         score, explanation.bulk_clues = judge_bulk(headers, traits, case.background)
         explanation.bulk_score = explanation.bulk_score or score

@@ -9,26 +9,28 @@ from mailsorter.learning.lesson import Source
 from mailsorter.mail.addresses import canonical
 from mailsorter.sorting.learner import Learner
 from mailsorter.store import Store
-from mailsorter.store.records import Action, Event
+from mailsorter.store.entries import Action, LogEntry
 
 
 def forget_lessons(
     account: Account, store: Store, keys: Iterable[bytes]
-) -> tuple[list[Event], list[str]]:
+) -> tuple[list[LogEntry], list[str]]:
     """Returns an entry of the log for each lesson, and the senders who are no longer settled."""
-    keys, now, events = list(keys), time.time(), []
+    keys, now, entries = list(keys), time.time(), []
     lessons = list(filter(None, map(store.lessons.get, keys)))
     unsettled = store.settled.remove(keys)
     if not (lessons or unsettled):
         raise MailsorterError("no lesson matches, so there is nothing to forget.")
     for lesson in lessons:
         heading = store.lessons.heading(lesson.key)
-        events.append(Event(now, Action.FORGOT, lesson.key, *heading, lesson.category, "you asked"))
-        store.events.add(events[-1])
+        entries.append(
+            LogEntry(now, Action.FORGOT, lesson.key, *heading, lesson.category, "you asked")
+        )
+        store.log.add(entries[-1])
         address = canonical(heading.sender)
         junked = lesson.spam and lesson.source is Source.DRAG
         if junked and (known := store.contacts.correspondent(address)):
             store.contacts.put([address], known.after_rescue(), replace=True)
     Learner(account, store).forget([lesson.key for lesson in lessons])
     store.messages.mark_forgotten(lesson.key for lesson in lessons)
-    return events, unsettled
+    return entries, unsettled

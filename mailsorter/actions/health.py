@@ -96,7 +96,7 @@ def _fill(health: Health, store: Store) -> None:
         health.drags += count * (source is Source.DRAG)
         folders[folder or INBOX] += count
     health.folder_lessons = {name: n for name, n in folders.most_common() if name != INBOX}
-    for outcome, count, corrected in store.events.verdict_totals(time.time() - LATELY * 86400):
+    for outcome, count, corrected in store.log.verdict_totals(time.time() - LATELY * 86400):
         health.verdicts[outcome] = count
         health.corrected += corrected
     if health.verdicts:

@@ -11,9 +11,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from mailsorter import private
 from mailsorter.actions.reset import delete_stored
-from mailsorter.config import Account, Config
+from mailsorter.config import Account, Config, private
 from mailsorter.config.kinds import suggestion
 from mailsorter.config.listing import ListingFailed, accounts_with, is_name, list_names
 from mailsorter.errors import StoreError, UsageError

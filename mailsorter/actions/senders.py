@@ -16,9 +16,9 @@ from mailsorter.mail.traits import Traits
 from mailsorter.policy.rules import decide
 from mailsorter.policy.settling import newsletter_of
 from mailsorter.policy.verdict import Outcome, Rule
-from mailsorter.sorting.rules import Rules
+from mailsorter.sorting.rules import AccountRules
 from mailsorter.store import Store
-from mailsorter.store.records import Action, Event
+from mailsorter.store.entries import Action, LogEntry
 from mailsorter.store.senders import Sample
 
 COUNTED = 500  # The share that is read is taken from so many of a sender's newest messages.
@@ -46,13 +46,13 @@ def busiest(account: Account, store: Store, most: int | None, containing: str = 
     for label in store.settled.labels(SETTLED_SHOWN):
         if containing in label:
             found += (one for one in store.senders.labelled(label) if one not in found)
-    rules = Rules(account, store)
+    rules = AccountRules(account, store)
     return [_describe(sample, count, rules, store) for sample, count in found]
 
 
 def never_read(account: Account, store: Store, most: int) -> list[Sender]:
     """The busiest of those whose mail lies unopened. Spam does not count."""
-    had_its_chance, rules = time.time() - account.settle_time, Rules(account, store)
+    had_its_chance, rules = time.time() - account.settle_time, AccountRules(account, store)
 
     def is_ignored(sample: Sample) -> bool:
         history = store.senders.history(sample.name, had_its_chance, COUNTED)
@@ -72,11 +72,11 @@ def unsettle(store: Store, sender: str) -> list[str]:
     if not (labels := store.settled.remove(store.settled.keys_of(names))):
         raise MailsorterError(f"no drag has settled {sender}. See `mailsorter senders`.")
     for one in labels:
-        store.events.add(Event(time.time(), Action.FORGOT, b"", "", "", one, "it was settled"))
+        store.log.add(LogEntry(time.time(), Action.FORGOT, b"", "", "", one, "it was settled"))
     return labels
 
 
-def _describe(sample: Sample, count: int, rules: Rules, store: Store) -> Sender:
+def _describe(sample: Sample, count: int, rules: AccountRules, store: Store) -> Sender:
     """The rules are asked about a message that has only the sender's headers."""
     headers = Headers(sample.headers)
     traits = Traits(headers, read(sample.headers))
@@ -84,7 +84,7 @@ def _describe(sample: Sample, count: int, rules: Rules, store: Store) -> Sender:
     verdict = decide(case)
     goes_to, why = "spam" if verdict.outcome is Outcome.SPAM else verdict.folder, verdict.reason
     if verdict.rule in (Rule.DEFAULT, Rule.TRUST):  # Then it is the text that decides.
-        last = store.events.verdict_on(store.senders.newest_key(sample.name))
+        last = store.log.verdict_on(store.senders.newest_key(sample.name))
         if last and last.rule is not Rule.SETTLED:
             goes_to, why = last.folder, last.reason
         elif verdict.rule is Rule.DEFAULT:

@@ -15,9 +15,10 @@ from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import INBOX
 from mailsorter.sorting.learner import Learner, Taught
 from mailsorter.store import writing
+from mailsorter.store.entries import Action, LogEntry
 from mailsorter.store.lessons import Heading
-from mailsorter.store.records import Action, Event, Label
 from mailsorter.text import plural
+from mailsorter.tracking.records import Label
 
 
 def label_for(account: Account, *, spam: bool, folder: str | None) -> Label:
@@ -56,7 +57,7 @@ def teach(account: Account, label: Label, count: int, taught: Mapping[bytes, Tau
         else:
             learner.teach(wanted)
         reason = f"{plural(count, 'message')} from files"
-        store.events.add(Event(time.time(), Action.LEARNED, b"", "", "", label.category, reason))
+        store.log.add(LogEntry(time.time(), Action.LEARNED, b"", "", "", label.category, reason))
         return learner.spam.waiting_for()
 
 

@@ -6,8 +6,7 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
-from mailsorter import private
-from mailsorter.config import places
+from mailsorter.config import places, private
 from mailsorter.errors import MailsorterError, UsageError
 
 SYSTEM_UNITS = Path("/etc/systemd/system")

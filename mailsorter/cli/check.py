@@ -1,19 +1,14 @@
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
+from mailsorter.actions.check import check_account
 from mailsorter.cli.options import account_options, chosen_users, json_option
 from mailsorter.cli.output import say, say_json, say_table
 from mailsorter.config import Account
-from mailsorter.errors import MailsorterError, StoreError, UsageError
-from mailsorter.imap.session import connect
 from mailsorter.mail.mailbox import Role
-from mailsorter.policy.owner_rules import shadowed
-from mailsorter.sorting.folders import CANNOT_MOVE, LENIENT, NEW_SPAM_FOLDER, Layout, survey
-from mailsorter.sorting.renames import as_renamed
-from mailsorter.store import reading
+from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout
 
 MEANINGS = {
     Role.INBOX: "new mail here is judged",
@@ -42,7 +37,7 @@ def check(config_path: Path | None, account_name: str | None, as_json: bool) -> 
     _, users = chosen_users(config_path, account_name)
     code, results = int(bool(users.failure)), {}
     for account in users.accounts.values():
-        layout, problems = _examine(account)
+        layout, problems = check_account(account)
         code = max([code, *(one.exit_code for one in problems)])
         results[account.name] = {
             "folders": {one.path: one.role for one in layout.folders} if layout else {},
@@ -73,27 +68,6 @@ def show_folders(layout: Layout) -> None:
             for one in folders
         ),
     )
-
-
-def _examine(account: Account) -> tuple[Layout | None, list[MailsorterError]]:
-    try:
-        with (
-            suppress(StoreError),
-            reading(account.store_path) as store,
-        ):  # It may be another user's.
-            account = as_renamed(account, store)
-        with connect(account, read_only=True) as session:
-            layout = survey(session, account)
-            problems = [] if session.can_move else [MailsorterError(CANNOT_MOVE)]
-    except MailsorterError as error:
-        return None, [error]
-    fatal = (texts for key, texts in layout.mistakes.items() if key not in LENIENT)
-    problems += [UsageError(text) for texts in fatal for text in texts]
-    where = f"{account.config_path}: accounts.{account.name}.rules"
-    for late, first in shadowed(account.rules).items():
-        takes = f"rule {first + 1} comes first, and matches all that it does"
-        problems.append(UsageError(f"{where}.{late + 1}: can never match: {takes}."))
-    return layout, problems
 
 
 def _show(account: Account, layout: Layout) -> None:

@@ -7,7 +7,7 @@ from mailsorter.cli.files import paths_argument, read_batches
 from mailsorter.cli.options import account_options, chosen_account
 from mailsorter.cli.output import say
 from mailsorter.sorting.learner import Learner
-from mailsorter.sorting.rules import Rules
+from mailsorter.sorting.rules import AccountRules
 from mailsorter.store import reading
 from mailsorter.text import printable
 
@@ -31,7 +31,7 @@ def classify(
     """
     account = chosen_account(config_path, account_name)
     with reading(account.store_path) as store:
-        learner, rules = Learner(account, store), Rules(account, store)
+        learner, rules = Learner(account, store), AccountRules(account, store)
         if missing := learner.spam.waiting_for():
             say(f"Still learning: spam sorting waits for {missing}.", to_stderr=True)
         for batch in read_batches(paths):

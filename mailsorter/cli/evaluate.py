@@ -91,7 +91,7 @@ def _mail(
     if corpus:
         return read_corpus(corpus, READ_LIMIT), Policy()
 
-    from mailsorter.sorting.corpus import read_mailbox  # A corpus needs no IMAP.
+    from mailsorter.actions.corpus import read_mailbox  # A corpus needs no IMAP.
 
     account = chosen_account(config_path, account_name)
     if not (mail := read_mailbox(account)):

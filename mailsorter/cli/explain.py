@@ -50,9 +50,9 @@ def explain(
 
 
 def _find(store: Store, search: Search) -> tuple[bytes, Explanation]:
-    if event := search.numbered(store):
-        return event.key, Explanation(event.sender, event.subject)
-    headings = [(e.key, (e.sender, e.subject)) for e in store.events.newest_first() if e.key]
+    if entry := search.numbered(store):
+        return entry.key, Explanation(entry.sender, entry.subject)
+    headings = [(e.key, (e.sender, e.subject)) for e in store.log.newest_first() if e.key]
     headings += reversed(store.lessons.headings().items())
     found = {key: heading for key, heading in headings if search.finds(*heading)}
     if not found:
@@ -69,8 +69,8 @@ def _show(it: Explanation) -> None:
 
     line("From", it.sender)
     line("Subject", it.subject)
-    for number, entry in enumerate(it.history):
-        line("" if number else "Log", entry)
+    for number, logged in enumerate(it.history):
+        line("" if number else "Log", logged)
     line("Learned as", it.lesson)
     line("Sender", it.settled and f"settled on {it.settled}, by your drag")
     line("Verdict" if it.judged else "Verdict now", it.verdict and f"{it.verdict}: {it.reason}")

@@ -42,10 +42,10 @@ def forget(
     account = chosen_account(config_path, account_name)
     search = Search(what, sender, subject).require_something()
     with writing(account.store_path) as store, store.transaction():
-        events, unsettled = forget_lessons(account, store, _keys(store, search, every))
+        entries, unsettled = forget_lessons(account, store, _keys(store, search, every))
         missing = store.facts.spam_waits_for
-    say_table(("was", "sender", "subject"), ((e.folder, e.sender, e.subject) for e in events))
-    say(f"Forgot {plural(len(events), 'lesson')}.")
+    say_table(("was", "sender", "subject"), ((e.folder, e.sender, e.subject) for e in entries))
+    say(f"Forgot {plural(len(entries), 'lesson')}.")
     if unsettled:
         say(f"No longer settled: {', '.join(unsettled)}.")
     if missing:
@@ -56,8 +56,8 @@ def _keys(store: Store, search: Search, every: bool) -> Iterable[bytes]:
     if search.file:
         messages = read_messages(search.file, HEADER_LIMIT)
         return dict.fromkeys(Headers(one.raw, one.size).fingerprint for one in messages)
-    if event := search.numbered(store):
-        return [event.key]
+    if entry := search.numbered(store):
+        return [entry.key]
     found = {key: one for key, one in store.lessons.headings().items() if search.finds(*one)}
     if len(found) > 1 and not every:
         say_table(("sender", "subject"), list(found.values())[-SHOWN:])

@@ -13,8 +13,8 @@ from mailsorter.cli.search import Search, search_options
 from mailsorter.cli.times import EXAMPLES, Moment, local_time
 from mailsorter.config import matches
 from mailsorter.store import reading
-from mailsorter.store.events import Row
-from mailsorter.store.records import LEFT_ALONE, Action, Event
+from mailsorter.store.entries import LEFT_ALONE, Action, LogEntry
+from mailsorter.store.log import Row
 
 
 @click.command()
@@ -26,7 +26,7 @@ from mailsorter.store.records import LEFT_ALONE, Action, Event
     "--action",
     "actions",
     multiple=True,
-    type=click.Choice(Action, case_sensitive=False),
+    type=click.Choice([action.value for action in Action], case_sensitive=False),
     help="Only this kind of entry. It can be given more than once.",
 )
 @click.option("--all", "everything", is_flag=True, help="Also mail that was left where it was.")
@@ -46,7 +46,7 @@ def log(
     subject: str,
     since: float | None,
     folder: str,
-    actions: tuple[Action, ...],
+    actions: tuple[str, ...],
     everything: bool,
     limit: int,
     as_json: bool,
@@ -71,52 +71,52 @@ def log(
         )
 
     accounts = chosen_accounts(config_path, account_name)
-    entries: list[tuple[str, Event]] = []
+    newest: list[tuple[str, LogEntry]] = []
     for account in accounts:
         with reading(account.store_path) as store:
-            found = ((account.name, event) for event in store.events.search(since or 0, wanted))
-            entries += islice(found, min(limit, sys.maxsize) or None)
-    entries = nlargest(limit or len(entries), entries, key=lambda entry: entry[1].time)[::-1]
+            found = ((account.name, entry) for entry in store.log.search(since or 0, wanted))
+            newest += islice(found, min(limit, sys.maxsize) or None)
+    newest = nlargest(limit or len(newest), newest, key=lambda pair: pair[1].time)[::-1]
     if as_json:
-        say_json([{"account": name, **as_record(event)} for name, event in entries])
-    elif not entries:
+        say_json([{"account": name, **as_record(entry)} for name, entry in newest])
+    elif not newest:
         hint = "" if everything or actions else " Add --all to see mail that stayed put."
         say(f"Nothing in the log matches.{hint}")
     elif len(accounts) > 1:
-        say_table(("account", *HEADINGS), ((name, *_row(event)) for name, event in entries))
+        say_table(("account", *HEADINGS), ((name, *_row(entry)) for name, entry in newest))
     else:
-        show_events(event for _, event in entries)
+        show_entries(entry for _, entry in newest)
 
 
 HEADINGS = ("number", "time", "action", "folder", "why", "sender", "subject")
 
 
-def show_events(events: Iterable[Event]) -> None:
-    say_table(HEADINGS, map(_row, events))
+def show_entries(entries: Iterable[LogEntry]) -> None:
+    say_table(HEADINGS, map(_row, entries))
 
 
-def as_record(event: Event) -> dict[str, object]:
+def as_record(entry: LogEntry) -> dict[str, object]:
     return {
-        "id": event.id,
-        "time": event.time,
-        "action": event.action,
-        "folder": event.folder,
-        "sender": event.sender,
-        "subject": event.subject,
-        "reason": event.reason,
-        "verdict": event.outcome,
-        "spam_score": event.score,
-        "rule": event.rule,
-        "odds": event.odds,
-        "corrected": event.corrected,
+        "id": entry.id,
+        "time": entry.time,
+        "action": entry.action,
+        "folder": entry.folder,
+        "sender": entry.sender,
+        "subject": entry.subject,
+        "reason": entry.reason,
+        "verdict": entry.outcome,
+        "spam_score": entry.score,
+        "rule": entry.rule,
+        "odds": entry.odds,
+        "corrected": entry.corrected,
     }
 
 
 def _is_routine(row: Row) -> bool:
     """Most mail is kept, and then learned from silence. It would bury the moves and the drags."""
-    return row.action == Action.KEPT or row.reason == LEFT_ALONE
+    return row.action == Action.STAYED or row.reason == LEFT_ALONE
 
 
-def _row(event: Event) -> tuple[object, ...]:
-    mail = event.sender, event.subject if event.key else event.reason
-    return event.id, local_time(event.time), event.action, event.folder, event.grounds, *mail
+def _row(entry: LogEntry) -> tuple[object, ...]:
+    mail = entry.sender, entry.subject if entry.key else entry.reason
+    return entry.id, local_time(entry.time), entry.action, entry.folder, entry.grounds, *mail

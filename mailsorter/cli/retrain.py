@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
+from mailsorter.actions.retrain import relearn
 from mailsorter.cli.options import account_options, chosen_account
 from mailsorter.cli.output import progress_bar, say
-from mailsorter.sorting.retrain import relearn
 from mailsorter.sorting.work import working
 from mailsorter.store import set_aside_if_damaged
 from mailsorter.text import plural

@@ -10,7 +10,7 @@ import click
 
 from mailsorter.errors import UsageError
 from mailsorter.store import Store
-from mailsorter.store.records import Event
+from mailsorter.store.entries import LogEntry
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -46,7 +46,7 @@ class Search:
             raise UsageError(f"there is no file {self.what}.")
         return None
 
-    def numbered(self, store: Store) -> Event | None:
+    def numbered(self, store: Store) -> LogEntry | None:
         return logged(store, int(self.what)) if self.what.isdecimal() else None
 
     def finds(self, sender: str, subject: str) -> bool:
@@ -58,10 +58,10 @@ class Search:
         )
 
 
-def logged(store: Store, number: int) -> Event:
-    event = store.events.get(number) if number < 1 << 63 else None
-    if event is None:
+def logged(store: Store, number: int) -> LogEntry:
+    entry = store.log.get(number) if number < 1 << 63 else None
+    if entry is None:
         raise UsageError(f"the log has no number {number}. See `mailsorter log --all`.")
-    if not event.key:
-        raise UsageError(f"number {number} is not about one message: {event.deed}.")
-    return event
+    if not entry.key:
+        raise UsageError(f"number {number} is not about one message: {entry.deed}.")
+    return entry

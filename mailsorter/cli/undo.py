@@ -3,18 +3,17 @@ from pathlib import Path
 
 import click
 
-from mailsorter.cli.log import show_events
+from mailsorter.actions.undo import moves_since, put_back, undoable
+from mailsorter.cli.log import show_entries
 from mailsorter.cli.options import account_options, chosen_account
 from mailsorter.cli.output import say
 from mailsorter.cli.search import logged
 from mailsorter.cli.times import EXAMPLES, Moment
 from mailsorter.errors import MailsorterError, UsageError
-from mailsorter.mail.mailbox import matches
 from mailsorter.sorting.passes import Sorter
-from mailsorter.sorting.undo import put_back, undoable
 from mailsorter.sorting.work import working
 from mailsorter.store import Store
-from mailsorter.store.records import Action, Event
+from mailsorter.store.entries import Action, LogEntry
 from mailsorter.text import plural
 
 
@@ -51,14 +50,14 @@ def undo(
     with working(account, dry_run=True) as work:
         Sorter().catch_up(work)
         asked = _moves(work.store, numbers, since or 0, folder or "*")
-        moves = [event for event, _ in undoable(work.store, asked)]
+        moves = [entry for entry, _ in undoable(work.store, asked)]
     if len(moves) < len(asked):
         left = plural(len(asked) - len(moves), "message")
         say(f"Leaving {left} alone, since moved, deleted or put back.")
     if not moves:
         say("There is nothing to put back.")
         return
-    show_events(moves)
+    show_entries(moves)
     what = f"{plural(len(moves), 'message')} back in the inbox"
     if dry_run:
         say(f"It would put {what}.")
@@ -83,14 +82,11 @@ def _agrees(question: str) -> bool:
         raise UsageError("nobody answered, so nothing was moved. In a script, add --yes.") from None
 
 
-def _moves(store: Store, numbers: tuple[int, ...], since: float, folder: str) -> list[Event]:
+def _moves(store: Store, numbers: tuple[int, ...], since: float, folder: str) -> list[LogEntry]:
     if not numbers:
-        moves = (
-            event for event in store.events.newest_first(since) if event.action is Action.MOVED
-        )
-        return [event for event in moves if matches(folder, event.folder)][::-1]
-    events = [logged(store, number) for number in dict.fromkeys(numbers)]
-    for event in events:
-        if event.action is not Action.MOVED:
-            raise UsageError(f"number {event.id} is not a move: {event.deed}.")
-    return events
+        return moves_since(store, since, folder)
+    entries = [logged(store, number) for number in dict.fromkeys(numbers)]
+    for entry in entries:
+        if entry.action is not Action.MOVED:
+            raise UsageError(f"number {entry.id} is not a move: {entry.deed}.")
+    return entries

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from mailsorter import private
+from mailsorter.config import private
 from mailsorter.config.loading import parse
 from mailsorter.config.places import system_unit
 from mailsorter.config.settings import Account

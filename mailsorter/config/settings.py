@@ -166,6 +166,10 @@ class Account:
         """The destinations that are created and subscribed if the server lacks them."""
         return self.unknown_folder, *filter(None, [self.bulk_folder])
 
+    def where(self, key: str) -> str:
+        """One of its settings, as an error names it."""
+        return f"{self.config_path}: accounts.{self.name}.{key}"
+
     def policy(self) -> Policy:
         return Policy(
             Thresholds(self.thresholds, self.unfiled_is_unknown, self.former_names),

@@ -9,7 +9,7 @@ from prometheus_client.registry import Collector
 
 from mailsorter.daemon.runner import Runner
 from mailsorter.errors import MailsorterError
-from mailsorter.store.records import Action
+from mailsorter.store.entries import Action
 
 
 class _Accounts(Collector):
@@ -28,7 +28,7 @@ class _Accounts(Collector):
             name = runner.account.name
             up.add_metric([name], runner.failure is None)
             last_pass.add_metric([name], runner.last_pass)
-            for action in (Action.KEPT, Action.MOVED, Action.LEARNED):
+            for action in (Action.STAYED, Action.MOVED, Action.LEARNED):
                 done.add_metric([name, action], runner.done[action])
         yield from (up, last_pass, done)
 

@@ -11,7 +11,7 @@ from mailsorter.daemon.gate import LOGIN_GAP
 from mailsorter.daemon.runner import Runner, claim
 from mailsorter.errors import MailsorterError
 from mailsorter.sorting.work import Progress, log
-from mailsorter.store.records import Action
+from mailsorter.store.entries import Action
 from mailsorter.text import plural
 
 
@@ -58,6 +58,6 @@ def _run_to_the_end(runner: Runner, progress: Progress, begun: threading.Event) 
         return error.exit_code if isinstance(error, MailsorterError) else 1
     if runner.dry_run:
         moves = runner.done[Action.MOVING]
-        judged = plural(moves + runner.done[Action.KEPT], "message")
+        judged = plural(moves + runner.done[Action.STAYED], "message")
         log(runner.account, f"judged {judged}, and would move {moves:,}")
     return 1 if runner.failure else 0

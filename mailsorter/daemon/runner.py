@@ -19,7 +19,7 @@ from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.succession import match_store_to_mailbox
 from mailsorter.sorting.work import Progress, Work, log
 from mailsorter.store import Store, Writer, locks, scratch_copy
-from mailsorter.store.records import Action
+from mailsorter.store.entries import Action
 
 OUTAGE = 3600  # seconds without a connection before a person is needed
 

@@ -11,7 +11,7 @@ from rich.text import Text
 from mailsorter.demo.stage import JUNK, LATER, UNSURE
 from mailsorter.mail.mailbox import INBOX
 from mailsorter.policy.verdict import Rule
-from mailsorter.store.records import Action, Event
+from mailsorter.store.entries import Action, LogEntry
 from mailsorter.text import printable
 
 _COLOURS = {INBOX: "green", LATER: "magenta", JUNK: "red", UNSURE: "yellow"}
@@ -32,15 +32,15 @@ class Screen:
     def note(self, text: str) -> None:
         self._console.print(Padding(Text(printable(text), "dim"), (0, 2), expand=False))
 
-    def event(self, event: Event) -> None:
-        if event.action is Action.LEARNED:
+    def entry(self, entry: LogEntry) -> None:
+        if entry.action is Action.LEARNED:
             self._row(
                 Text("learned", "cyan"),
-                event,
-                "sender settled" if event.rule is Rule.SETTLED else f"as {event.folder}",
+                entry,
+                "sender settled" if entry.rule is Rule.SETTLED else f"as {entry.folder}",
             )
         else:
-            self._row(_coloured(event.folder), event, _grounds(event))
+            self._row(_coloured(entry.folder), entry, _grounds(entry))
 
     def drag(self, source: str, target: str) -> None:
         self._pause(0.6)
@@ -61,11 +61,11 @@ class Screen:
         for name, value in facts.items():  # Never wrapped, so that they can be copied.
             self._console.print(f"  {name:10}{value}", soft_wrap=True)
 
-    def _row(self, first: Text, event: Event, last: str) -> None:
+    def _row(self, first: Text, entry: LogEntry, last: str) -> None:
         row = Table.grid(padding=(0, 2), expand=True)
         for size in ({"width": 8}, {"ratio": 3}, {"ratio": 4}, {"width": 19}):
             row.add_column(no_wrap=True, **size)  # type: ignore[arg-type]
-        sender, subject, last = map(printable, (event.sender, event.subject, last))
+        sender, subject, last = map(printable, (entry.sender, entry.subject, last))
         row.add_row(first, Text(sender, "dim"), Text(subject), Text(last, "dim"))
         self._console.print(Padding(row, (0, 0, 0, 2)))
         self._pause(0.2)
@@ -84,6 +84,6 @@ def _coloured(folder: str) -> Text:
     return Text(printable(folder), f"bold {_colour(folder)}")
 
 
-def _grounds(event: Event) -> str:
+def _grounds(entry: LogEntry) -> str:
     """As `log` gives them, but short enough for one column."""
-    return event.grounds.replace("over a million to 1", "surely")
+    return entry.grounds.replace("over a million to 1", "surely")

@@ -18,7 +18,7 @@ from mailsorter.demo.servers import Pymap, send_at_once
 from mailsorter.errors import MailsorterError
 from mailsorter.imap.replies import quoted, spelt_for_server
 from mailsorter.mail.mailbox import INBOX
-from mailsorter.store.records import Action, Event
+from mailsorter.store.entries import Action, LogEntry
 
 LATER, UNSURE, JUNK = "Later", "Unsure", "Junk"
 PATIENCE = 120  # seconds
@@ -62,7 +62,7 @@ class Stage:
             for folder, message in history:
                 imap.append(_name(folder), r"(\Seen)" if read else "", "", message)
 
-    def drag_newest(self, source: str, target: str) -> Event:
+    def drag_newest(self, source: str, target: str) -> LogEntry:
         """Returns the lesson that the daemon draws from it."""
         with self._client() as imap:
             imap.select(_name(source))
@@ -75,10 +75,10 @@ class Stage:
 
     # The outside world
 
-    def deliver(self, message: bytes) -> Event:
+    def deliver(self, message: bytes) -> LogEntry:
         """Returns the daemon's verdict, once it has acted on it."""
         self.server.deliver(self.user, message)
-        return self._next(Action.KEPT, Action.MOVED)
+        return self._next(Action.STAYED, Action.MOVED)
 
     # The daemon
 
@@ -110,23 +110,23 @@ class Stage:
             self._daemon.terminate()
             self._daemon.wait()
 
-    def news(self) -> Sequence[Event]:
+    def news(self) -> Sequence[LogEntry]:
         """What the daemon has finished doing since the last look."""
         with store.reading(self._store_file) as stored:
-            events = self._unseen(stored)
-        self._last_event = events[-1].id if events else self._last_event
-        return events
+            entries = self._unseen(stored)
+        self._last_event = entries[-1].id if entries else self._last_event
+        return entries
 
-    def _next(self, *actions: Action) -> Event:
-        def first(stored: store.Store) -> Event | None:
+    def _next(self, *actions: Action) -> LogEntry:
+        def first(stored: store.Store) -> LogEntry | None:
             return next((one for one in self._unseen(stored) if one.action in actions), None)
 
-        event = self._wait(first)
-        self._last_event = event.id
-        return event
+        entry = self._wait(first)
+        self._last_event = entry.id
+        return entry
 
-    def _unseen(self, stored: store.Store) -> list[Event]:
-        newer = takewhile(lambda one: one.id > self._last_event, stored.events.newest_first())
+    def _unseen(self, stored: store.Store) -> list[LogEntry]:
+        newer = takewhile(lambda one: one.id > self._last_event, stored.log.newest_first())
         return list(takewhile(lambda one: one.action is not Action.MOVING, reversed(list(newer))))
 
     def _wait(self, look: Callable[[store.Store], Found | None]) -> Found:

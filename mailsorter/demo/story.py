@@ -51,12 +51,12 @@ def play_made_up(stage: Stage, screen: Screen) -> None:
     for heading, kinds in ARRIVALS.items():
         screen.heading(heading)
         for kind in kinds:
-            screen.event(stage.deliver(samples.make(kind)))
+            screen.entry(stage.deliver(samples.make(kind)))
 
     for heading, (sender, first, second, home) in DRAGS.items():
         screen.heading(heading)
         _deliver_and_correct(stage, screen, home, samples.make(first, sender=sender))
-        screen.event(stage.deliver(samples.make(second, sender=sender)))
+        screen.entry(stage.deliver(samples.make(second, sender=sender)))
 
     screen.heading("The mailbox now")
     screen.folders(stage.counts())
@@ -95,8 +95,8 @@ def keep_running(stage: Stage, screen: Screen) -> None:
     for message in _endless_mail():
         for _ in range(SECONDS_BETWEEN_DELIVERIES * 4):
             time.sleep(0.25)
-            for event in stage.news():
-                screen.event(event)
+            for entry in stage.news():
+                screen.entry(entry)
         server.deliver(user, message)
 
 
@@ -111,10 +111,10 @@ def _open(stage: Stage, screen: Screen, history: Mail) -> None:
 
 def _deliver_and_correct(stage: Stage, screen: Screen, home: str, message: bytes) -> str:
     """Returns the folder that the daemon chose."""
-    screen.event(verdict := stage.deliver(message))
+    screen.entry(verdict := stage.deliver(message))
     if verdict.folder != home:
         screen.drag(verdict.folder, home)
-        screen.event(stage.drag_newest(verdict.folder, home))
+        screen.entry(stage.drag_newest(verdict.folder, home))
     return verdict.folder
 
 

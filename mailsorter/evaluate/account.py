@@ -14,7 +14,7 @@ from mailsorter.policy.background import recall
 from mailsorter.policy.case import Case, Policy
 from mailsorter.policy.rules import decide
 from mailsorter.policy.senders import History, Received
-from mailsorter.policy.settling import Place, settlement_of
+from mailsorter.policy.settling import Destination, settlement_of
 from mailsorter.policy.verdict import Outcome, Thresholds, Verdict
 
 JUNK, BULK = "Junk", "Bulk"  # the folders of a corpus that hold its spam and its bulk mail
@@ -78,6 +78,6 @@ class ReplayAccount:
         self._memory.note(headers, self.now, Received(role, folder, judged.read, moved_by_sorter))
         self._has_met_spam |= folder == JUNK
         if went_to != folder:
-            left, reached = _ROLES.get(went_to, Role.FILED), Place.at(role, folder)
+            left, reached = _ROLES.get(went_to, Role.FILED), Destination.at(role, folder)
             if settled := settlement_of(left, reached, origin_of(headers), traits):
                 self._memory.settle(*settled)

@@ -8,7 +8,7 @@ from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Role
 from mailsorter.mail.origin import is_mailing, origin_of
 from mailsorter.policy.senders import MAILINGS, RECENT, Correspondent, History, Received, habit_of
-from mailsorter.policy.settling import DRAGS_KEPT, Settlement
+from mailsorter.policy.settling import DRAGS_REMEMBERED, Settlement
 
 
 class ReplayMemory:
@@ -36,7 +36,7 @@ class ReplayMemory:
 
     def settle(self, names: list[str], settlement: Settlement) -> None:
         for name in names:
-            self._settlements[name] = [settlement, *self._settlements[name]][:DRAGS_KEPT]
+            self._settlements[name] = [settlement, *self._settlements[name]][:DRAGS_REMEMBERED]
 
     @property
     def habit_with_mailings(self) -> Habit:

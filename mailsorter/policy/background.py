@@ -66,7 +66,7 @@ def recall(headers: Headers, memory: Memory, now: float, *, habits: bool = False
     genuine = (known_list or not origin.via) and _seems_genuine(origin, history, memory)
     trusted = genuine and correspondent is not None and correspondent.trusted
     settled = None if origin.forged else settlement_for(origin, memory)
-    if trusted and settled and settled.place.role is Role.SPAM:
+    if trusted and settled and settled.destination.role is Role.SPAM:
         settled = None  # The owner has written to them since.
     background = Background(
         answers_owner=any(map(memory.was_sent, cited)),

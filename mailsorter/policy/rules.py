@@ -15,7 +15,7 @@ from mailsorter.mail.origin import origin_of
 from mailsorter.policy.bulk import judge_bulk
 from mailsorter.policy.case import Case, Protection
 from mailsorter.policy.owner_rules import first_match
-from mailsorter.policy.settling import Place
+from mailsorter.policy.settling import Destination
 from mailsorter.policy.verdict import Outcome, Rule, Verdict
 
 
@@ -68,12 +68,12 @@ def block_list(case: Case) -> Verdict | None:
 def settled_sender(case: Case) -> Verdict | Protection | None:
     if not (settled := case.background.settled):
         return None
-    if settled.place.role is Role.SPAM:
+    if settled.destination.role is Role.SPAM:
         junked = "you dragged the sender's mail to the spam folder"
         return None if case.protection else Verdict(Rule.SETTLED, Outcome.SPAM, junked)
-    if settled.place.role is Role.INBOX and not settled.by_machine:  # It can still be filed.
+    if settled.destination.role is Role.INBOX and not settled.by_machine:  # It can still be filed.
         return Protection(Rule.SETTLED, "you dragged the sender's mail back to where you keep mail")
-    return _sent_to(settled.place, case, "the sender's") or Protection(
+    return _sent_to(settled.destination, case, "the sender's") or Protection(
         Rule.SETTLED, "you dragged the sender's mail to a folder of good mail"
     )
 
@@ -107,7 +107,7 @@ def spam_odds(case: Case) -> Verdict | None:
 def settled_list(case: Case) -> Verdict | None:
     """It comes after the spam model, since anyone can post to a list."""
     settled = case.background.list_settled
-    return _sent_to(settled.place, case, "the list's") if settled else None
+    return _sent_to(settled.destination, case, "the list's") if settled else None
 
 
 def thread(case: Case) -> Verdict | None:
@@ -188,13 +188,15 @@ def _verified_urgency(case: Case) -> str | None:
     return case.traits.urgency if case.traits and case.background.verified else None
 
 
-def _sent_to(place: Place, case: Case, whose: str) -> Verdict | None:
+def _sent_to(destination: Destination, case: Case, whose: str) -> Verdict | None:
     """The verdict that a drag asks for, if the config still has that place."""
-    folder = {Role.INBOX: INBOX, Role.BULK: case.policy.bulk_folder}.get(place.role, place.path)
+    folder = {Role.INBOX: INBOX, Role.BULK: case.policy.bulk_folder}.get(
+        destination.role, destination.path
+    )
     if not folder:
         return None
     reason = f"you dragged {whose} mail to {folder}"
-    if place.role is not Role.BULK:
+    if destination.role is not Role.BULK:
         return _filed(case, Verdict(Rule.SETTLED, Outcome.GOOD, reason, folder))
     if case.traits and case.traits.urgency:
         urgent = f"it looks like {case.traits.urgency}, which cannot wait"

@@ -11,12 +11,12 @@ from mailsorter.mail.origin import Origin
 from mailsorter.mail.traits import Traits
 from mailsorter.policy.senders import History
 
-DRAGS_KEPT = 5  # for each name
+DRAGS_REMEMBERED = 5  # for each name
 # To go from one place to another and back may be a change of mind. Once more is a split.
 SPLIT_RUNS = 4
 
 
-class Place(NamedTuple):
+class Destination(NamedTuple):
     """Where a sender's mail is to go."""
 
     role: Role  # spam, bulk, inbox or file_into
@@ -30,31 +30,34 @@ class Place(NamedTuple):
 class Settlement(NamedTuple):
     """What one drag said about its sender."""
 
-    place: Place
+    destination: Destination
     by_machine: bool  # A person who is settled out of spam or bulk can still be filed.
     proof: str = ""  # see `proof_of`
 
 
 def settlement_of(
-    left: Role, reached: Place, origin: Origin, traits: Traits
+    left: Role, reached: Destination, origin: Origin, traits: Traits
 ) -> tuple[list[str], Settlement] | None:
     """The names that a drag settles, and how. None if it says nothing about the sender."""
     by_machine = bool(origin.discussion) or machine_odds(traits.signs) >= 0
-    if not (place := _place_meant(left, reached, by_machine=by_machine)):
+    if not (destination := _destination_meant(left, reached, by_machine=by_machine)):
         return None
-    about_spam = Role.SPAM in (left, place.role) or left is Role.UNKNOWN
+    about_spam = Role.SPAM in (left, destination.role) or left is Role.UNKNOWN
     if origin.discussion and not about_spam:
-        return [origin.discussion], Settlement(place, by_machine)
+        return [origin.discussion], Settlement(destination, by_machine)
     if origin.forged or not origin.sender:
         return None
     # One post says something about its author, and nothing about the list.
     by_machine &= not origin.discussion
     names = [origin.sender]
     if by_machine:
-        names += [origin.brand, newsletter_of(origin) if _speaks_for_list(origin, place) else ""]
-    elif place.role is Role.FILED:
-        place = Place(Role.INBOX)
-    return list(filter(None, names)), Settlement(place, by_machine, proof_of(origin))
+        names += [
+            origin.brand,
+            newsletter_of(origin) if _speaks_for_list(origin, destination) else "",
+        ]
+    elif destination.role is Role.FILED:
+        destination = Destination(Role.INBOX)
+    return list(filter(None, names)), Settlement(destination, by_machine, proof_of(origin))
 
 
 def newsletter_of(origin: Origin) -> str:
@@ -75,29 +78,29 @@ def standing(settlements: Sequence[Settlement], proof: str, history: History) ->
     own = [
         one
         for one in settlements
-        if one.proof == proof or (not proof and one.place.role is Role.SPAM)
+        if one.proof == proof or (not proof and one.destination.role is Role.SPAM)
     ]
-    if not own or _runs([one.place for one in own]) >= SPLIT_RUNS:
+    if not own or _runs([one.destination for one in own]) >= SPLIT_RUNS:
         return None
     filed = [
         one.folder for one in history.recent if one.role is Role.FILED and not one.moved_by_sorter
     ]
-    return None if own[0].place.role is Role.FILED and _runs(filed) > 2 else own[0]
+    return None if own[0].destination.role is Role.FILED and _runs(filed) > 2 else own[0]
 
 
-def _place_meant(left: Role, reached: Place, *, by_machine: bool) -> Place | None:
+def _destination_meant(left: Role, reached: Destination, *, by_machine: bool) -> Destination | None:
     if reached.role in (Role.SPAM, Role.BULK) or (reached.role is Role.FILED and by_machine):
         return reached
     rescued = left in (Role.SPAM, Role.UNKNOWN) and reached.role.is_kept
     # To archive bulk mail is to be done with it, and no wish to see the next in the inbox.
     unbulked = left is Role.BULK and reached.role in (Role.INBOX, Role.FILED)
     unfiled = left is Role.FILED and reached.role is Role.INBOX and by_machine
-    return Place(Role.INBOX) if rescued or unbulked or unfiled else None
+    return Destination(Role.INBOX) if rescued or unbulked or unfiled else None
 
 
-def _speaks_for_list(origin: Origin, place: Place) -> bool:
+def _speaks_for_list(origin: Origin, destination: Destination) -> bool:
     """A list that takes posts may not say so, and junking one post must not junk them all."""
-    if place.role is not Role.SPAM:
+    if destination.role is not Role.SPAM:
         return True
     return organisation(origin.newsletter.rpartition(" ")[2]) == organisation(origin.sender)
 

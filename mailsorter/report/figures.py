@@ -12,7 +12,7 @@ from mailsorter.learning.clues import strongest_clues
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.learner import Learner
 from mailsorter.store import Store
-from mailsorter.store.records import Action, Event
+from mailsorter.store.entries import Action, LogEntry
 
 REACH = 12  # Scores are shown from -12 to 12, which is 160,000 to 1 each way.
 BIN = 0.5
@@ -36,19 +36,19 @@ class Figures:
     thresholds: dict[str, float]
     spam_clues: dict[str, float]
     good_clues: dict[str, float]
-    least_sure: list[Event]
+    least_sure: list[LogEntry]
     never_read: list[Sender]
 
 
 def gather(account: Account, store: Store, first_day: date, last_day: date) -> Figures:
-    events = [e for e in store.events.newest_first() if date.fromtimestamp(e.time) >= first_day]
-    verdicts = [e for e in events if e.outcome and date.fromtimestamp(e.time) <= last_day]
-    days: dict[date, list[Event]] = defaultdict(list)
-    bins: dict[int, list[Event]] = defaultdict(list)
+    entries = [e for e in store.log.newest_first() if date.fromtimestamp(e.time) >= first_day]
+    verdicts = [e for e in entries if e.outcome and date.fromtimestamp(e.time) <= last_day]
+    days: dict[date, list[LogEntry]] = defaultdict(list)
+    bins: dict[int, list[LogEntry]] = defaultdict(list)
     reach = int(REACH / BIN)
-    for event in verdicts:
-        days[date.fromtimestamp(event.time)].append(event)
-        bins[min(max(math.floor((event.score or 0) / BIN), -reach), reach - 1)].append(event)
+    for entry in verdicts:
+        days[date.fromtimestamp(entry.time)].append(entry)
+        bins[min(max(math.floor((entry.score or 0) / BIN), -reach), reach - 1)].append(entry)
     every_day = (first_day + timedelta(n) for n in range((last_day - first_day).days + 1))
     clues, thresholds = _clues(account, store), account.policy().thresholds
     return Figures(
@@ -59,31 +59,31 @@ def gather(account: Account, store: Store, first_day: date, last_day: date) -> F
         totals=_tally(verdicts),
         days={day.isoformat(): _tally(days[day]) for day in every_day},
         scores={n * BIN: _tally(bins[n], apart=True) for n in range(-reach, reach)},
-        folders=dict(Counter(event.folder for event in verdicts).most_common(FOLDERS)),
+        folders=dict(Counter(entry.folder for entry in verdicts).most_common(FOLDERS)),
         thresholds={"spam": thresholds.spam, "good": thresholds.good},
         spam_clues={word: weight for word, weight in clues[:CLUES] if weight > 0},
         good_clues={word: -weight for word, weight in clues[::-1][:CLUES] if weight < 0},
-        least_sure=_least_sure(events),
+        least_sure=_least_sure(entries),
         never_read=never_read(account, store, NEVER_READ),
     )
 
 
-def _least_sure(events: list[Event]) -> list[Event]:
+def _least_sure(entries: list[LogEntry]) -> list[LogEntry]:
     """Not what the owner has taken back, or what only the block list junked."""
-    undone = {event.key for event in events if event.action is Action.UNDONE}
+    undone = {entry.key for entry in entries if entry.action is Action.UNDONE}
     junked = (
-        event
-        for event in events
-        if (event.outcome, event.action) == (Outcome.SPAM, Action.MOVED)
-        and (event.score or 0) > 0
-        and not (event.corrected or event.key in undone)
+        entry
+        for entry in entries
+        if (entry.outcome, entry.action) == (Outcome.SPAM, Action.MOVED)
+        and (entry.score or 0) > 0
+        and not (entry.corrected or entry.key in undone)
     )
-    return nsmallest(LEAST_SURE, junked, key=lambda event: event.score or 0)
+    return nsmallest(LEAST_SURE, junked, key=lambda entry: entry.score or 0)
 
 
-def _tally(verdicts: list[Event], *, apart: bool = False) -> dict[str, int]:
-    counts = Counter(event.outcome for event in verdicts if not (apart and event.corrected))
-    corrected = sum(event.corrected for event in verdicts)
+def _tally(verdicts: list[LogEntry], *, apart: bool = False) -> dict[str, int]:
+    counts = Counter(entry.outcome for entry in verdicts if not (apart and entry.corrected))
+    corrected = sum(entry.corrected for entry in verdicts)
     return {**{outcome.value: counts[outcome] for outcome in Outcome}, "corrected": corrected}
 
 

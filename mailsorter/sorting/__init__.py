@@ -1,1 +1,1 @@
-"""The pass: observe the server, plan, and apply the plan."""
+"""The pass: observe the server, track what has changed, judge, move and learn."""

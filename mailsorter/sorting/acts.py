@@ -6,17 +6,17 @@ from mailsorter.learning.lesson import Source
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.mailbox import Role
 from mailsorter.mail.origin import Origin, origin_of
-from mailsorter.policy.settling import Place, settlement_of
+from mailsorter.policy.settling import Destination, settlement_of
 from mailsorter.policy.verdict import Outcome, Rule
-from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import Action, Event
+from mailsorter.sorting.work import Downloaded, Work
+from mailsorter.store.entries import Action, LogEntry
 from mailsorter.tracking.effects import Drag
 from mailsorter.tracking.records import Folder, Label
 
 OLD = 30 * 86400  # Filing a message this old says little about where new ones belong.
 
 
-def note_act(work: Work, reading: Reading, label: Label, drag: Drag | None) -> Event:
+def note_act(work: Work, reading: Downloaded, label: Label, drag: Drag | None) -> LogEntry:
     """Returns what it has put in the log."""
     store, place = work.store, reading.message.place
     if not label.spam:
@@ -24,16 +24,16 @@ def note_act(work: Work, reading: Reading, label: Label, drag: Drag | None) -> E
     reason = "answered or flagged"
     if label.source is Source.DRAG and place:
         reason = f"dragged to {place.path}"
-        if verdict := store.events.verdict_on(reading.message.key):
-            store.events.mark_corrected(verdict.id, _overrules(place, verdict))
-    event = reading.event(work.now, Action.LEARNED, label.category, reason)
+        if verdict := store.log.verdict_on(reading.message.key):
+            store.log.mark_corrected(verdict.id, _overrules(place, verdict))
+    entry = reading.entry(work.now, Action.LEARNED, label.category, reason)
     if drag and _settles(work, reading, drag):
-        event = replace(event, rule=Rule.SETTLED)
-    store.events.add(event)
-    return event
+        entry = replace(entry, rule=Rule.SETTLED)
+    store.log.add(entry)
+    return entry
 
 
-def _settles(work: Work, reading: Reading, drag: Drag) -> bool:
+def _settles(work: Work, reading: Downloaded, drag: Drag) -> bool:
     """Note what the drag says of its sender, and return whether it has settled them."""
     origin, rules = origin_of(reading.headers), work.rules
     is_filing = drag.reached.role is Role.FILED and not drag.is_rescue
@@ -45,7 +45,7 @@ def _settles(work: Work, reading: Reading, drag: Drag) -> bool:
     if genuine and _is_forgiven(work, reading, origin, drag):
         work.store.settled.remove([reading.message.key])
         return False
-    reached = Place.at(drag.reached.role, drag.reached.path)
+    reached = Destination.at(drag.reached.role, drag.reached.path)
     if not (found := settlement_of(drag.left.role, reached, origin, reading.traits)):
         return False
     names, settlement = found
@@ -54,7 +54,7 @@ def _settles(work: Work, reading: Reading, drag: Drag) -> bool:
     return True
 
 
-def _is_forgiven(work: Work, reading: Reading, origin: Origin, drag: Drag) -> bool:
+def _is_forgiven(work: Work, reading: Downloaded, origin: Origin, drag: Drag) -> bool:
     """Note a drag of a correspondent's mail. Returns whether trust outlasts a junking."""
     headers, contacts, junked = reading.headers, work.store.contacts, drag.reached.role is Role.SPAM
     if not (known := contacts.correspondent(origin.sender)) or not (junked or drag.is_rescue):
@@ -67,7 +67,7 @@ def _is_forgiven(work: Work, reading: Reading, origin: Origin, drag: Drag) -> bo
     return junked and known.trusted
 
 
-def _overrules(place: Folder, verdict: Event) -> bool:
+def _overrules(place: Folder, verdict: LogEntry) -> bool:
     """To archive a message says that it is good, and nothing about which folder."""
     if place.role is Role.SPAM:
         return verdict.outcome is not Outcome.SPAM

@@ -25,7 +25,7 @@ def recheck(work: Work, messages: Sequence[Message]) -> set[int]:
             doubtful[copy.folder][copy] = message.id
     changed: set[int] = set()
     for folder, copies in sorted(doubtful.items(), key=lambda pair: pair[0].id):
-        with work.bearing_with(folder.path):
+        with work.tolerating_errors_in(folder.path):
             work.session.use(folder.name, folder.status.uidvalidity)
             uids = {copy.uid for copy in copies}
             flags = work.session.flags(uids)
@@ -95,7 +95,7 @@ def _take_back(work: Work, folder: Folder, leftovers: list[tuple[Message, Leftov
     sources = {one.spare.uid: (m, one) for m, one in leftovers if one.own and one.spare.is_live}
     if not sources:
         return False
-    with work.bearing_with(folder.path):
+    with work.tolerating_errors_in(folder.path):
         _open(work, folder)
         work.session.undelete(sources.keys() - _live(work, sources))
         live = (sources[uid] for uid in sources.keys() & _live(work, sources))
@@ -108,8 +108,8 @@ def _live(work: Work, uids: Iterable[int]) -> set[int]:
     return {uid for uid, flags in work.session.flags(uids).items() if Flag.DELETED not in flags}
 
 
-def _note(work: Work, events: Iterable[tuple[Message, Finding]]) -> list[Step]:
-    steps = [advance(message, found, Context(work.now)) for message, found in events]
+def _note(work: Work, entries: Iterable[tuple[Message, Finding]]) -> list[Step]:
+    steps = [advance(message, found, Context(work.now)) for message, found in entries]
     with work.store.transaction():
         work.store.messages.save([step.message for step in steps], work.now, changed=True)
     return steps

@@ -11,10 +11,11 @@ from mailsorter.errors import FolderError
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Role
-from mailsorter.sorting.digest_text import Contents, Entry, subject_of, text_of
+from mailsorter.sorting.digest_text import Contents, Item, subject_of, text_of
 from mailsorter.sorting.memory import DIGEST_SENDER
-from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import Action, Placer
+from mailsorter.sorting.work import Downloaded, Work
+from mailsorter.store.entries import Action
+from mailsorter.tracking.records import Placer
 
 HOUR = 7  # local time; a weekly digest comes on Monday
 LOOKED_AT = 1000
@@ -67,13 +68,13 @@ def compose(contents: Contents, now: float) -> bytes | None:
     return digest.as_bytes()
 
 
-def _worth_a_look(work: Work) -> tuple[list[Entry], list[Entry]]:
+def _worth_a_look(work: Work) -> tuple[list[Item], list[Item]]:
     """What is in the unknown folder, and newly junked mail that would be judged good now."""
     folders, messages = work.store.folders, work.store.messages
     spam, rules, since = work.learner.spam, work.rules, _last_sent(work)
     warmed_up = spam.waiting_for() is None
 
-    def looks_good(reading: Reading) -> bool:
+    def looks_good(reading: Downloaded) -> bool:
         # Until the model has warmed up, only a rule such as trust can speak for a message.
         odds = Odds(spam.score(reading.features) if warmed_up else math.inf)
         return rules.verdict_on(reading.headers, odds).outcome.is_wanted
@@ -87,25 +88,25 @@ def _worth_a_look(work: Work) -> tuple[list[Entry], list[Entry]]:
     return _entries(work.read(unknown)), _entries(filter(looks_good, work.read(junked)))
 
 
-def _entries(readings: Iterable[Reading]) -> list[Entry]:
+def _entries(readings: Iterable[Downloaded]) -> list[Item]:
     return [
-        Entry(place.path, *reading.heading)
+        Item(place.path, *reading.heading)
         for reading in readings
         if (place := reading.message.place)
     ][::-1]
 
 
-def _put_away(work: Work) -> list[Entry]:
+def _put_away(work: Work) -> list[Item]:
     """Good and bulk mail that was moved since the last digest, and that the owner has left so."""
     since = _last_sent(work) or work.now - FIRST_COVERS
     moves = {
-        event.key: event
-        for event in work.store.events.newest_first(since)
-        if event.action is Action.MOVED and event.time > since
+        entry.key: entry
+        for entry in work.store.log.newest_first(since)
+        if entry.action is Action.MOVED and entry.time > since
     }
     messages = sorted(work.store.messages.with_keys(moves), key=lambda message: -message.id)
     return [
-        Entry(place.path, moves[message.key].sender, moves[message.key].subject)
+        Item(place.path, moves[message.key].sender, moves[message.key].subject)
         for message in messages
         if message.placed_by is Placer.SORTER and message.copy
         if (place := message.place) and place.role not in (Role.SPAM, Role.UNKNOWN, Role.INBOX)

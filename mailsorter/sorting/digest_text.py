@@ -13,7 +13,7 @@ FOLDERS = 20
 WIDEST = 100  # characters of a subject or a sender
 
 
-class Entry(NamedTuple):
+class Item(NamedTuple):
     folder: str
     sender: str
     subject: str
@@ -22,9 +22,9 @@ class Entry(NamedTuple):
 class Contents(NamedTuple):
     """Each has the newest first."""
 
-    unknown: Sequence[Entry]
-    doubtful: Sequence[Entry]  # junked, although it looks good
-    put_away: Sequence[Entry]  # moved to the bulk folder, or filed
+    unknown: Sequence[Item]
+    doubtful: Sequence[Item]  # junked, although it looks good
+    put_away: Sequence[Item]  # moved to the bulk folder, or filed
 
 
 def subject_of(contents: Contents) -> str:
@@ -46,24 +46,24 @@ def text_of(contents: Contents) -> str:
     return "\n".join(map(printable, lines))
 
 
-def _to_look_at(title: str, entries: Sequence[Entry]) -> list[str]:
-    if not entries:
+def _to_look_at(title: str, items: Sequence[Item]) -> list[str]:
+    if not items:
         return []
-    lines = [f"{title}, in {' and '.join(sorted({entry.folder for entry in entries}))}:", ""]
-    for entry in entries[:LISTED]:
-        lines += [_subject_line(entry.subject), f"    from {_short(entry.sender or 'no sender')}"]
-    if entries[LISTED:]:
-        lines.append(f"  and {len(entries) - LISTED:,} more")
+    lines = [f"{title}, in {' and '.join(sorted({item.folder for item in items}))}:", ""]
+    for item in items[:LISTED]:
+        lines += [_subject_line(item.subject), f"    from {_short(item.sender or 'no sender')}"]
+    if items[LISTED:]:
+        lines.append(f"  and {len(items) - LISTED:,} more")
     return [*lines, ""]
 
 
-def _put_away(entries: Sequence[Entry]) -> list[str]:
+def _put_away(items: Sequence[Item]) -> list[str]:
     """The smallest folder comes first, so that the room it does not need goes to the others."""
-    sizes = Counter(entry.folder for entry in entries)
+    sizes = Counter(item.folder for item in items)
     folders = [folder for folder, _ in sizes.most_common(FOLDERS)]
     lines, room = [], SENDERS
     for still_to_come, folder in reversed(list(enumerate(folders, 1))):
-        senders = _by_sender([entry for entry in entries if entry.folder == folder])
+        senders = _by_sender([item for item in items if item.folder == folder])
         shown = min(len(senders), room // still_to_come)
         room -= shown
         lines += [f"Moved to {folder}, {plural(sizes[folder], 'message')}:", ""]
@@ -76,11 +76,11 @@ def _put_away(entries: Sequence[Entry]) -> list[str]:
     return lines
 
 
-def _by_sender(entries: Sequence[Entry]) -> list[tuple[str, list[str]]]:
+def _by_sender(items: Sequence[Item]) -> list[tuple[str, list[str]]]:
     """Those who wrote the least come first, since theirs is the mail that is easily missed."""
     subjects = defaultdict(list)
-    for entry in entries:
-        subjects[entry.sender].append(entry.subject)
+    for item in items:
+        subjects[item.sender].append(item.subject)
     return sorted(subjects.items(), key=lambda pair: len(pair[1]))
 
 

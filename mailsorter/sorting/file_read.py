@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.policy.verdict import Outcome
-from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import Action
+from mailsorter.sorting.work import Downloaded, Work
+from mailsorter.store.entries import Action
 from mailsorter.tracking.events import Context, Finding, Happened
 from mailsorter.tracking.machine import advance
 from mailsorter.tracking.records import Move
@@ -32,7 +32,7 @@ def file_read_mail(work: Work) -> bool:
         return sum(_file(work, one, paths[one.message.key]) for one in readings) > 0
 
 
-def _file(work: Work, reading: Reading, path: str | None) -> bool:
+def _file(work: Work, reading: Downloaded, path: str | None) -> bool:
     store, message = work.store, reading.message
     lesson = store.lessons.get(message.key)
     if (
@@ -44,18 +44,18 @@ def _file(work: Work, reading: Reading, path: str | None) -> bool:
         store.to_file.remove(message.id)
         return False
     store.to_file.add(message.id, path)  # If the move fails, it is tried again after a while.
-    event = reading.event(work.now, Action.MOVING, path, "you have read it")
-    move = Move(message.copy.uid, Outcome.GOOD, path, store.events.add(event))
+    entry = reading.entry(work.now, Action.MOVING, path, "you have read it")
+    move = Move(message.copy.uid, Outcome.GOOD, path, store.log.add(entry))
     step = advance(message, Finding(Happened.FILING_DUE, move=move), Context(work.now))
     store.messages.save([step.message], work.now)
     return True
 
 
-def _judge_now(work: Work, reading: Reading) -> str:
+def _judge_now(work: Work, reading: Downloaded) -> str:
     """Only filing is left to do, since the owner has seen it."""
     (odds,) = work.learner.odds([reading.features])
     verdict = work.rules.verdict_on(reading.headers, odds)
     reason = verdict.reason if verdict.once_read else "you have read it, and it fits no folder"
-    entry = reading.event(work.now, Action.KEPT, INBOX, reason)
-    work.store.events.add(replace(entry, outcome=Outcome.GOOD, score=odds.spam))
+    entry = reading.entry(work.now, Action.STAYED, INBOX, reason)
+    work.store.log.add(replace(entry, outcome=Outcome.GOOD, score=odds.spam))
     return verdict.once_read

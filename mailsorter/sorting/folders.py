@@ -28,7 +28,7 @@ _NO_DESTINATION = (Role.TRASH, Role.SENT, Role.IGNORED, Role.ALL_MAIL)
 _INHERITED = (Role.SPAM, Role.TRASH, Role.IGNORED)
 
 
-class Known(NamedTuple):
+class ListedFolder(NamedTuple):
     name: str
     path: str
     role: Role
@@ -36,17 +36,19 @@ class Known(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    folders: tuple[Known, ...]
-    spam: Known | None
-    unknown: Known | None
-    created: dict[str, Known | None]  # each of the account's `created_folders`, if it is there
+    folders: tuple[ListedFolder, ...]
+    spam: ListedFolder | None
+    unknown: ListedFolder | None
+    created: dict[
+        str, ListedFolder | None
+    ]  # each of the account's `created_folders`, if it is there
     parent: str  # what the path of a new folder must start with
-    ruled: dict[str, Known | None]  # each folder that a rule names, if it can take mail
+    ruled: dict[str, ListedFolder | None]  # each folder that a rule names, if it can take mail
     given: frozenset[str]  # the paths of the folders that `roles` names
     mistakes: dict[str, list[str]]  # folders that the config names and the server lacks, by key
     renamed: dict[str, str]  # a warning for each folder that has its job by a former name, by path
 
-    def destination(self, outcome: Outcome, path: str) -> Known | None:
+    def destination(self, outcome: Outcome, path: str) -> ListedFolder | None:
         if outcome is Outcome.UNKNOWN:
             return self.unknown
         if outcome is Outcome.SPAM:  # A rule can name any of the spam folders.
@@ -103,7 +105,7 @@ def lay_out(listings: tuple[Listing, ...], account: Account, gmail: bool) -> Lay
     return replace(layout, renamed=warnings)
 
 
-def _job(layout: Layout, known: Known) -> tuple[Role, bool]:
+def _job(layout: Layout, known: ListedFolder) -> tuple[Role, bool]:
     return known.role, known in (layout.spam, *layout.created.values())
 
 
@@ -132,7 +134,9 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
         else:
             roles.setdefault(listing.parts, _role(listing, roles, account, gmail))
     roles[(INBOX,)] = Role.INBOX
-    known = {listing: Known(listing.name, listing.path, roles[listing.parts]) for listing in real}
+    known = {
+        listing: ListedFolder(listing.name, listing.path, roles[listing.parts]) for listing in real
+    }
 
     if not account.spam_folder:
         candidates = [listing for listing in real if known[listing].role is Role.SPAM]
@@ -143,7 +147,7 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
     mistakes = _mistakes(account, known, spam, clash)
     if bulk and (usual := _usual_role(bulk, account, gmail, has_other_spam_folder=bool(spam))):
         text = f"{bulk.path} is the server's {usual} folder. Choose another name, such as Later."
-        mistakes["bulk_folder"] = [f"{_where(account, 'bulk_folder')}: {text}"]
+        mistakes["bulk_folder"] = [f"{account.where('bulk_folder')}: {text}"]
     if texts := _mistakes_in_rules(account, ruled, [one.path for one in known.values()]):
         mistakes["rules"] = texts
     return Layout(
@@ -238,13 +242,16 @@ def _named(path: str, listings: Sequence[Listing], parent: str) -> Listing | Non
 
 
 def _mistakes(
-    account: Account, known: dict[Listing, Known], spam: Listing | None, unknown_is_spam: bool
+    account: Account,
+    known: dict[Listing, ListedFolder],
+    spam: Listing | None,
+    unknown_is_spam: bool,
 ) -> dict[str, list[str]]:
     paths = [folder.path for folder in known.values()]
     mistakes: dict[str, list[str]] = {}
 
     def note(key: str, text: str) -> None:
-        mistakes.setdefault(key, []).append(f"{_where(account, key)}: {text}")
+        mistakes.setdefault(key, []).append(f"{account.where(key)}: {text}")
 
     def absent(name: str) -> str:
         if any(matches(f"{name}/*", path) for path in paths):
@@ -271,11 +278,11 @@ def _mistakes(
 
 
 def _mistakes_in_rules(
-    account: Account, ruled: dict[str, Known | None], paths: list[str]
+    account: Account, ruled: dict[str, ListedFolder | None], paths: list[str]
 ) -> list[str]:
     texts = {}
     for number, rule in enumerate(account.rules, start=1):
-        known, where = ruled[rule.folder], _where(account, f"rules.{number}")
+        known, where = ruled[rule.folder], account.where(f"rules.{number}")
         if rule.folder in texts or (not known and rule.folder in account.created_folders):
             continue
         if not known:
@@ -286,10 +293,6 @@ def _mistakes_in_rules(
                 f"{where}: {known.path} cannot take mail: its role is {known.role}."
             )
     return list(texts.values())
-
-
-def _where(account: Account, key: str) -> str:
-    return f"{account.config_path}: accounts.{account.name}.{key}"
 
 
 def _folded(name: str) -> str:

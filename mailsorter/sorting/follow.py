@@ -12,8 +12,8 @@ from mailsorter.sorting import left_alone
 from mailsorter.sorting.acts import note_act
 from mailsorter.sorting.confirm import expunge, recheck
 from mailsorter.sorting.context import Surveyor
-from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import Action, Event
+from mailsorter.sorting.work import Downloaded, Work
+from mailsorter.store.entries import Action, LogEntry
 from mailsorter.text import plural
 from mailsorter.tracking.effects import Step
 from mailsorter.tracking.machine import plan
@@ -78,11 +78,11 @@ def _apply(work: Work, steps: Sequence[Step]) -> None:
         acts = store.facts.acts
         store.facts.acts = acts + sum(step.acted for step in steps)
         store.messages.save([_with_acts(step, acts) for step in steps], work.now)
-        events = [_concluded(work, step) for step in steps]
-        events += [_noted(work, step, reading) for step, reading in taught]
-        events += (tidying := _summed_up(work, steps))
+        entries = [_concluded(work, step) for step in steps]
+        entries += [_noted(work, step, reading) for step, reading in taught]
+        entries += (tidying := _summed_up(work, steps))
         for entry in unjudged:
-            store.events.add(entry)
+            store.log.add(entry)
         if unlearned := [step.message.key for step in steps if step.unlearn]:
             work.learner.forget(unlearned)
         lessons = [r.taught_as(s.lesson, s.lesson_date) for s, r in taught if s.lesson]
@@ -92,8 +92,8 @@ def _apply(work: Work, steps: Sequence[Step]) -> None:
             work.learner.teach(lessons)
     for entry in unjudged:
         work.log(entry.describe(), logging.DEBUG)
-    for event in filter(None, events):
-        work.announce(event)
+    for entry in filter(None, entries):
+        work.announce(entry)
 
 
 def _with_acts(step: Step, acts: int) -> Message:
@@ -103,30 +103,30 @@ def _with_acts(step: Step, acts: int) -> Message:
     return message._replace(acts=acts + step.acted) if began_to_rest else message
 
 
-def _concluded(work: Work, step: Step) -> Event | None:
+def _concluded(work: Work, step: Step) -> LogEntry | None:
     """Say in the log how the move that this step ends came out."""
     if not (move := step.ended):
         return None
     if step.landed:
         action = Action.UNDONE if move.path == INBOX else Action.MOVED
-        return work.store.events.conclude(move.event, action, step.landed.path)
+        return work.store.log.conclude(move.entry, action, step.landed.path)
     place = step.message.place
-    return work.store.events.conclude(move.event, Action.KEPT, place.path if place else INBOX)
+    return work.store.log.conclude(move.entry, Action.STAYED, place.path if place else INBOX)
 
 
-def _noted(work: Work, step: Step, reading: Reading) -> Event | None:
+def _noted(work: Work, step: Step, reading: Downloaded) -> LogEntry | None:
     """Only a single act says anything of a sender or of a verdict."""
     if step.tidied or not step.lesson:
         return None
     return note_act(work, reading, step.lesson, step.drag)
 
 
-def _summed_up(work: Work, steps: Sequence[Step]) -> list[Event]:
+def _summed_up(work: Work, steps: Sequence[Step]) -> list[LogEntry]:
     """One entry in the log for each folder that tidying has taught something of."""
     changed = (step.message for step in steps if step.tidied and (step.lesson or step.unlearn))
-    events = []
+    entries = []
     for path, count in Counter(m.place.path for m in changed if m.place).items():
         reason = f"{plural(count, 'message')} that came to {path} together"
-        events.append(event := Event(work.now, Action.LEARNED, b"", "", "", "history", reason))
-        work.store.events.add(event)
-    return events
+        entries.append(entry := LogEntry(work.now, Action.LEARNED, b"", "", "", "history", reason))
+        work.store.log.add(entry)
+    return entries

@@ -43,7 +43,7 @@ def identify_history(work: Work) -> bool:
     for role in _MOST_USEFUL_FIRST:
         for folder in work.store.folders.present(role):
             uids = work.store.folders.unidentified(folder, history=True, most=SLICE)
-            with work.bearing_with(folder.path):
+            with work.tolerating_errors_in(folder.path):
                 if _identify(work, folder, uids):
                     return True
     return False

@@ -12,8 +12,8 @@ from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.policy.verdict import Outcome, Verdict
 from mailsorter.sequences import batched
 from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout
-from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import Action, Event
+from mailsorter.sorting.work import Downloaded, Work
+from mailsorter.store.entries import Action, LogEntry
 from mailsorter.text import plural
 from mailsorter.tracking.events import Context, Finding, Happened
 from mailsorter.tracking.machine import advance
@@ -26,7 +26,7 @@ FOLDERS_NOTED = 3
 
 
 class _Judged(NamedTuple):
-    reading: Reading
+    reading: Downloaded
     odds: Odds
     verdict: Verdict
 
@@ -41,8 +41,16 @@ def judge(work: Work, layout: Layout) -> bool:
     return bool(waiting)
 
 
-def judge_old_bulk(work: Work, layout: Layout) -> None:
-    """For `--backlog`. Unread mail that has had its verdict can still be bulk, but nothing else."""
+def queue_backlog(work: Work, layout: Layout) -> None:
+    """Unread mail from before the first run is judged by the next pass."""
+    if work.account.bulk_folder:
+        _judge_old_bulk(work, layout)
+    with work.store.transaction():
+        work.store.messages.queue_backlog()
+
+
+def _judge_old_bulk(work: Work, layout: Layout) -> None:
+    """Unread mail that has had its verdict can still be bulk, but nothing else."""
     store = work.store
     unread = store.unread.newest(store.folders.present(Role.INBOX), EVERYTHING)
     for batch in batched((one.key for one in unread if not one.is_history), BATCH):
@@ -57,12 +65,12 @@ def judge_old_bulk(work: Work, layout: Layout) -> None:
 
 def preview_bulk(work: Work) -> None:
     """In a dry run, a line for each sender says more than one for each of thousands of messages."""
-    moves = (e for e in work.store.events.newest_first(work.now) if e.outcome is Outcome.BULK)
+    moves = (e for e in work.store.log.newest_first(work.now) if e.outcome is Outcome.BULK)
     for (folder, sender), count in Counter((e.folder, e.sender) for e in moves).most_common():
         work.log(f"would move to {folder}: {plural(count, 'message')} from {sender}")
 
 
-def _verdicts(work: Work, readings: Sequence[Reading]) -> list[_Judged]:
+def _verdicts(work: Work, readings: Sequence[Downloaded]) -> list[_Judged]:
     rules, all_odds = work.rules, work.learner.odds([reading.features for reading in readings])
     return [
         _Judged(reading, odds, rules.verdict_on(reading.headers, odds, reading.traits))
@@ -74,18 +82,18 @@ def _carry_out(work: Work, layout: Layout, judged: Sequence[_Judged]) -> None:
     with work.store.transaction():
         recorded = [_record(work, layout, *one) for one in judged]
         work.store.messages.save([message for message, _ in recorded], work.now)
-    for _, event in recorded:
-        if event.action is Action.KEPT:
-            work.announce(event)
+    for _, entry in recorded:
+        if entry.action is Action.STAYED:
+            work.announce(entry)
         elif work.session.read_only:
-            work.done[event.action] += 1
-            level = logging.DEBUG if event.outcome is Outcome.BULK else logging.INFO
-            work.log(event.describe().replace("to be moved", "would move", 1), level)
+            work.done[entry.action] += 1
+            level = logging.DEBUG if entry.outcome is Outcome.BULK else logging.INFO
+            work.log(entry.describe().replace("to be moved", "would move", 1), level)
 
 
 def _record(
-    work: Work, layout: Layout, reading: Reading, odds: Odds, verdict: Verdict
-) -> tuple[Message, Event]:
+    work: Work, layout: Layout, reading: Downloaded, odds: Odds, verdict: Verdict
+) -> tuple[Message, LogEntry]:
     if known := layout.destination(verdict.outcome, verdict.folder):
         path = known.path
     else:
@@ -93,9 +101,9 @@ def _record(
             Outcome.SPAM: work.account.spam_folder or NEW_SPAM_FOLDER,
             Outcome.UNKNOWN: work.account.unknown_folder,
         }.get(verdict.outcome, verdict.folder)
-    event = replace(
-        reading.event(
-            work.now, Action.KEPT if path == INBOX else Action.MOVING, path, verdict.reason
+    entry = replace(
+        reading.entry(
+            work.now, Action.STAYED if path == INBOX else Action.MOVING, path, verdict.reason
         ),
         outcome=verdict.outcome,
         score=odds.spam,
@@ -103,11 +111,11 @@ def _record(
         odds=verdict.odds,
         folder_odds=dict(nlargest(FOLDERS_NOTED, odds.folders.items(), key=lambda pair: pair[1])),
     )
-    message, event_id = reading.message, work.store.events.add(event)
+    message, event_id = reading.message, work.store.log.add(entry)
     if verdict.once_read:
         work.store.to_file.add(message.id, verdict.once_read)
     judged = Finding(Happened.JUDGED_TO_STAY)
     if path != INBOX and message.copy:
         move = Move(message.copy.uid, verdict.outcome, path, event_id)
         judged = Finding(Happened.JUDGED_TO_MOVE, move=move)
-    return advance(message, judged, Context(work.now)).message, event
+    return advance(message, judged, Context(work.now)).message, entry

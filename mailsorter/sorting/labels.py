@@ -7,7 +7,7 @@ from mailsorter.errors import FolderError
 from mailsorter.mail.mailbox import Role
 from mailsorter.sorting.folders import Layout
 from mailsorter.sorting.work import Work
-from mailsorter.store.records import Folder
+from mailsorter.tracking.records import Folder
 
 DRAFT = r"\Draft"
 

@@ -24,7 +24,9 @@ from mailsorter.store.lessons import Heading
 MODELS_IN_MEMORY = 32
 WORTH_SAVING = 100  # lessons with weight; fewer are added up as fast as the counts are read
 UNSAVED_SPAMS = 30  # Up to this many are added to the saved examples each time those are read.
-BULK = 20  # lessons at once; from here on they can tilt a small model unless all is weighed again
+MANY_LESSONS = (
+    20  # lessons at once; from here on they can tilt a small model unless all is weighed again
+)
 
 Taught = tuple[Lesson, Heading]
 
@@ -91,7 +93,7 @@ class Learner:
 
     def teach(self, taught: Sequence[Taught]) -> None:
         """Each lesson takes the place of any earlier one on the same message."""
-        if len(taught) >= max(BULK, len(self._store.lessons) // 10):
+        if len(taught) >= max(MANY_LESSONS, len(self._store.lessons) // 10):
             self.weigh_all(taught)
         elif taught:
             headings = {lesson.key: heading for lesson, heading in taught}
@@ -142,7 +144,7 @@ class Learner:
         self.refit(always=True)
         self._note_readiness()
 
-    def save_counts(self) -> None:
+    def save_caches(self) -> None:
         """A daemon with more accounts than models in memory reads these for each message."""
         saved, lessons = self._store.counts, self._store.lessons
         if not saved and sum(lessons.per_class(least_weight=1)) >= WORTH_SAVING:

@@ -7,7 +7,7 @@ from mailsorter.learning.bulk import Habit
 from mailsorter.mail.addresses import canonical
 from mailsorter.mail.mailbox import Role
 from mailsorter.policy.senders import MAILINGS, History, habit_of
-from mailsorter.policy.settling import Place, Settlement
+from mailsorter.policy.settling import Destination, Settlement
 from mailsorter.store import Store
 
 DIGEST_SENDER = "digest@mailsorter.invalid"
@@ -18,7 +18,7 @@ class StoredMemory:
 
     def __init__(self, account: Account, store: Store, now: float) -> None:
         self._account, self._store = account, store
-        self._settled = now - account.settle_time
+        self._unread_before = now - account.settle_time
         user, _, _master = account.username.partition("*")
         self._login = canonical(user)
         self.was_sent = store.contacts.was_sent
@@ -32,7 +32,7 @@ class StoredMemory:
 
     @cached_property
     def habit_with_mailings(self) -> Habit:
-        return habit_of(self._store.senders.newest_mailings(self._settled, MAILINGS))
+        return habit_of(self._store.senders.newest_mailings(self._unread_before, MAILINGS))
 
     def is_own(self, address: str) -> bool:
         return address in self._own_addresses
@@ -53,14 +53,18 @@ class StoredMemory:
         return {self._login, DIGEST_SENDER, *self._store.contacts.own_addresses()}
 
     def _history(self, name: str) -> History:
-        return self._store.senders.history(name, self._settled)
+        return self._store.senders.history(name, self._unread_before)
 
     def _settlements(self, name: str) -> list[Settlement]:
         return list(map(self._as_it_stands, self._store.settled.of(name)))
 
     def _as_it_stands(self, settled: Settlement) -> Settlement:
         """A folder that has gone, or has left `file_into`, is no longer named."""
-        if settled.place.role is not Role.FILED:
+        if settled.destination.role is not Role.FILED:
             return settled
         paths = [folder.path for folder in self._store.folders.present(Role.FILED)]
-        return settled if settled.place.path in paths else settled._replace(place=Place(Role.FILED))
+        return (
+            settled
+            if settled.destination.path in paths
+            else settled._replace(destination=Destination(Role.FILED))
+        )

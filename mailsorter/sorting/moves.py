@@ -1,4 +1,4 @@
-"""Ask the server for the moves that were committed to. The plan finds out how each one ended."""
+"""Ask the server for the moves that were committed to. `tracking` finds out how each one ended."""
 
 import time
 from collections import defaultdict

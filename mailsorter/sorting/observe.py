@@ -10,12 +10,12 @@ from mailsorter.errors import AccountError, FolderError
 from mailsorter.imap.session import Session
 from mailsorter.mail.mailbox import INBOX, Flag, Role, Status
 from mailsorter.sorting import labels
-from mailsorter.sorting.folders import Known, Layout, Survey
+from mailsorter.sorting.folders import Layout, ListedFolder, Survey
 from mailsorter.sorting.identify import identify_arrivals
 from mailsorter.sorting.work import Work
 from mailsorter.store.folders import LABEL_ROLES
-from mailsorter.store.records import Folder
 from mailsorter.text import plural
+from mailsorter.tracking.records import Folder
 
 SHORT_LIST = 500  # UIDs; listing this many costs less than another round trip
 PROBES = 60  # positions in one question, which Yahoo's 1,000 bytes can hold
@@ -60,7 +60,7 @@ def _observe(work: Work, survey: Survey, flags_due: Collection[str], *, in_full:
     for known in sorted(watched, key=lambda k: (k.role is not Role.ALL_MAIL, k.name == INBOX)):
         folder = remembered.get(known.name)
         work.progress("", 0, 0)
-        with work.bearing_with(known.path):
+        with work.tolerating_errors_in(known.path):
             if folder and known.name != INBOX:
                 status = statuses.get(known.name) or work.session.status(known.name)
                 is_due = known.name in flags_due
@@ -102,13 +102,13 @@ def _note_changed_folders(work: Work, layout: Layout) -> None:
             folders.mark_gone(folder, work.now)
 
 
-def _change_role(work: Work, folder: Folder, known: Known, *, given: bool) -> None:
+def _change_role(work: Work, folder: Folder, known: ListedFolder, *, given: bool) -> None:
     """Take back what the folder taught under a role that was wrong."""
     folders = work.store.folders
     wrong = [] if known.role.is_kept else folders.taught_by(folder, spam=False)
     if known.role.is_kept and given:  # A former `spam_folder`, though, did hold spam.
         wrong = folders.taught_by(folder, spam=True)
-    folders.recast(folder, known.path, known.role)
+    folders.change_role(folder, known.path, known.role)
     if wrong:
         work.learner.forget(wrong)
         lessons = plural(len(wrong), "lesson")
@@ -116,7 +116,7 @@ def _change_role(work: Work, folder: Folder, known: Known, *, given: bool) -> No
 
 
 def _visit(
-    work: Work, layout: Layout, known: Known, folder: Folder | None, *, in_full: bool
+    work: Work, layout: Layout, known: ListedFolder, folder: Folder | None, *, in_full: bool
 ) -> bool:
     session, store = work.session, work.store
     try:

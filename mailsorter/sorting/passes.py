@@ -12,18 +12,18 @@ from mailsorter.sorting.file_read import file_read_mail
 from mailsorter.sorting.folders import FolderLister, Layout, Survey
 from mailsorter.sorting.follow import follow_changes
 from mailsorter.sorting.identify import identify_history
-from mailsorter.sorting.judge import judge, judge_old_bulk, preview_bulk
+from mailsorter.sorting.judge import judge, preview_bulk, queue_backlog
 from mailsorter.sorting.moves import await_answers, send_moves
 from mailsorter.sorting.observe import glance, observe
 from mailsorter.sorting.renames import as_renamed, follow_renames, report_renames
 from mailsorter.sorting.seed import seed
 from mailsorter.sorting.senders import reread_senders
-from mailsorter.sorting.settle import settle
+from mailsorter.sorting.silence import learn_from_silence
 from mailsorter.sorting.work import Work
-from mailsorter.store.records import Action
+from mailsorter.store.entries import Action
 
-PATIENCE = 30 * 86400  # for a folder or a message that has gone to come back
-VANISHED_KEPT = 5000
+FORGET_AFTER = 30 * 86400  # for a folder or a message that has gone to come back
+VANISHED_LIMIT = 5000
 LOOKS = 5  # in a row while mail keeps moving, before what is left waits for the next pass
 FLAG_CHECKS = 10  # without CONDSTORE, how many quiet folders a pass looks into
 
@@ -39,9 +39,9 @@ class Sorter:
 
     def run_pass(self, work: Work) -> None:
         with remembering_faults(work):
-            self._sort(work)
+            self._do_the_rest(work, self._sort_new_mail(work))
 
-    def _sort(self, work: Work) -> None:
+    def _sort_new_mail(self, work: Work) -> Layout:
         survey, self._has_observed = self._survey(work), False
         if _is_new_mail_next(work, survey):
             # If mail has left a folder, only a full look can tell where it went.
@@ -49,27 +49,27 @@ class Sorter:
                 survey = self._survey(work)
             else:
                 layout = self._judge_and_move(work, survey.layout)
-        if not self._has_observed:  # A move is followed by a full look anyway.
-            layout = self._judge_and_move(work, self.catch_up(work, survey))
+                if self._has_observed:  # A move is followed by a full look anyway.
+                    return layout
+        return self._judge_and_move(work, self.catch_up(work, survey))
 
-        # The rest can wait until new mail has been dealt with.
+    def _do_the_rest(self, work: Work, layout: Layout) -> None:
+        """All of this can wait until new mail has been dealt with."""
         if file_read_mail(work):
             self.move(work, layout)
-        settle(work)
+        learn_from_silence(work)
         send_digest_if_due(work)
         work.unfinished = identify_history(work) or await_answers(work)
-        if self.backlog and work.account.bulk_folder and not work.unfinished:
-            judge_old_bulk(work, layout)
+        if self.backlog and not work.unfinished:
+            queue_backlog(work, layout)
+            self.backlog, work.unfinished = False, True
         if work.session.read_only:
             preview_bulk(work)
         with work.store.transaction():
-            if self.backlog and not work.unfinished:
-                work.store.messages.queue_backlog()
-                self.backlog, work.unfinished = False, True
             if work.done[Action.LEARNED]:
                 work.learner.refit()
-            work.learner.save_counts()
-            _tidy(work)
+            work.learner.save_caches()
+            _trim_store(work)
             work.store.facts.last_pass = work.now
 
     def _judge_and_move(self, work: Work, layout: Layout) -> Layout:
@@ -82,7 +82,7 @@ class Sorter:
         return layout
 
     def catch_up(self, work: Work, survey: Survey | None = None) -> Layout:
-        """Observe and plan until the store says where everything is."""
+        """Observe and track until the store says where everything is."""
         layout = self._look(work, survey)
         if not work.store.facts.last_pass:
             if INBOX in work.unreadable:  # What it holds now must never be taken for new mail.
@@ -158,10 +158,10 @@ def _send_moves(work: Work, layout: Layout) -> bool:
         return True
 
 
-def _tidy(work: Work) -> None:
+def _trim_store(work: Work) -> None:
     store = work.store
-    store.events.trim()
+    store.log.trim()
     if work.saw_change:
         store.senders.trim()
-    store.messages.drop_vanished(work.now - PATIENCE, VANISHED_KEPT)
-    store.folders.drop_gone(work.now - PATIENCE)
+    store.messages.drop_vanished(work.now - FORGET_AFTER, VANISHED_LIMIT)
+    store.folders.drop_gone(work.now - FORGET_AFTER)

@@ -8,10 +8,10 @@ from mailsorter.config import Account
 from mailsorter.imap.replies import Listing
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
 from mailsorter.mail.mailbox import Role
-from mailsorter.sorting.folders import Known, Layout, is_listed, spellings
+from mailsorter.sorting.folders import Layout, ListedFolder, is_listed, spellings
 from mailsorter.sorting.work import Work
 from mailsorter.store import Store
-from mailsorter.store.records import Folder
+from mailsorter.tracking.records import Folder
 
 SAMPLE = 20  # of a folder's newest messages, by which it is recognised under another name
 
@@ -31,7 +31,7 @@ def follow_renames(work: Work, layout: Layout) -> bool:
         # Some mail clients delete a folder by moving it into Trash. That is no rename.
         suspects = [one for one in lost if known.role in (Role.KEPT, Role.FILED, one.role)]
         if suspects and known.name not in present:
-            with work.bearing_with(known.path):
+            with work.tolerating_errors_in(known.path):
                 if folder := _recognise(work, known, suspects):
                     lost.remove(folder)
                     _rename(work, folder, known)
@@ -59,7 +59,7 @@ def _has_job(work: Work, folder: Folder) -> bool:
     return folder.role is not Role.KEPT or is_listed(_listing(account, folder), named)
 
 
-def _recognise(work: Work, known: Known, suspects: Sequence[Folder]) -> Folder | None:
+def _recognise(work: Work, known: ListedFolder, suspects: Sequence[Folder]) -> Folder | None:
     """Most servers keep a folder's UIDVALIDITY through a rename. The others keep its UIDs."""
     folders, status = work.store.folders, work.session.open(known.name)
     sharing = Counter(folder.status.uidvalidity for folder in folders.present())
@@ -78,7 +78,7 @@ def _recognise(work: Work, known: Known, suspects: Sequence[Folder]) -> Folder |
     return None
 
 
-def _rename(work: Work, folder: Folder, known: Known) -> None:
+def _rename(work: Work, folder: Folder, known: ListedFolder) -> None:
     store, old = work.store, _listing(work.account, folder)
     names = {path: its for path, its in store.facts.former_names.items() if path != folder.path}
     with store.transaction():

@@ -19,7 +19,7 @@ from mailsorter.sorting.memory import StoredMemory
 from mailsorter.store import Store
 
 
-class Rules:
+class AccountRules:
     """It caches what it reads from the store, so it serves one batch of mail."""
 
     def __init__(self, account: Account, store: Store) -> None:

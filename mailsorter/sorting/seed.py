@@ -5,8 +5,9 @@ from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.sequences import batched
 from mailsorter.sorting.unread import unread_so_far
 from mailsorter.sorting.work import Work
-from mailsorter.store.records import Action, Event, Folder, Label, Message, Placer
+from mailsorter.store.entries import Action, LogEntry
 from mailsorter.tracking.lessons import label_of
+from mailsorter.tracking.records import Folder, Label, Message, Placer
 
 EACH_CLASS = 2000  # the newest spam, and the newest good mail
 FOR_FILING = 2000  # shared among the `file_into` folders, so that quiet ones are learned too
@@ -54,9 +55,9 @@ def seed(work: Work) -> None:
             work.learner.weigh_all(unread)
             good += sum(bool(store.lessons.get(lesson.key)) for lesson, _ in unread)
             reason = f"{good:,} good and {spam:,} spam messages that were already there"
-            event = Event(work.now, Action.LEARNED, b"", "", "", "history", reason)
-            store.events.add(event)
-            work.announce(event)
+            entry = LogEntry(work.now, Action.LEARNED, b"", "", "", "history", reason)
+            store.log.add(entry)
+            work.announce(entry)
         else:
             work.learner.rebuild()
 

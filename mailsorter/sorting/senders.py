@@ -11,8 +11,8 @@ from mailsorter.mail.sent import as_sent
 from mailsorter.policy.senders import Correspondent
 from mailsorter.sequences import batched
 from mailsorter.sorting.work import Work
-from mailsorter.store.records import Folder
 from mailsorter.store.senders import Sample
+from mailsorter.tracking.records import Folder
 
 REREAD_AT_ONCE = 2000
 SAMPLE_FIELD = 1000  # bytes
@@ -52,7 +52,7 @@ def reread_senders(work: Work) -> None:
         for folder, uid in copies:
             by_folder[folder][uid] = message
     for folder in sorted(by_folder, key=lambda folder: folder.role is not Role.SENT):
-        with work.bearing_with(folder.path):
+        with work.tolerating_errors_in(folder.path):
             work.session.use(folder.name, folder.status.uidvalidity)
             fetched = work.session.headers(by_folder[folder], SUMMARY_FIELDS, HEADER_LIMIT)
             for batch in batched(fetched, 1000):

@@ -14,25 +14,26 @@ from mailsorter.mail.mailbox import Role
 from mailsorter.mail.origin import origin_of
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.learner import Taught
-from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import LEFT_ALONE, Action, Label
+from mailsorter.sorting.work import Downloaded, Work
+from mailsorter.store.entries import LEFT_ALONE, Action
 from mailsorter.store.unread import UnreadMessage
+from mailsorter.tracking.records import Label
 
 LABEL = Label(False, None, Source.UNREAD)  # With no folder: nobody has said where it belongs.
 
 
 def unread_so_far(work: Work) -> tuple[list[Taught], int]:
-    """Lessons that are yet to be weighed, and the id from which `settle_unread` is to go on."""
+    """Lessons that are yet to be weighed, and the id from which `learn_unread` is to go on."""
     store = work.store
     # What has come since the last pass is still to be judged.
-    settled = store.facts.last_pass - work.account.settle_time
+    long_enough = store.facts.last_pass - work.account.settle_time
     newest = store.unread.newest(store.folders.present(Role.INBOX, Role.BULK), UNREAD_LIMIT)
-    due = [one for one in newest if one.is_history or one.arrived < settled]
+    due = [one for one in newest if one.is_history or one.arrived < long_enough]
     done = max((one.id for one in due if not one.is_history), default=0)
     return list(map(_taught, _read(work, due))), done
 
 
-def settle_unread(work: Work) -> None:
+def learn_unread(work: Work) -> None:
     """Learn what has lain for `settle_time`, if the owner has been at the mailbox since it came."""
     store, facts = work.store, work.store.facts
     if facts.unread_acts != facts.acts:
@@ -42,8 +43,8 @@ def settle_unread(work: Work) -> None:
     if done is None or done >= last:
         return
     passed_over = store.unread.between(store.folders.present(Role.INBOX, Role.BULK), done, last)
-    settled = work.now - work.account.settle_time
-    due = list(takewhile(lambda one: one.arrived <= settled, passed_over))
+    long_enough = work.now - work.account.settle_time
+    due = list(takewhile(lambda one: one.arrived <= long_enough, passed_over))
     readings = _read(work, [one for one in due if not one.is_history][-UNREAD_LIMIT:])
     believed = _believed(work, readings) if readings else []
     with store.transaction():
@@ -51,16 +52,16 @@ def settle_unread(work: Work) -> None:
         work.learner.teach(list(map(_taught, believed)))
         # Weighing many at once can leave some out.
         learned = [one for one in believed if store.lessons.get(one.message.key)]
-        events = [
-            one.event(work.now, Action.LEARNED, LABEL.category, LEFT_ALONE) for one in learned
+        entries = [
+            one.entry(work.now, Action.LEARNED, LABEL.category, LEFT_ALONE) for one in learned
         ]
-        for event in events:
-            store.events.add(event)
-    for event in events:
-        work.announce(event)
+        for entry in entries:
+            store.log.add(entry)
+    for entry in entries:
+        work.announce(entry)
 
 
-def _believed(work: Work, readings: Sequence[Reading]) -> list[Reading]:
+def _believed(work: Work, readings: Sequence[Downloaded]) -> list[Downloaded]:
     history = work.store.senders.history
     all_odds = work.learner.odds([reading.features for reading in readings])
     return [
@@ -70,7 +71,7 @@ def _believed(work: Work, readings: Sequence[Reading]) -> list[Reading]:
     ]
 
 
-def _read(work: Work, unread: Sequence[UnreadMessage]) -> list[Reading]:
+def _read(work: Work, unread: Sequence[UnreadMessage]) -> list[Downloaded]:
     """Those that have no lesson yet, and that the owner has said nothing against."""
     store, rules = work.store, work.rules
     messages = [one for one in store.messages.with_keys(one.key for one in unread) if not one.label]
@@ -83,5 +84,5 @@ def _read(work: Work, unread: Sequence[UnreadMessage]) -> list[Reading]:
     ]
 
 
-def _taught(reading: Reading) -> Taught:
+def _taught(reading: Downloaded) -> Taught:
     return reading.taught_as(LABEL, reading.message.arrived)

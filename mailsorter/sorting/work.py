@@ -20,12 +20,13 @@ from mailsorter.mail.traits import Traits
 from mailsorter.sequences import batched
 from mailsorter.sorting.bodies import fetch_bodies
 from mailsorter.sorting.learner import Learner, Taught
-from mailsorter.sorting.rules import Rules
+from mailsorter.sorting.rules import AccountRules
 from mailsorter.sorting.succession import match_store_to_mailbox
 from mailsorter.store import Store, scratch_copy, writing
+from mailsorter.store.entries import Action, LogEntry
 from mailsorter.store.lessons import Heading
-from mailsorter.store.records import Action, Event, Folder, Label, Message
 from mailsorter.text import plural
+from mailsorter.tracking.records import Folder, Label, Message
 
 Progress = Callable[[str, int, int], None]  # the task, if it is worth showing; done; in all
 
@@ -34,7 +35,7 @@ def log(account: Account, line: str, level: int = logging.INFO) -> None:
     logging.getLogger("mailsorter").log(level, "%s: %s", account.name, line)
 
 
-class Reading(NamedTuple):
+class Downloaded(NamedTuple):
     """A message that has been downloaded."""
 
     message: Message
@@ -49,8 +50,8 @@ class Reading(NamedTuple):
     def taught_as(self, label: Label, date: float) -> Taught:
         return Lesson(self.message.key, *label, date, self.features), self.heading
 
-    def event(self, now: float, action: Action, folder: str, reason: str) -> Event:
-        return Event(now, action, self.message.key, *self.heading, folder, reason)
+    def entry(self, now: float, action: Action, folder: str, reason: str) -> LogEntry:
+        return LogEntry(now, action, self.message.key, *self.heading, folder, reason)
 
 
 @dataclass
@@ -76,19 +77,19 @@ class Work:
         return Learner(self.account, self.store)
 
     @property
-    def rules(self) -> Rules:
-        return Rules(self.account, self.store)
+    def rules(self) -> AccountRules:
+        return AccountRules(self.account, self.store)
 
     def log(self, line: str, level: int = logging.INFO) -> None:
         log(self.account, line, level)
 
-    def announce(self, event: Event) -> None:
-        self.done[event.action] += 1
-        level = logging.DEBUG if event.action is Action.KEPT else logging.INFO
-        self.log(event.describe(), level)
+    def announce(self, entry: LogEntry) -> None:
+        self.done[entry.action] += 1
+        level = logging.DEBUG if entry.action is Action.STAYED else logging.INFO
+        self.log(entry.describe(), level)
 
     @contextmanager
-    def bearing_with(self, folder: str) -> Iterator[None]:
+    def tolerating_errors_in(self, folder: str) -> Iterator[None]:
         """A folder that cannot be read costs only itself."""
         try:
             yield
@@ -103,7 +104,7 @@ class Work:
             if copy := message.copy:
                 by_folder[copy.folder][copy.uid] = message
         for folder, wanted in by_folder.items():
-            with self.bearing_with(folder.path):
+            with self.tolerating_errors_in(folder.path):
                 self.session.use(folder.name, folder.status.uidvalidity)
                 for fetched in fetch_bodies(self.session, wanted):
                     if fetched.uid in wanted:
@@ -116,11 +117,13 @@ class Work:
             what = f"{plural(len(stuck), 'message')} in {folder.path} (UID {min(stuck)})"
             self.warnings.append(f"The server cannot read {what}, so it is left where it is.")
 
-    def read(self, messages: Sequence[Message], task: str = "") -> list[Reading]:
-        readings: list[Reading] = []
+    def read(self, messages: Sequence[Message], task: str = "") -> list[Downloaded]:
+        readings: list[Downloaded] = []
         for batch in batched(self.download(messages), 128):
             examined = examine([raw for _, raw in batch])
-            readings += (Reading(one, *its) for (one, _), its in zip(batch, examined, strict=True))
+            readings += (
+                Downloaded(one, *its) for (one, _), its in zip(batch, examined, strict=True)
+            )
             self.progress(task, len(readings), len(messages))
         return sorted(readings, key=lambda reading: reading.message.id)
 

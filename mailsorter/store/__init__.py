@@ -11,12 +11,12 @@ from mailsorter.errors import StoreDamaged, StoreError
 from mailsorter.store import clock, database, locks
 from mailsorter.store.contacts import Contacts
 from mailsorter.store.counts import SavedCounts
-from mailsorter.store.events import Events
 from mailsorter.store.examples import SavedExamples
 from mailsorter.store.facts import Facts
 from mailsorter.store.filing import SavedFiling
 from mailsorter.store.folders import Folders
 from mailsorter.store.lessons import Lessons
+from mailsorter.store.log import Log
 from mailsorter.store.messages import Messages
 from mailsorter.store.rereading import Rereading
 from mailsorter.store.senders import Senders
@@ -42,7 +42,7 @@ class Store:
         self.rereading = Rereading(connection, self.folders)
         self.settled = Settled(connection)
         self.to_file = ToFile(connection)
-        self.events = Events(connection)
+        self.log = Log(connection)
 
     def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:
         return database.transaction(self._connection, durable=durable)

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 
 from mailsorter.policy.senders import Correspondent
-from mailsorter.store.records import id_hash
+from mailsorter.store.hashes import id_hash
 
 CORRESPONDENT_LIMIT = 100_000
 

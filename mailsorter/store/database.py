@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from mailsorter import private
+from mailsorter.config import private
 from mailsorter.errors import StoreDamaged, StoreError
 from mailsorter.mail.addresses import canonical
 from mailsorter.store import files

@@ -65,7 +65,7 @@ class Folders:
     def mark_gone(self, folder: Folder, now: float) -> None:
         self._update(folder, gone=now)
 
-    def recast(self, folder: Folder, path: str, role: Role) -> None:
+    def change_role(self, folder: Folder, path: str, role: Role) -> None:
         """The config has changed. Silence under the old role says nothing under the new."""
         self._update(folder, path=path, role=role, seeded=False)
         advance_all(self._sql, Happened.ROLE_CHANGED, "place = ?", folder.id)

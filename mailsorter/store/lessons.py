@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from mailsorter.learning.lesson import Lesson, Source
-from mailsorter.store.records import Folder
+from mailsorter.tracking.records import Folder
 
 _COLUMNS = "key, spam, folder, source, date, weight"
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mailsorter import private
+from mailsorter.config import private
 from mailsorter.errors import AccountError, StoreError
 
 # The date of the turn's file after a turn that failed. A date can be set even on a full disk.

@@ -11,8 +11,8 @@ from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.policy.verdict import Outcome
 from mailsorter.store.folders import Folders
+from mailsorter.store.hashes import id_hash
 from mailsorter.store.phases import advance_all
-from mailsorter.store.records import id_hash
 from mailsorter.tracking.events import Happened
 from mailsorter.tracking.lessons import is_disputed
 from mailsorter.tracking.records import (
@@ -235,8 +235,8 @@ def _row(move: Move) -> tuple[object, ...]:
 
 
 def _move(folders: dict[int, Folder], *row: Any) -> Move:
-    uid, outcome, path, event, failures, unanswered, target = row[:7]
-    move = Move(uid, Outcome(outcome), path, event, failures, unanswered)
+    uid, outcome, path, entry, failures, unanswered, target = row[:7]
+    move = Move(uid, Outcome(outcome), path, entry, failures, unanswered)
     if not target:
         return move
     uidnext, stage, taken, copy_uid, source_taken, since = row[7:]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from mailsorter.mail.mailbox import Role
 from mailsorter.store.folders import Folders
-from mailsorter.store.records import id_hash
+from mailsorter.store.hashes import id_hash
 from mailsorter.tracking.records import Folder
 
 

@@ -186,7 +186,7 @@ MIGRATIONS = [
         WHEN id IN (SELECT message FROM moves) THEN 'moving'
         WHEN waiting THEN 'to judge'
         WHEN resting_since IS NOT NULL THEN 'resting'
-        ELSE 'settled'
+        ELSE 'done'
     END WHERE place IS NOT NULL;
     UPDATE messages SET resting_since = NULL WHERE resting_since NOT NULL AND phase != 'resting';
     DROP INDEX waiting;

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mailsorter.mail.mailbox import Flag
 from mailsorter.policy.senders import RECENT, History, Received
 from mailsorter.store.folders import Folders
-from mailsorter.store.records import id_hash
+from mailsorter.store.hashes import id_hash
 from mailsorter.tracking.records import Folder, Phase, Placer
 
 SENDER_LIMIT = 100_000
@@ -16,7 +16,7 @@ SENDER_LIMIT = 100_000
 _READ = f"""(messages.flags & {Flag.HANDLED:d} OR EXISTS (
     SELECT 1 FROM copies WHERE copies.message = messages.id AND copies.flags & {Flag.HANDLED:d}))"""
 _HAD_ITS_CHANCE = f"""(placed_by = '{Placer.HISTORY}'
-    OR (messages.arrived <= :settled AND phase != '{Phase.TO_JUDGE}'))"""
+    OR (messages.arrived <= :unread_before AND phase != '{Phase.TO_JUDGE}'))"""
 _RECEIVED = f"place, {_READ}, placed_by = '{Placer.SORTER}', verifier, {_HAD_ITS_CHANCE}"
 
 
@@ -31,15 +31,15 @@ class Sample(NamedTuple):
 
 
 class Senders:
-    """`settled` is the time before which unread mail has had its chance to be read."""
+    """Unread mail that arrived before `unread_before` has had its chance to be read."""
 
     def __init__(self, database: sqlite3.Connection, folders: Folders) -> None:
         self._sql = database.execute
         self._many = database.executemany
         self._folders = folders
 
-    def history(self, name: str, settled: float = 0, most: int = RECENT) -> History:
-        values = {"name": id_hash(name), "settled": settled, "most": most}
+    def history(self, name: str, unread_before: float = 0, most: int = RECENT) -> History:
+        values = {"name": id_hash(name), "unread_before": unread_before, "most": most}
         (first,) = self._sql(
             "SELECT min(arrived) FROM mail_from WHERE name = :name", values
         ).fetchone()
@@ -51,7 +51,7 @@ class Senders:
         )
         return History(first, self._received(query, values))
 
-    def newest_mailings(self, settled: float, most: int) -> list[Received]:
+    def newest_mailings(self, unread_before: float, most: int) -> list[Received]:
         """From each of the senders of mailings who wrote last, one that could have been read."""
         query = f"""
             SELECT {_RECEIVED} FROM
@@ -61,7 +61,7 @@ class Senders:
                 WHERE name = one.hash AND place IS NOT NULL AND {_HAD_ITS_CHANCE}
                 ORDER BY mail_from.arrived DESC LIMIT 1)
             JOIN mail_from ON message = id AND name = one.hash"""
-        return self._received(query, {"settled": settled, "most": most})
+        return self._received(query, {"unread_before": unread_before, "most": most})
 
     def busiest(self, containing: str = "") -> Iterator[tuple[Sample, int]]:
         """Each with the number of their messages that are remembered."""

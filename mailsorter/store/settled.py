@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Iterable
 
 from mailsorter.mail.mailbox import Role
-from mailsorter.policy.settling import DRAGS_KEPT, Place, Settlement
-from mailsorter.store.records import id_hash
+from mailsorter.policy.settling import DRAGS_REMEMBERED, Destination, Settlement
+from mailsorter.store.hashes import id_hash
 
 SETTLED_LIMIT = 100_000
 
@@ -22,7 +22,7 @@ class Settled:
         """The newest first."""
         query = "SELECT role, path, by_machine, proof FROM settled WHERE name = ? ORDER BY id DESC"
         return [
-            Settlement(Place(Role(role), path), bool(by_machine), proof)
+            Settlement(Destination(Role(role), path), bool(by_machine), proof)
             for role, path, by_machine, proof in self._sql(query, (id_hash(name),))
         ]
 
@@ -39,16 +39,16 @@ class Settled:
     def add(self, key: bytes, label: str, names: Iterable[str], settlement: Settlement) -> None:
         """It takes the place of any earlier drag of the same message."""
         self.remove([key])
-        place, *details = settlement
+        destination, *details = settlement
         for name in map(id_hash, names):
             added = self._sql(
                 "INSERT INTO settled VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                (name, key, label, *place, *details),
+                (name, key, label, *destination, *details),
             )
             self._sql(
                 "DELETE FROM settled WHERE id <= ? OR id IN (SELECT id FROM settled"
                 " WHERE name = ? AND proof = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
-                ((added.lastrowid or 0) - SETTLED_LIMIT, name, settlement.proof, DRAGS_KEPT),
+                ((added.lastrowid or 0) - SETTLED_LIMIT, name, settlement.proof, DRAGS_REMEMBERED),
             )
 
     def remove(self, keys: Iterable[bytes]) -> list[str]:

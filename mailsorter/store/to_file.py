@@ -56,4 +56,4 @@ class ToFile:
             "SELECT key, path FROM to_file JOIN messages ON id = message"
             " WHERE read_since <= ? AND NOT changed AND phase IN (?, ?) LIMIT ?"
         )
-        return dict(self._sql(query, (read_before, Phase.RESTING, Phase.SETTLED, most)))
+        return dict(self._sql(query, (read_before, Phase.RESTING, Phase.DONE, most)))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mailsorter.mail.mailbox import Flag
-from mailsorter.store.records import Folder, Placer
+from mailsorter.tracking.records import Folder, Placer
 
 _UNREAD = (
     "SELECT id, key, arrived, placed_by = ? FROM messages"

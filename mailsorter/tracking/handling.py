@@ -14,7 +14,7 @@ def was_it_handled(message: Message, copy: Copy) -> Finding:
 def _name(message: Message, copy: Copy) -> Happened:
     gained = copy.flags & Flag.HANDLED & ~message.flags
     # Mail clients set keywords by themselves, so one alone spares no message its verdict.
-    if is_disputed(copy) and (gained or message.phase in (Phase.RESTING, Phase.SETTLED)):
+    if is_disputed(copy) and (gained or message.phase in (Phase.RESTING, Phase.DONE)):
         return Happened.DISPUTED
     if not gained:
         # A server's rule may put a copy in a kept folder, so that is no sign of a drag.

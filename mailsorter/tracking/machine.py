@@ -45,7 +45,7 @@ def apply(step: Step, found: Finding) -> Ask | None:
         effect(step, found)
     if phase := row.next:
         if phase is Phase.RESTING and not _silence_counts(step.message, found.copy):
-            phase = Phase.SETTLED
+            phase = Phase.DONE
         step.change(phase=phase, resting_since=step.now if phase is Phase.RESTING else None)
         if phase not in IN_FLIGHT and step.message.move:
             step.ended = step.message.move

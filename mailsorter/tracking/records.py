@@ -17,7 +17,7 @@ class Phase(StrEnum):
     MOVING = "moving"  # a verdict is being carried out
     UNDOING = "undoing"  # `undo` is moving it back to the inbox
     RESTING = "resting"  # if it is left where it is for `settle_time`, that teaches
-    SETTLED = "settled"  # nothing more happens unless the owner acts
+    DONE = "done"  # nothing more happens unless the owner acts
     GONE = "gone"  # it has left its place and reached no other, as when it is deleted
 
 
@@ -112,7 +112,7 @@ class Move(NamedTuple):
     uid: int  # of the copy in the message's place
     outcome: Outcome
     path: str  # where good mail goes
-    event: int  # its entry in the log
+    entry: int  # its number in the log
     failures: int = 0  # attempts that the server refused, or answered and did not carry out
     unanswered: int = 0  # attempts that it never answered. Any of them may yet make a copy.
     attempt: Attempt | None = None

@@ -28,12 +28,12 @@ class Row(NamedTuple):
 
 
 UNPLACED, TO_JUDGE, MOVING, UNDOING = Phase.UNPLACED, Phase.TO_JUDGE, Phase.MOVING, Phase.UNDOING
-RESTING, SETTLED, GONE = Phase.RESTING, Phase.SETTLED, Phase.GONE
+RESTING, DONE, GONE = Phase.RESTING, Phase.DONE, Phase.GONE
 SAME = None
 
 IN_FLIGHT = {MOVING, UNDOING}
 PENDING = {TO_JUDGE, MOVING}  # The owner's hand on a message ends these, but it ends no undo.
-AT_REST = {RESTING, SETTLED}
+AT_REST = {RESTING, DONE}
 PRESENT = {TO_JUDGE, *IN_FLIGHT, *AT_REST}
 PLACED = {*PRESENT, GONE}
 
@@ -61,31 +61,31 @@ ROWS = (
     # It is first seen.
     Row({UNPLACED}, H.NOWHERE, SAME),
     Row({UNPLACED}, H.TRASHED_UNSEEN, SAME, (by_owner,)),
-    Row({UNPLACED}, H.FOUND, SETTLED, put),
+    Row({UNPLACED}, H.FOUND, DONE, put),
     Row(
         {UNPLACED},
         H.TAKEN_FROM_TRASH,
-        SETTLED,
+        DONE,
         (from_trash, do.teach_from_trash, *put, do.count_act),
     ),
     Row(
         {UNPLACED},
         H.IMPORTED,
-        SETTLED,
+        DONE,
         (old_date, do.teach_as_history, *put, by_owner, do.count_act),
     ),
     Row({UNPLACED}, H.MAYBE_RESCUED, RESTING, (maybe_rescued, *deliver), Ask.HANDLING),
     Row({UNPLACED}, H.DELIVERED_ELSEWHERE, RESTING, (also_elsewhere, *deliver), Ask.HANDLING),
     Row({UNPLACED}, H.DELIVERED, TO_JUDGE, deliver, Ask.HANDLING),
     # mailsorter decides.
-    Row({TO_JUDGE}, H.JUDGED_TO_STAY, SETTLED),
+    Row({TO_JUDGE}, H.JUDGED_TO_STAY, DONE),
     Row({TO_JUDGE}, H.JUDGED_TO_MOVE, MOVING, (do.queue,)),
     Row(AT_REST, H.FILING_DUE, MOVING, (do.queue,)),
     Row(AT_REST, H.UNDO_ASKED, UNDOING, (do.queue,)),
     Row(AT_REST, H.BACKLOG_ASKED, TO_JUDGE),
-    Row({RESTING}, H.RESTED, SETTLED),
-    Row({RESTING}, H.FORGOTTEN, SETTLED),
-    Row({RESTING}, H.ROLE_CHANGED, SETTLED),
+    Row({RESTING}, H.RESTED, DONE),
+    Row({RESTING}, H.FORGOTTEN, DONE),
+    Row({RESTING}, H.ROLE_CHANGED, DONE),
     # The server is asked for a move.
     Row(IN_FLIGHT, H.ATTEMPTED, SAME, (do.note_attempt, do.look_again)),
     Row(IN_FLIGHT, H.OUT_OF_VIEW, SAME, (do.look_again,)),
@@ -100,54 +100,54 @@ ROWS = (
     Row(IN_FLIGHT, H.OVERTAKEN, SAME, (do.note_own, *withdraw)),
     Row(IN_FLIGHT, H.ANSWER_LOST, SAME, (do.start_hold, do.look_again)),
     Row(IN_FLIGHT, H.ANSWER_AWAITED, SAME, (do.look_again,)),
-    Row(IN_FLIGHT, H.CALLED_OFF, SETTLED, (do.follow_source,), Ask.HANDLING),
+    Row(IN_FLIGHT, H.CALLED_OFF, DONE, (do.follow_source,), Ask.HANDLING),
     Row(IN_FLIGHT, H.COPY_LATE, SAME, (do.follow_source, do.mark(Stage.OVERDUE))),
     Row(IN_FLIGHT, H.COPY_AWAITED, SAME, (do.follow_source,), Ask.HANDLING),
     Row(IN_FLIGHT, H.NOT_MOVED, SAME, (do.follow_source, do.queue_again), Ask.HANDLING),
     Row({MOVING}, H.LANDED, RESTING, (*land, by_sorter)),
     Row({UNDOING}, H.LANDED, RESTING, (*land, by_owner)),
     Row({MOVING}, H.TWIN_LANDED, TO_JUDGE, (do.note_landing, do.keep_place, by_sorter)),
-    Row(IN_FLIGHT, H.OWNER_FIRST, SETTLED, (), Ask.PLACE),
-    Row({MOVING}, H.DRAGGED_ON, SETTLED, (*pass_through, by_sorter), Ask.PLACE),
-    Row({UNDOING}, H.DRAGGED_ON, SETTLED, (*pass_through, by_owner), Ask.PLACE),
+    Row(IN_FLIGHT, H.OWNER_FIRST, DONE, (), Ask.PLACE),
+    Row({MOVING}, H.DRAGGED_ON, DONE, (*pass_through, by_sorter), Ask.PLACE),
+    Row({UNDOING}, H.DRAGGED_ON, DONE, (*pass_through, by_owner), Ask.PLACE),
     Row(IN_FLIGHT, H.MISSING, SAME),
     # It stays in its folder, or goes with it.
     Row(PRESENT, H.STAYED, SAME, (), Ask.HANDLING),
-    Row({GONE}, H.STAYED, SETTLED, (), Ask.HANDLING),
+    Row({GONE}, H.STAYED, DONE, (), Ask.HANDLING),
     Row(PLACED, H.DOUBLED, SAME, (do.expunge_own, do.look_again)),
     Row(IN_FLIGHT, H.CARRIED, SAME, (do.take_place, do.follow_copy), Ask.HANDLING),
     Row({TO_JUDGE, *AT_REST}, H.CARRIED, SAME, (do.take_place,), Ask.HANDLING),
-    Row({GONE}, H.CARRIED, SETTLED, (do.take_place,), Ask.HANDLING),
-    Row(PLACED, H.CARRIED_TO_NEW_ROLE, SETTLED, (do.take_place,), Ask.HANDLING),
+    Row({GONE}, H.CARRIED, DONE, (do.take_place,), Ask.HANDLING),
+    Row(PLACED, H.CARRIED_TO_NEW_ROLE, DONE, (do.take_place,), Ask.HANDLING),
     Row(AT_REST, H.REPLACED, SAME, (do.take_place,), Ask.HANDLING),
     # A new UID is also all that shows of a rescue, to a store that was restored from a back-up.
-    Row({TO_JUDGE, *IN_FLIGHT}, H.REPLACED, SETTLED, (maybe_rescued, do.take_place), Ask.HANDLING),
+    Row({TO_JUDGE, *IN_FLIGHT}, H.REPLACED, DONE, (maybe_rescued, do.take_place), Ask.HANDLING),
     # It leaves its folder.
     Row(PLACED, H.DELETED, GONE),
     Row(PLACED, H.TRASHED, GONE, (do.discount(Role.TRASH), do.discount(Role.KEPT), do.count_act)),
-    Row(PLACED, H.OTHER_COPY_LEFT, SETTLED, (*put, by_owner)),
+    Row(PLACED, H.OTHER_COPY_LEFT, DONE, (*put, by_owner)),
     Row(PLACED, H.FILTERED, RESTING, put),
-    Row(PLACED, H.PURGED, SETTLED, (*put, do.placed_by(Placer.PURGE), do.never_infer)),
+    Row(PLACED, H.PURGED, DONE, (*put, do.placed_by(Placer.PURGE), do.never_infer)),
     Row(PLACED, H.TIDIED, RESTING, (do.teach_as_history, *owner_moves, do.note_flags)),
-    Row(PLACED, H.TIDIED_BACK, SETTLED, (do.restore_before, *put, do.count_act)),
+    Row(PLACED, H.TIDIED_BACK, DONE, (do.restore_before, *put, do.count_act)),
     Row(
         PLACED,
         H.DRAGGED,
-        SETTLED,
+        DONE,
         (do.note_drag, do.teach_drag, *owner_moves, do.note_flags, do.discount(Role.KEPT)),
     ),
     Row(PLACED, H.PUT_AWAY, RESTING, (do.note_drag, *owner_moves), Ask.HANDLING),
     # The owner handles it where it lies.
     Row(PRESENT, H.UNTOUCHED, SAME, (do.note_flags,)),
-    Row(PENDING, H.IN_HAND, SETTLED, (being_moved, do.note_flags)),
+    Row(PENDING, H.IN_HAND, DONE, (being_moved, do.note_flags)),
     Row({UNDOING, *AT_REST}, H.IN_HAND, SAME, (do.note_flags,)),
-    Row(PENDING, H.TOUCHED, SETTLED, touch),
+    Row(PENDING, H.TOUCHED, DONE, touch),
     Row({UNDOING, *AT_REST}, H.TOUCHED, SAME, touch),
     Row(PENDING | AT_REST, H.READ, RESTING, touch),
     Row({UNDOING}, H.READ, SAME, touch),
-    Row(PENDING | AT_REST, H.VALUED, SETTLED, (*touch, do.teach_valued)),
+    Row(PENDING | AT_REST, H.VALUED, DONE, (*touch, do.teach_valued)),
     Row({UNDOING}, H.VALUED, SAME, (*touch, do.teach_valued)),
-    Row(PENDING | AT_REST, H.DISPUTED, SETTLED, (handled, do.note_flags, do.unlearn_disputed)),
+    Row(PENDING | AT_REST, H.DISPUTED, DONE, (handled, do.note_flags, do.unlearn_disputed)),
     Row({UNDOING}, H.DISPUTED, SAME, (do.note_flags,)),
 )
 

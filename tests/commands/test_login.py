@@ -12,8 +12,9 @@ from urllib.parse import urlsplit
 import pytest
 import trustme
 
-from mailsorter import config, private
+from mailsorter import config
 from mailsorter.cli.login import sign_in
+from mailsorter.config import private
 from mailsorter.errors import AccountError, ConnectionLost, LoginRefused
 from mailsorter.imap import oauth
 from mailsorter.imap.oauth import consent

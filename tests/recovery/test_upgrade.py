@@ -40,7 +40,7 @@ def upgraded(path, move=None, attempt=(None,) * 5, **columns):
         ({"move": ("good", "Bills")}, Phase.MOVING, None),
         ({"move": UNDO, "resting_since": 5}, Phase.UNDOING, None),
         ({"resting_since": 5}, Phase.RESTING, 5),
-        ({}, Phase.SETTLED, None),
+        ({}, Phase.DONE, None),
     ],
 )
 def test_each_phase(tmp_path, columns, phase, resting_since):
@@ -61,7 +61,7 @@ def test_each_phase(tmp_path, columns, phase, resting_since):
 )
 def test_a_move_under_way(tmp_path, accepted_missed_overdue, stage, taken):
     move = upgraded(tmp_path / "store", SPAM, (2, 40, *accepted_missed_overdue)).move
-    assert (move.uid, move.path, move.event, move.failures) == (7, "Junk", 3, 2)
+    assert (move.uid, move.path, move.entry, move.failures) == (7, "Junk", 3, 2)
     assert (move.attempt.target.path, move.attempt.uidnext) == ("Junk", 40)
     assert (move.stage, move.attempt.taken) == (stage, taken)
 

@@ -5,7 +5,7 @@ from email import message_from_bytes, policy
 import pytest
 
 from mailsorter.sorting.digest import due
-from mailsorter.sorting.digest_text import Contents, Entry
+from mailsorter.sorting.digest_text import Contents, Item
 from mailsorter.sorting.digest_text import text_of as laid_out
 from tests.sorter import OUT_OF_REACH
 
@@ -76,8 +76,8 @@ def test_what_was_put_away_is_listed_by_sender_and_only_once(owner, sorter, make
 
 
 def test_a_flood_is_cut_short_and_every_message_is_still_counted():
-    flood = [Entry("Later", f"news@{n % 500}.example", "Sale " * 99) for n in range(5000)]
-    filed = [Entry(f"Folder {n}", "a@works.example", "Notes") for n in range(25)]
+    flood = [Item("Later", f"news@{n % 500}.example", "Sale " * 99) for n in range(5000)]
+    filed = [Item(f"Folder {n}", "a@works.example", "Notes") for n in range(25)]
     lines = laid_out(Contents([], [], [*flood, *filed])).splitlines()
     assert len(lines) < 450 and max(map(len, lines)) < 110
     assert lines.count("  - Notes") == 19

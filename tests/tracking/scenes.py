@@ -39,7 +39,7 @@ def new(where, uid=7, flags=Flag.NONE, at=NOW):
 
 
 def queued(**details):
-    return Move(5, Outcome.SPAM, "Junk", event=1)._replace(**details)
+    return Move(5, Outcome.SPAM, "Junk", entry=1)._replace(**details)
 
 
 def tried(stage, target=JUNK, *, grew=False, unanswered=0, **details):

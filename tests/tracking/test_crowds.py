@@ -57,7 +57,7 @@ def test_a_purge(left, reached, moved, remaining, purged_before, expected):
         ([arrival(1, 90_000)] * 5, True),
         ([arrival(1)] * 30, False),
         ([arrival(1, 90_000, ARCHIVE)] * 30, False),
-        ([arrival(1, 90_000, phase=Phase.SETTLED)] * 30, False),
+        ([arrival(1, 90_000, phase=Phase.DONE)] * 30, False),
     ],
 )
 def test_an_import(messages, expected):
@@ -83,7 +83,7 @@ def moving(move, where):
         (OUT_OF_TURN, Gap(3), {1, 2, 3, 4}),
         (OUT_OF_TURN, Gap(3, emptied=True), {2, 3, 4}),
         ([arrival(1), arrival(2, where=TRASH)], Gap(1), set()),
-        ([arrival(1), arrival(2, where=TRASH, phase=Phase.SETTLED)], Gap(1), {1}),
+        ([arrival(1), arrival(2, where=TRASH, phase=Phase.DONE)], Gap(1), {1}),
         ([arrival(1), moving(tried(Stage.ACCEPTED), INBOX)], Gap(1), set()),
         ([arrival(1), moving(tried(Stage.ACCEPTED), JUNK)], Gap(1), {1}),
         ([arrival(1), moving(tried(Stage.REFUSED), INBOX)], Gap(1), {1}),

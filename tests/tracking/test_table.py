@@ -36,11 +36,11 @@ from tests.tracking.scenes import (
     tried,
 )  # fmt: skip
 
-UNPLACED, TO_JUDGE, MOVING, UNDOING, RESTING, SETTLED, GONE = Phase
+UNPLACED, TO_JUDGE, MOVING, UNDOING, RESTING, DONE, GONE = Phase
 HISTORY, DELIVERY, OWNER, SORTER, PURGE, DIGEST = Placer
 SEEN, FLAGGED, DELETED = Flag.SEEN, Flag.FLAGGED, Flag.DELETED
 SAME = None
-FLYING, AT_REST = {MOVING, UNDOING}, {RESTING, SETTLED}
+FLYING, AT_REST = {MOVING, UNDOING}, {RESTING, DONE}
 PLACED = set(Phase) - {UNPLACED}
 PRESENT = PLACED - {GONE}
 LONG_AGO = NOW - 2 * 86400
@@ -77,30 +77,30 @@ FIRST_SEEN = [
     scene("flagged as deleted", UNPLACED, [new(INBOX, flags=DELETED)], "NOWHERE", SAME),
     scene("the digest", UNPLACED, [new(INBOX)], "NOWHERE", SAME, {"placed_by": DIGEST}),
     scene("in Trash", UNPLACED, [new(TRASH)], "TRASHED_UNSEEN", SAME, placed_by=OWNER),
-    scene("history", UNPLACED, [old(INBOX), old(BILLS, flags=SEEN)], "FOUND", SETTLED,
+    scene("history", UNPLACED, [old(INBOX), old(BILLS, flags=SEEN)], "FOUND", DONE,
           place=BILLS, flags=SEEN),
-    scene("history of a new folder", UNPLACED, [new(BILLS, 2)], "FOUND", SETTLED, {"late": True},
+    scene("history of a new folder", UNPLACED, [new(BILLS, 2)], "FOUND", DONE, {"late": True},
           place=BILLS),
-    scene("from Trash to the inbox", UNPLACED, [new(INBOX, flags=SEEN)], "TAKEN_FROM_TRASH", SETTLED,
+    scene("from Trash to the inbox", UNPLACED, [new(INBOX, flags=SEEN)], "TAKEN_FROM_TRASH", DONE,
           {"placed_by": OWNER}, place=INBOX, flags=SEEN, acted=True, left_alone=Says("Trash")),
-    scene("from Trash to Junk", UNPLACED, [new(JUNK)], "TAKEN_FROM_TRASH", SETTLED,
+    scene("from Trash to Junk", UNPLACED, [new(JUNK)], "TAKEN_FROM_TRASH", DONE,
           {"placed_by": OWNER}, place=JUNK, acted=True, lesson=("spam", "drag", NOW)),
-    scene("old mail in the inbox", UNPLACED, [new(INBOX, flags=SEEN)], "IMPORTED", SETTLED,
+    scene("old mail in the inbox", UNPLACED, [new(INBOX, flags=SEEN)], "IMPORTED", DONE,
           {"late": True, "arrived": LONG_AGO}, place=INBOX, placed_by=OWNER, flags=SEEN, acted=True,
           tidied=True, left_alone=Says("import")),
-    scene("late mail of an import", UNPLACED, [new(BILLS)], "IMPORTED", SETTLED,
+    scene("late mail of an import", UNPLACED, [new(BILLS)], "IMPORTED", DONE,
           {"late": True, "importing": True}, place=BILLS, placed_by=OWNER, acted=True, tidied=True,
           lesson=("Bills", "history", ARRIVED)),
     scene("old mail in Junk", UNPLACED, [new(JUNK)], "DELIVERED_ELSEWHERE UNTOUCHED", RESTING,
           {"late": True, "arrived": LONG_AGO}, place=JUNK, placed_by=DELIVERY),
     scene("filed by the server", UNPLACED, [new(BILLS), new(ARCHIVE)], "DELIVERED_ELSEWHERE UNTOUCHED",
-          SETTLED, place=BILLS, placed_by=DELIVERY),
+          DONE, place=BILLS, placed_by=DELIVERY),
     *(scene(f"also in {other.path}", UNPLACED, [new(INBOX), new(other)], "DELIVERED_ELSEWHERE IN_HAND",
-            SETTLED, place=INBOX, placed_by=DELIVERY, left_alone=Says("a copy"), pending=[new(other)])
+            DONE, place=INBOX, placed_by=DELIVERY, left_alone=Says("a copy"), pending=[new(other)])
       for other in (JUNK, UNSURE, TRASH)),
     scene("a rescue by copy and flag", UNPLACED, [new(INBOX), new(JUNK, flags=DELETED)],
-          "DELIVERED_ELSEWHERE UNTOUCHED", SETTLED, place=INBOX, placed_by=DELIVERY, left_alone=Says("a copy")),
-    scene("a quick rescue", UNPLACED, [new(INBOX), new(ARCHIVE)], "MAYBE_RESCUED UNTOUCHED", SETTLED,
+          "DELIVERED_ELSEWHERE UNTOUCHED", DONE, place=INBOX, placed_by=DELIVERY, left_alone=Says("a copy")),
+    scene("a quick rescue", UNPLACED, [new(INBOX), new(ARCHIVE)], "MAYBE_RESCUED UNTOUCHED", DONE,
           {"possible_rescues": {1}}, place=INBOX, placed_by=DELIVERY, left_alone=Says("rescued")),
     *(scene(name, UNPLACED, copies, "DELIVERED UNTOUCHED", TO_JUDGE, given, place=INBOX, placed_by=DELIVERY)
       for name, copies, given in [
@@ -115,14 +115,14 @@ FIRST_SEEN = [
 ]
 
 DECIDED = [
-    scene("judged good", TO_JUDGE, [old(INBOX)], "JUDGED_TO_STAY", SETTLED, happens("JUDGED_TO_STAY")),
+    scene("judged good", TO_JUDGE, [old(INBOX)], "JUDGED_TO_STAY", DONE, happens("JUDGED_TO_STAY")),
     scene("judged spam", TO_JUDGE, [old(INBOX)], "JUDGED_TO_MOVE", MOVING,
           happens("JUDGED_TO_MOVE", move=queued())),
     scene("undo", AT_REST, [old(INBOX)], "UNDO_ASKED", UNDOING, happens("UNDO_ASKED", move=queued())),
     scene("read and due", AT_REST, [old(INBOX)], "FILING_DUE", MOVING,
           happens("FILING_DUE", move=queued())),
     scene("backlog", AT_REST, [old(INBOX)], "BACKLOG_ASKED", TO_JUDGE, happens("BACKLOG_ASKED")),
-    *(scene(name, RESTING, [old(INBOX)], name, SETTLED, happens(name))
+    *(scene(name, RESTING, [old(INBOX)], name, DONE, happens(name))
       for name in ("RESTED", "FORGOTTEN", "ROLE_CHANGED")),
     scene("the server is asked", FLYING, [old(INBOX)], "ATTEMPTED", SAME,
           happens("ATTEMPTED", attempt=tried(Stage.SENT).attempt), stage=Stage.SENT, look_again=True),
@@ -158,7 +158,7 @@ def overtaken(name, move, rival, *others, own=new(JUNK), **noted):  # noqa: B008
 
 def lands(name, move, copies, place=JUNK, **outcome):
     target = move.attempt.target
-    return scene(name, MOVING, copies, "LANDED", RESTING if place.role is Role.SPAM else SETTLED,
+    return scene(name, MOVING, copies, "LANDED", RESTING if place.role is Role.SPAM else DONE,
                  {"move": move}, place=place, placed_by=SORTER, landed=target, **outcome)
 
 
@@ -170,7 +170,7 @@ def not_moved(name, move, copies=(old(INBOX),), failures=1, **given):  # noqa: B
 def owner_first(name, move, copy):
     lesson = {"lesson": ("spam", "drag", NOW)} if copy.folder is JUNK else {}
     return scene(name, FLYING, [copy], "OWNER_FIRST " + ("DRAGGED" if lesson else "PUT_AWAY UNTOUCHED"),
-                 SETTLED, {"move": move}, place=copy.folder, placed_by=OWNER, acted=True,
+                 DONE, {"move": move}, place=copy.folder, placed_by=OWNER, acted=True,
                  drag=(INBOX, copy.folder), before=was(INBOX), **lesson)
 
 
@@ -220,8 +220,8 @@ MOVES = [
     lands("the rival has gone", WITHDRAWN, [new(JUNK)]),
     lands("the later copy is withdrawn", WITHDRAWN._replace(unanswered=1), [new(JUNK, 6)]),
     scene("the target is lost with the copy", FLYING, [old(INBOX), new(LOST_JUNK), new(TRASH), new(ARCHIVE)],
-          "CALLED_OFF IN_HAND", SETTLED, {"move": tried(Stage.OVERDUE, LOST_JUNK, copy_uid=7)}),
-    scene("dragged on to a second spam folder", MOVING, [new(RENAMED_JUNK)], "DRAGGED_ON DRAGGED", SETTLED,
+          "CALLED_OFF IN_HAND", DONE, {"move": tried(Stage.OVERDUE, LOST_JUNK, copy_uid=7)}),
+    scene("dragged on to a second spam folder", MOVING, [new(RENAMED_JUNK)], "DRAGGED_ON DRAGGED", DONE,
           {"move": MOVED}, landed=JUNK, place=RENAMED_JUNK, placed_by=OWNER, acted=True,
           drag=(JUNK, RENAMED_JUNK), before=was(JUNK, SORTER), lesson=("spam", "drag", NOW)),
     lands("the target is renamed", tried(Stage.ACCEPTED, LOST_JUNK, copy_uid=7),
@@ -233,12 +233,12 @@ MOVES = [
           placed_by=SORTER, landed=JUNK),
     lands("moved, and copied back", MOVED, [new(INBOX, 8), new(JUNK)], pending=[new(INBOX, 8)]),
 
-    *(scene("landed and rescued", phase, [new(INBOX)], "DRAGGED_ON DRAGGED", SETTLED, {"move": MOVED},
+    *(scene("landed and rescued", phase, [new(INBOX)], "DRAGGED_ON DRAGGED", DONE, {"move": MOVED},
             landed=JUNK, placed_by=OWNER, acted=True, drag=(JUNK, INBOX), before=was(JUNK, placer),
             lesson=("good", "drag", NOW))
       for phase, placer in [(MOVING, SORTER), (UNDOING, OWNER)]),
     scene("landed, and the target became an archive", MOVING, [new(ARCHIVE, 2)],
-          "DRAGGED_ON CARRIED_TO_NEW_ROLE UNTOUCHED", SETTLED, {"move": tried(Stage.SENT, LOST_JUNK)},
+          "DRAGGED_ON CARRIED_TO_NEW_ROLE UNTOUCHED", DONE, {"move": tried(Stage.SENT, LOST_JUNK)},
           landed=LOST_JUNK, place=ARCHIVE, placed_by=SORTER),
     owner_first("dragged before the move", tried(Stage.SENT), new(ARCHIVE)),
     owner_first("dragged as it was refused", tried(Stage.REFUSED, grew=True), new(ARCHIVE)),
@@ -246,21 +246,21 @@ MOVES = [
     owner_first("its resent copy is withdrawn", WITHDRAWN._replace(unanswered=1), new(ARCHIVE)),
     owner_first("its copy is withdrawn beside the owner's", WITHDRAWN, new(JUNK, 8)),
     scene("withdrawn from a folder that is lost", FLYING, [new(LOST_JUNK), new(ARCHIVE)], "OWNER_FIRST PUT_AWAY UNTOUCHED",
-          SETTLED, {"move": tried(Stage.WITHDRAWN, LOST_JUNK, copy_uid=7)}, place=ARCHIVE, placed_by=OWNER, acted=True,
+          DONE, {"move": tried(Stage.WITHDRAWN, LOST_JUNK, copy_uid=7)}, place=ARCHIVE, placed_by=OWNER, acted=True,
           drag=(INBOX, ARCHIVE), before=was(INBOX)),
     scene("refused, and read meanwhile", MOVING, [old(INBOX, flags=SEEN)], "NOT_MOVED READ", RESTING,
           {"move": tried(Stage.REFUSED)}, flags=SEEN, acted=True),
     scene("in neither folder", FLYING, [], "MISSING", SAME, {"move": ACCEPTED}),
     scene("withdrawn, and then deleted", FLYING, [old(INBOX, flags=DELETED)], "MISSING", SAME, {"move": WITHDRAWN}),
 
-    *(scene(name, FLYING, [old(INBOX), new(other)], "CALLED_OFF " + handling, SETTLED, {"move": move})
+    *(scene(name, FLYING, [old(INBOX), new(other)], "CALLED_OFF " + handling, DONE, {"move": move})
       for name, move, other, handling in [
           ("the copy is thrown away", COPY, TRASH, "IN_HAND"),
           ("a copy of doubtful origin", tried(Stage.SENT, grew=True), ARCHIVE, "UNTOUCHED"),
           ("a copy that came too late", tried(Stage.OVERDUE), ARCHIVE, "UNTOUCHED"),
       ]),
     scene("called off in a renumbered inbox", FLYING, [new(NEW_INBOX, 2), new(TRASH)], "CALLED_OFF IN_HAND",
-          SETTLED, {"move": COPY, "place": LOST_INBOX}, place=NEW_INBOX, pending=[new(TRASH)]),
+          DONE, {"move": COPY, "place": LOST_INBOX}, place=NEW_INBOX, pending=[new(TRASH)]),
     scene("no answer", FLYING, [old(INBOX)], "ANSWER_LOST", SAME, {"move": tried(Stage.SENT)},
           stage=Stage.UNANSWERED, since=NOW, unanswered=1, look_again=True),
     *(scene(f"no answer for {seconds} s", FLYING, [old(INBOX, flags=SEEN)], "ANSWER_AWAITED", SAME,
@@ -293,20 +293,20 @@ def drags(name, phases, left, copy, lesson, *others, by=DELIVERY, **given):
     outcome = {key: value for key, value in outcome.items() if value != unchanged[key]}
     if given.get("forgotten"):
         outcome["forgotten"] = False
-    return scene(name, phases, [*others, copy], "DRAGGED", SETTLED, {"place": left, "placed_by": by, **given},
+    return scene(name, phases, [*others, copy], "DRAGGED", DONE, {"place": left, "placed_by": by, **given},
                  acted=True, drag=(left, copy.folder), before=was(left, by, given.get("label")), **outcome)
 
 
-def tidies(name, left, copy, phase, lesson=None, phases=SETTLED, **given):
+def tidies(name, left, copy, phase, lesson=None, phases=DONE, **given):
     outcome = {"lesson": lesson, "flags": copy.flags}
     return scene(name, phases, [copy], "TIDIED", phase, {"place": left, "tidied": {(left, copy.folder)}, **given},
                  place=copy.folder, placed_by=OWNER, acted=True, tidied=True, before=was(left),
                  **{key: value for key, value in outcome.items() if value})
 
 
-def tidies_back(name, earlier, current, phases=SETTLED, forgotten=False, **outcome):
+def tidies_back(name, earlier, current, phases=DONE, forgotten=False, **outcome):
     given = {"place": JUNK, "placed_by": OWNER, "label": current, "label_date": 2, "forgotten": forgotten}
-    return scene(name, phases, [new(INBOX, flags=SEEN)], "TIDIED_BACK", SETTLED,
+    return scene(name, phases, [new(INBOX, flags=SEEN)], "TIDIED_BACK", DONE,
                  {**given, "tidied": {(JUNK, INBOX)}, "purged": {(JUNK, INBOX)}, "before": was(INBOX, HISTORY, earlier, 1)},
                  place=INBOX, placed_by=HISTORY, flags=SEEN, acted=True, tidied=True,
                  before=was(JUNK, OWNER, current, 2), **outcome)
@@ -316,9 +316,9 @@ SPAM_NOW, GOOD_NOW = ("spam", "drag", NOW), ("good", "drag", NOW)
 PLACES = [
     scene("untouched", PRESENT, [old(INBOX, flags=Flag.NOT_JUNK), new(ARCHIVE), new(INBOX)],
           "STAYED UNTOUCHED", SAME, flags=Flag.NOT_JUNK),
-    scene("undeleted", GONE, [old(INBOX)], "STAYED UNTOUCHED", SETTLED),
-    scene("archived on Gmail", SETTLED, [old(ALL), old(BILLS)], "STAYED UNTOUCHED", SAME, {"place": ALL}),
-    *(scene(name, SETTLED, [old(place), new(other)], "STAYED IN_HAND", SAME, {"place": place, "labels": labels})
+    scene("undeleted", GONE, [old(INBOX)], "STAYED UNTOUCHED", DONE),
+    scene("archived on Gmail", DONE, [old(ALL), old(BILLS)], "STAYED UNTOUCHED", SAME, {"place": ALL}),
+    *(scene(name, DONE, [old(place), new(other)], "STAYED IN_HAND", SAME, {"place": place, "labels": labels})
       for name, place, other, labels in [
           ("copied to the inbox", UNSURE, INBOX, False),
           ("given a second label", UNSURE, BILLS, True),
@@ -326,7 +326,7 @@ PLACES = [
       ]),
     scene("a slow attempt is carried out", PLACED, [old(JUNK), new(JUNK), new(ARCHIVE)], "DOUBLED", SAME,
           {"place": JUNK, "resent_uid": 5}, expunge=(old(JUNK), new(JUNK)), look_again=True),
-    *(scene(name, SETTLED, [old(JUNK), *others], "STAYED UNTOUCHED", SAME, {"place": JUNK, **given})
+    *(scene(name, DONE, [old(JUNK), *others], "STAYED UNTOUCHED", SAME, {"place": JUNK, **given})
       for name, others, given in [
           ("resent, and copied", [new(ARCHIVE)], {"resent_uid": 5}),
           ("a double that cannot be checked", [new(JUNK)], {"resent_uid": 5, "unreadable": {"Junk"}}),
@@ -337,60 +337,60 @@ PLACES = [
           {"place": LOST_INBOX}, place=NEW_INBOX, uid=7),
     scene("renamed", {TO_JUDGE, *AT_REST}, [new(RENAMED_BILLS, 2)], "CARRIED UNTOUCHED", SAME,
           {"place": LOST_BILLS, "resent_uid": 5}, place=RENAMED_BILLS, resent_uid=0),
-    scene("back with its folder", GONE, [new(RENAMED_BILLS, 2)], "CARRIED UNTOUCHED", SETTLED,
+    scene("back with its folder", GONE, [new(RENAMED_BILLS, 2)], "CARRIED UNTOUCHED", DONE,
           {"place": LOST_BILLS}, place=RENAMED_BILLS),
-    scene("Junk becomes an archive", PLACED, [new(LIMBO, 2)], "CARRIED_TO_NEW_ROLE UNTOUCHED", SETTLED,
+    scene("Junk becomes an archive", PLACED, [new(LIMBO, 2)], "CARRIED_TO_NEW_ROLE UNTOUCHED", DONE,
           {"place": LOST_JUNK}, place=LIMBO),
     scene("a new UID", AT_REST, [new(JUNK)], "REPLACED UNTOUCHED", SAME, {"place": JUNK}),
-    scene("a new UID before the verdict", TO_JUDGE, [new(INBOX)], "REPLACED UNTOUCHED", SETTLED,
+    scene("a new UID before the verdict", TO_JUDGE, [new(INBOX)], "REPLACED UNTOUCHED", DONE,
           left_alone=Says("rescued")),
-    scene("a new UID before the move", FLYING, [new(INBOX)], "REPLACED UNTOUCHED", SETTLED),
+    scene("a new UID before the move", FLYING, [new(INBOX)], "REPLACED UNTOUCHED", DONE),
 
     scene("deleted", PLACED, [old(INBOX, flags=DELETED), old(TRASH), new(SENT)], "DELETED", GONE),
     scene("thrown away", PLACED, [new(TRASH), old(ALL), new(LIMBO)], "TRASHED", GONE, acted=True),
-    scene("the other of two", PLACED, [old(JUNK), old(BILLS, flags=SEEN)], "OTHER_COPY_LEFT", SETTLED,
+    scene("the other of two", PLACED, [old(JUNK), old(BILLS, flags=SEEN)], "OTHER_COPY_LEFT", DONE,
           place=BILLS, placed_by=OWNER, flags=SEEN),
     scene("a filter", PLACED, [new(JUNK, flags=Flag.JUNK, at=ARRIVED + 9)], "FILTERED", RESTING,
           place=JUNK, flags=Flag.JUNK),
-    scene("a purge", PLACED, [new(LIMBO, flags=SEEN)], "PURGED", SETTLED,
+    scene("a purge", PLACED, [new(LIMBO, flags=SEEN)], "PURGED", DONE,
           {"place": JUNK, "purged": {(JUNK, LIMBO)}, "tidied": {(JUNK, LIMBO)}},
           place=LIMBO, placed_by=PURGE, flags=SEEN, forgotten=True),
 
     drags("junked", PLACED, INBOX, new(JUNK, at=ARRIVED + 10), SPAM_NOW, forgotten=False),
-    drags("junked, and the server keeps the source", SETTLED, INBOX, new(JUNK), SPAM_NOW, new(LIMBO)),
-    drags("rescued after a copy went to Trash", SETTLED, JUNK, new(ARCHIVE), GOOD_NOW, new(TRASH, at=NOW - 1)),
-    drags("read and junked at once", SETTLED, INBOX, new(JUNK, flags=SEEN, at=ARRIVED), SPAM_NOW),
-    drags("rescued and junked at once", SETTLED, INBOX, new(JUNK, at=ARRIVED), SPAM_NOW, by=OWNER),
-    drags("filed at once", SETTLED, INBOX, new(BILLS, at=ARRIVED), ("Bills", "drag", ARRIVED)),
-    drags("junked again", SETTLED, INBOX, new(JUNK), None, label=spam(Source.DRAG)),
-    drags("junked after forget", SETTLED, INBOX, new(JUNK), SPAM_NOW, forgotten=True),
+    drags("junked, and the server keeps the source", DONE, INBOX, new(JUNK), SPAM_NOW, new(LIMBO)),
+    drags("rescued after a copy went to Trash", DONE, JUNK, new(ARCHIVE), GOOD_NOW, new(TRASH, at=NOW - 1)),
+    drags("read and junked at once", DONE, INBOX, new(JUNK, flags=SEEN, at=ARRIVED), SPAM_NOW),
+    drags("rescued and junked at once", DONE, INBOX, new(JUNK, at=ARRIVED), SPAM_NOW, by=OWNER),
+    drags("filed at once", DONE, INBOX, new(BILLS, at=ARRIVED), ("Bills", "drag", ARRIVED)),
+    drags("junked again", DONE, INBOX, new(JUNK), None, label=spam(Source.DRAG)),
+    drags("junked after forget", DONE, INBOX, new(JUNK), SPAM_NOW, forgotten=True),
     drags("back from Trash", GONE, JUNK, new(JUNK), SPAM_NOW),
-    drags("rescued", SETTLED, JUNK, new(INBOX), GOOD_NOW, old(BILLS), new(ARCHIVE, at=NOW - 1)),
-    drags("one is dragged back", SETTLED, JUNK, new(INBOX), GOOD_NOW, before=was(INBOX)),
-    drags("rescued from Unsure", SETTLED, UNSURE, new(ARCHIVE), GOOD_NOW, new(ALL, at=NOW + 1)),
-    drags("rescued to Gmail's archive", SETTLED, JUNK, old(ALL), GOOD_NOW),
-    drags("rescued by a label", SETTLED, UNSURE, new(INBOX), GOOD_NOW, old(UNSURE), labels=True),
-    drags("labelled in the archive", SETTLED, ALL, new(BILLS), ("Bills", "drag", ARRIVED), old(ALL)),
-    drags("unfiled", SETTLED, BILLS, new(INBOX), ("good", "drag", ARRIVED)),
-    drags("dragged to a new folder", SETTLED, INBOX, new(BILLS, 2), ("Bills", "drag", ARRIVED)),
-    drags("dragged from a deleted folder", SETTLED, LOST_BILLS, new(JUNK), SPAM_NOW),
-    drags("dragged as all is renumbered", SETTLED, LOST_BILLS, new(replace(JUNK, renumbered=True), 2), SPAM_NOW),
+    drags("rescued", DONE, JUNK, new(INBOX), GOOD_NOW, old(BILLS), new(ARCHIVE, at=NOW - 1)),
+    drags("one is dragged back", DONE, JUNK, new(INBOX), GOOD_NOW, before=was(INBOX)),
+    drags("rescued from Unsure", DONE, UNSURE, new(ARCHIVE), GOOD_NOW, new(ALL, at=NOW + 1)),
+    drags("rescued to Gmail's archive", DONE, JUNK, old(ALL), GOOD_NOW),
+    drags("rescued by a label", DONE, UNSURE, new(INBOX), GOOD_NOW, old(UNSURE), labels=True),
+    drags("labelled in the archive", DONE, ALL, new(BILLS), ("Bills", "drag", ARRIVED), old(ALL)),
+    drags("unfiled", DONE, BILLS, new(INBOX), ("good", "drag", ARRIVED)),
+    drags("dragged to a new folder", DONE, INBOX, new(BILLS, 2), ("Bills", "drag", ARRIVED)),
+    drags("dragged from a deleted folder", DONE, LOST_BILLS, new(JUNK), SPAM_NOW),
+    drags("dragged as all is renumbered", DONE, LOST_BILLS, new(replace(JUNK, renumbered=True), 2), SPAM_NOW),
     scene("put away", PLACED, [new(ARCHIVE, flags=SEEN)], "PUT_AWAY IN_HAND", RESTING, {"flags": SEEN},
           place=ARCHIVE, placed_by=OWNER, acted=True, drag=(INBOX, ARCHIVE), before=was(INBOX)),
-    scene("put away after forget", SETTLED, [new(ARCHIVE, flags=SEEN)], "PUT_AWAY TOUCHED", SETTLED,
+    scene("put away after forget", DONE, [new(ARCHIVE, flags=SEEN)], "PUT_AWAY TOUCHED", DONE,
           {"forgotten": True}, place=ARCHIVE, placed_by=OWNER, acted=True, drag=(INBOX, ARCHIVE),
           before=was(INBOX), flags=SEEN),
-    scene("from Junk to Unsure", SETTLED, [new(UNSURE)], "PUT_AWAY UNTOUCHED", SETTLED, {"place": JUNK},
+    scene("from Junk to Unsure", DONE, [new(UNSURE)], "PUT_AWAY UNTOUCHED", DONE, {"place": JUNK},
           place=UNSURE, placed_by=OWNER, acted=True, drag=(JUNK, UNSURE), before=was(JUNK)),
-    scene("read and put in Unsure", SETTLED, [new(UNSURE, flags=SEEN)], "PUT_AWAY TOUCHED", SETTLED,
+    scene("read and put in Unsure", DONE, [new(UNSURE, flags=SEEN)], "PUT_AWAY TOUCHED", DONE,
           place=UNSURE, placed_by=OWNER, acted=True, drag=(INBOX, UNSURE), before=was(INBOX), flags=SEEN),
 
     tidies("much is junked", INBOX, new(JUNK, flags=SEEN), RESTING, ("spam", "history", ARRIVED), PLACED),
-    tidies("much is archived", INBOX, new(ARCHIVE), SETTLED),
-    tidies("much is junked after forget", INBOX, new(JUNK), SETTLED, forgotten=True),
-    tidies("much is junked against its keyword", INBOX, new(JUNK, flags=Flag.NOT_JUNK), SETTLED),
-    tidies("much goes on elsewhere", JUNK, new(INBOX), SETTLED, ("good", "history", ARRIVED), before=was(ARCHIVE)),
-    tidies("much returns from the archive", ARCHIVE, new(INBOX), SETTLED, before=was(INBOX)),
+    tidies("much is archived", INBOX, new(ARCHIVE), DONE),
+    tidies("much is junked after forget", INBOX, new(JUNK), DONE, forgotten=True),
+    tidies("much is junked against its keyword", INBOX, new(JUNK, flags=Flag.NOT_JUNK), DONE),
+    tidies("much goes on elsewhere", JUNK, new(INBOX), DONE, ("good", "history", ARRIVED), before=was(ARCHIVE)),
+    tidies("much returns from the archive", ARCHIVE, new(INBOX), DONE, before=was(INBOX)),
     tidies_back("an old lesson returns", good(Source.DRAG), spam(Source.HISTORY), PLACED, lesson=("good", "drag", 1)),
     tidies_back("there was no lesson", None, spam(Source.HISTORY), unlearn=True),
     tidies_back("there never was a lesson", None, None),
@@ -407,22 +407,22 @@ def handles(name, phases, flags, event, phase, *others, given=None, **outcome):
 
 NOT_JUNK, READ_FIRST, VALUED = Flag.NOT_JUNK, Says("read"), ("good", "flag", NOW)
 HANDLING = [
-    handles("being moved", TO_JUDGE, NOT_JUNK, "IN_HAND", SETTLED, new(JUNK), left_alone=Says("moving")),
-    handles("being moved", MOVING, NOT_JUNK, "IN_HAND", SETTLED, new(JUNK)),
+    handles("being moved", TO_JUDGE, NOT_JUNK, "IN_HAND", DONE, new(JUNK), left_alone=Says("moving")),
+    handles("being moved", MOVING, NOT_JUNK, "IN_HAND", DONE, new(JUNK)),
     handles("read earlier", {UNDOING, *AT_REST}, SEEN | NOT_JUNK, "IN_HAND", SAME, given={"flags": SEEN}),
-    handles("read after forget", TO_JUDGE, SEEN, "TOUCHED", SETTLED, given={"forgotten": True}, acted=True,
+    handles("read after forget", TO_JUDGE, SEEN, "TOUCHED", DONE, given={"forgotten": True}, acted=True,
             left_alone=READ_FIRST),
-    handles("read after forget", MOVING, SEEN, "TOUCHED", SETTLED, given={"forgotten": True}, acted=True),
+    handles("read after forget", MOVING, SEEN, "TOUCHED", DONE, given={"forgotten": True}, acted=True),
     handles("flagged in Junk", {UNDOING, *AT_REST}, FLAGGED, "TOUCHED", SAME, given={"place": JUNK}, acted=True),
-    *(handles(f"flagged after a {source}", SETTLED, FLAGGED, "TOUCHED", SAME, given={"label": good(source)}, acted=True)
+    *(handles(f"flagged after a {source}", DONE, FLAGGED, "TOUCHED", SAME, given={"label": good(source)}, acted=True)
       for source in (Source.DRAG, Source.FLAG)),
     handles("read", TO_JUDGE, SEEN, "READ", RESTING, acted=True, left_alone=READ_FIRST),
     handles("read", {MOVING, *AT_REST}, SEEN, "READ", RESTING, acted=True),
     handles("read", UNDOING, SEEN, "READ", SAME, acted=True),
-    handles("flagged", TO_JUDGE, FLAGGED, "VALUED", SETTLED, acted=True, lesson=VALUED, left_alone=READ_FIRST),
-    handles("flagged", {MOVING, *AT_REST}, FLAGGED, "VALUED", SETTLED, acted=True, lesson=VALUED),
+    handles("flagged", TO_JUDGE, FLAGGED, "VALUED", DONE, acted=True, lesson=VALUED, left_alone=READ_FIRST),
+    handles("flagged", {MOVING, *AT_REST}, FLAGGED, "VALUED", DONE, acted=True, lesson=VALUED),
     handles("flagged", UNDOING, FLAGGED, "VALUED", SAME, acted=True, lesson=VALUED),
-    *(handles(f"flagged in {place.path} after {label}", SETTLED, FLAGGED, "VALUED", SETTLED,
+    *(handles(f"flagged in {place.path} after {label}", DONE, FLAGGED, "VALUED", DONE,
               given={"place": place, "label": label}, acted=True, lesson=(category, "flag", NOW))
       for place, label, category in [
           (ARCHIVE, good(Source.HISTORY, "Bills"), "Bills"),
@@ -431,14 +431,14 @@ HANDLING = [
           (ARCHIVE, None, "good"),
       ]),
     handles("marked as junk", {TO_JUDGE, *FLYING}, Flag.JUNK, "UNTOUCHED", SAME),
-    handles("read and marked", TO_JUDGE, SEEN | Flag.JUNK, "DISPUTED", SETTLED, left_alone=READ_FIRST),
-    handles("read and marked", MOVING, SEEN | Flag.JUNK, "DISPUTED", SETTLED),
+    handles("read and marked", TO_JUDGE, SEEN | Flag.JUNK, "DISPUTED", DONE, left_alone=READ_FIRST),
+    handles("read and marked", MOVING, SEEN | Flag.JUNK, "DISPUTED", DONE),
     handles("read and marked", UNDOING, SEEN | Flag.JUNK, "DISPUTED", SAME),
-    handles("learned, and then marked", AT_REST, Flag.JUNK, "DISPUTED", SETTLED,
+    handles("learned, and then marked", AT_REST, Flag.JUNK, "DISPUTED", DONE,
             given={"label": good(Source.SILENCE)}, unlearn=True),
-    handles("marked as good in Junk", SETTLED, NOT_JUNK, "DISPUTED", SETTLED,
+    handles("marked as good in Junk", DONE, NOT_JUNK, "DISPUTED", DONE,
             given={"place": JUNK, "label": spam(Source.HISTORY)}, unlearn=True),
-    *(handles(f"marked after {label}", SETTLED, Flag.JUNK, "DISPUTED", SETTLED, given={"label": label})
+    *(handles(f"marked after {label}", DONE, Flag.JUNK, "DISPUTED", DONE, given={"label": label})
       for label in (good(Source.DRAG), spam(Source.HISTORY))),
 ]
 # fmt: on
@@ -487,5 +487,5 @@ def test_every_event_has_a_row_and_no_two_rows_compete():
 
 
 def test_the_store_is_given_the_rows_of_one_event():
-    assert phase_changes(Happened.BACKLOG_ASKED) == {RESTING: TO_JUDGE, SETTLED: TO_JUDGE}
+    assert phase_changes(Happened.BACKLOG_ASKED) == {RESTING: TO_JUDGE, DONE: TO_JUDGE}
     assert phase_changes(Happened.MISSING) == {}

@@ -12,8 +12,7 @@ from pathlib import Path
 
 from oauthlib.oauth2 import OAuth2Error, WebApplicationClient
 
-from mailsorter import private
-from mailsorter.config import Account
+from mailsorter.config import Account, private
 from mailsorter.config.places import command_line
 from mailsorter.errors import AccountError, ConnectionLost, LoginRefused
 from mailsorter.imap.oauth.endpoint import Refusal, Reply, client_secret, post, settings_of

@@ -2,24 +2,25 @@
 
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role
-from mailsorter.sorting.unread import settle_unread
-from mailsorter.sorting.work import Reading, Work
-from mailsorter.store.records import LEFT_ALONE, Action, Folder, Label, Message
+from mailsorter.sorting.unread import learn_unread
+from mailsorter.sorting.work import Downloaded, Work
+from mailsorter.store.entries import LEFT_ALONE, Action
 from mailsorter.tracking.lessons import label_of
+from mailsorter.tracking.records import Folder, Label, Message
 
 AT_ONCE = 1000  # "Mark all as read" must not make it download a whole archive.
 
 
-def settle(work: Work) -> None:
+def learn_from_silence(work: Work) -> None:
     folders, facts = work.store.folders, work.store.facts
     long_enough = work.now - work.account.settle_time
-    _settle(work, [folder for folder in folders.present() if folder.role.is_kept], long_enough)
+    _learn_in(work, [folder for folder in folders.present() if folder.role.is_kept], long_enough)
     # Spam alone would tilt the model, so it waits until some good mail has been learned too.
-    _settle(work, folders.present(Role.SPAM), min(long_enough, facts.last_good_lesson))
-    settle_unread(work)
+    _learn_in(work, folders.present(Role.SPAM), min(long_enough, facts.last_good_lesson))
+    learn_unread(work)
 
 
-def _settle(work: Work, places: list[Folder], since: float) -> None:
+def _learn_in(work: Work, places: list[Folder], since: float) -> None:
     store, acts = work.store, work.store.facts.acts
     rested = store.messages.rested(places, since, acts, AT_ONCE)
     if not rested:
@@ -29,17 +30,17 @@ def _settle(work: Work, places: list[Folder], since: float) -> None:
     agreed = [
         (r, labels[r.message.id]) for r in readings if _may_teach(work, r, labels[r.message.id])
     ]
-    events = [r.event(work.now, Action.LEARNED, label.category, LEFT_ALONE) for r, label in agreed]
+    entries = [r.entry(work.now, Action.LEARNED, label.category, LEFT_ALONE) for r, label in agreed]
     with store.transaction():
         store.messages.end_rest(places, since, acts)
         store.messages.mark_agreed(reading.message for reading, _ in agreed)
         work.learner.teach([r.taught_as(label, r.message.arrived) for r, label in agreed])
         if any(not label.spam for _, label in agreed):
             store.facts.last_good_lesson = work.now
-        for event in events:
-            store.events.add(event)
-    for event in events:
-        work.announce(event)
+        for entry in entries:
+            store.log.add(entry)
+    for entry in entries:
+        work.announce(entry)
 
 
 def _silent_label(message: Message) -> Label | None:
@@ -56,7 +57,7 @@ def _silent_label(message: Message) -> Label | None:
     return label if label.spam or Flag.SEEN in copy.flags else None
 
 
-def _may_teach(work: Work, reading: Reading, label: Label) -> bool:
+def _may_teach(work: Work, reading: Downloaded, label: Label) -> bool:
     rules, store, headers = work.rules, work.store, reading.headers
     if label.spam and rules.is_trusted(headers):
         return False

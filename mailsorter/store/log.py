@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from mailsorter.policy.verdict import Outcome, Rule
-from mailsorter.store.records import Action, Event
+from mailsorter.store.entries import Action, LogEntry
 
-EVENT_LIMIT = 20_000
+ENTRY_LIMIT = 20_000
 
 
 class Row(NamedTuple):
-    """An event as it is stored, which is several times quicker to look through."""
+    """An entry as it is stored, which is several times quicker to look through."""
 
     id: int
     time: float
@@ -31,8 +31,8 @@ class Row(NamedTuple):
     rule: str | None
     odds: float | None
 
-    def as_event(self) -> Event:
-        return Event(
+    def as_entry(self) -> LogEntry:
+        return LogEntry(
             self.time, Action(self.action), self.key, self.sender, self.subject, self.folder,
             self.reason, Outcome(self.outcome) if self.outcome else None, self.score,
             json.loads(self.folder_odds), bool(self.corrected), self.id,
@@ -40,20 +40,20 @@ class Row(NamedTuple):
         )  # fmt: skip
 
 
-class Events:
+class Log:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._sql = database.execute
 
-    def add(self, event: Event) -> int:
+    def add(self, entry: LogEntry) -> int:
         added = self._sql(
             "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
-            (event.time, event.action, event.key, event.sender, event.subject, event.folder,
-             event.reason, event.outcome, event.score, json.dumps(event.folder_odds),
-             event.rule, event.odds),
+            (entry.time, entry.action, entry.key, entry.sender, entry.subject, entry.folder,
+             entry.reason, entry.outcome, entry.score, json.dumps(entry.folder_odds),
+             entry.rule, entry.odds),
         )  # fmt: skip
         return added.lastrowid or 0
 
-    def conclude(self, id: int, action: Action, folder: str) -> Event | None:
+    def conclude(self, id: int, action: Action, folder: str) -> LogEntry | None:
         """Say how a move ended."""
         self._sql("UPDATE events SET action = ?, folder = ? WHERE id = ?", (action, folder, id))
         return self.get(id)
@@ -61,22 +61,22 @@ class Events:
     def mark_corrected(self, id: int, corrected: bool) -> None:
         self._sql("UPDATE events SET corrected = ? WHERE id = ?", (corrected, id))
 
-    def get(self, id: int) -> Event | None:
+    def get(self, id: int) -> LogEntry | None:
         return next(self._read("id = ?", id), None)
 
-    def verdict_on(self, key: bytes) -> Event | None:
+    def verdict_on(self, key: bytes) -> LogEntry | None:
         return next(self._read("key = ? AND outcome IS NOT NULL", key), None)
 
-    def about(self, key: bytes) -> list[Event]:
+    def about(self, key: bytes) -> list[LogEntry]:
         return list(self._read("key = ?", key))[::-1]
 
-    def newest_first(self, since: float = 0) -> Iterator[Event]:
+    def newest_first(self, since: float = 0) -> Iterator[LogEntry]:
         return self._read("time BETWEEN ? AND ?", *_period(since))
 
-    def search(self, since: float, wanted: Callable[[Row], bool]) -> Iterator[Event]:
+    def search(self, since: float, wanted: Callable[[Row], bool]) -> Iterator[LogEntry]:
         """Newest first."""
         return map(
-            Row.as_event, filter(wanted, self._rows("time BETWEEN ? AND ?", *_period(since)))
+            Row.as_entry, filter(wanted, self._rows("time BETWEEN ? AND ?", *_period(since)))
         )
 
     def verdict_totals(self, since: float) -> list[tuple[Outcome, int, int]]:
@@ -89,10 +89,10 @@ class Events:
         return [(Outcome(outcome), count, corrected) for outcome, count, corrected in rows]
 
     def trim(self) -> None:
-        self._sql("DELETE FROM events WHERE id <= (SELECT max(id) FROM events) - ?", (EVENT_LIMIT,))
+        self._sql("DELETE FROM events WHERE id <= (SELECT max(id) FROM events) - ?", (ENTRY_LIMIT,))
 
-    def _read(self, condition: str, *values: Any) -> Iterator[Event]:
-        return map(Row.as_event, self._rows(condition, *values))
+    def _read(self, condition: str, *values: Any) -> Iterator[LogEntry]:
+        return map(Row.as_entry, self._rows(condition, *values))
 
     def _rows(self, condition: str, *values: Any) -> Iterator[Row]:
         query = f"SELECT * FROM events WHERE {condition} ORDER BY id DESC"

@@ -1,31 +1,17 @@
-"""The entries of the log. The records of messages and folders come from `tracking`."""
+"""The entries of the log."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from hashlib import blake2b
 
 from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.text import odds_in_words
-from mailsorter.tracking.records import Folder, Label, Message, Move, Placer
-
-__all__ = [
-    "LEFT_ALONE",
-    "Action",
-    "Event",
-    "Folder",
-    "Label",
-    "Message",
-    "Move",
-    "Placer",
-    "id_hash",
-]
 
 LEFT_ALONE = "left alone"  # the reason of a lesson from silence
 
 
 class Action(StrEnum):
-    KEPT = "kept"
+    STAYED = "kept"
     MOVING = "moving"
     MOVED = "moved"
     UNDONE = "undone"
@@ -34,7 +20,7 @@ class Action(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
+class LogEntry:
     time: float
     action: Action
     key: bytes
@@ -65,7 +51,7 @@ class Event:
     @property
     def deed(self) -> str:
         verb = {
-            Action.KEPT: "left in",
+            Action.STAYED: "left in",
             Action.MOVING: "to be moved to",
             Action.MOVED: "moved to",
             Action.UNDONE: "put back in",
@@ -83,7 +69,3 @@ class Event:
         """One line. It holds text from mail, so make it printable before it is shown."""
         mail = f' from {self.sender or "no sender"}, "{self.subject}"' if self.key else ""
         return self.deed + mail
-
-
-def id_hash(message_id: str) -> int:
-    return int.from_bytes(blake2b(message_id.encode(), digest_size=8).digest(), signed=True)
