@@ -48,7 +48,8 @@ def main():
     asked = rig.arguments(__doc__, messages=200_000, big="INBOX")
     mail = rig.corpus_mail(asked.corpus)
     with rig.dovecot() as (server, folder), closing(Owner(server)) as owner, Proxy(server) as proxy:
-        sorter, spam = Sorter(folder, owner, port=proxy.port), rig.endless(mail, spam=True)
+        sorter = Sorter(folder, owner, port=proxy.port, bulk_folder="Later")
+        spam = rig.endless(mail, spam=True)
         build(owner, mail, asked.messages, asked.big)
         first_run(owner, sorter, proxy, spam)
         one_pass("nothing new", sorter, proxy)
@@ -58,6 +59,7 @@ def main():
         owner.imap.move([77], "Junk")
         one_pass("a drag of the 77th oldest", sorter, proxy)
         assert len(sorter.lessons(source="drag")) == 1
+        rig.time_calls(sorter, "senders", "status", "log")
 
 
 if __name__ == "__main__":

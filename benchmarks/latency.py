@@ -8,6 +8,15 @@ from tests.owner import Owner
 from tests.servers import Proxy
 from tests.sorter import Sorter
 
+EVERYTHING = {
+    "file_into": ["Filed/*"],
+    "bulk_folder": "Later",
+    "rules": [{"from": f"sender{n}.example", "folder": "Filed/0"} for n in range(100)],
+    "allow": ["friends.example"],
+    "block": ["pest.example"],
+    "digest": "daily",
+}
+
 
 class Stopwatch(Proxy):
     def __init__(self, server):
@@ -27,7 +36,7 @@ class Stopwatch(Proxy):
 
 def measure(server, folder, mail, folders, asked):
     with closing(Owner(server)) as owner, Stopwatch(server) as proxy:
-        settings = {"file_into": ["Filed/*"]} if folders else {}
+        settings = EVERYTHING if folders else {}
         sorter = Sorter(folder / owner.user.login, owner, **settings)
         good, spam = rig.endless(mail, spam=False), rig.endless(mail, spam=True)
         for number in range(folders):
@@ -54,10 +63,10 @@ def measure(server, folder, mail, folders, asked):
 
 
 def main():
-    asked = rig.arguments(__doc__, messages=60, idle=120)
+    asked = rig.arguments(__doc__, messages=60, idle=60)
     mail = rig.corpus_mail(asked.corpus)
     with rig.dovecot() as (server, folder):
-        for folders in (0, 100):
+        for folders in (0, 20, 100):
             measure(server, folder, mail, folders, asked)
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import re
 import subprocess
 import tempfile
@@ -83,6 +84,17 @@ def cost_of(command, **options):
         assert done.returncode in verdicts, done.stderr.decode()[-2000:]
         user, system, kilobytes = map(float, result.read().split())
     return Cost(seconds, user + system, kilobytes / 1024)
+
+
+def time_calls(sorter, *calls):
+    """Print the best of five. As in an installed package, the modules are compiled only once."""
+    environment = os.environ | {"PYTHONPYCACHEPREFIX": str(sorter.folder / "compiled")}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    for call in calls:
+        best = min(cost_of(sorter.call(*call.split()), env=environment) for _ in range(5))
+        print(
+            f"{call}: {best.seconds * 1000:.0f} ms, {best.cpu:.2f} s of CPU, {best.megabytes:.0f} MB"
+        )
 
 
 def megabytes_of(process, kind="VmRSS"):

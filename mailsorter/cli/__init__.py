@@ -105,11 +105,12 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # Subjects come in scripts that a locale may lack.
         sys.stdout.reconfigure(errors="backslashreplace")
-    gc.set_threshold(20_000)  # At 700, it keeps searching modules and batches that are in use.
+    # At the default of 700, the collector spends its time on modules and batches still in use.
+    gc.set_threshold(20_000)
     try:
         cli(prog_name="mailsorter")
     finally:
         with suppress(OSError):  # A failed write has been reported. Python would try it again.
             if sys.stdout:
                 sys.stdout.close()
-        gc.freeze()  # This spares a last search, for memory that is about to be given up anyway.
+        gc.freeze()  # This skips the last garbage collection, which only slows the exit.

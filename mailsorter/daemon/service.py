@@ -85,7 +85,7 @@ class Daemon:
             self._timers[name] = Timer(self._scheduler, task, every=every, first_in=every)
 
     def _apply(self, config: Config) -> None:
-        """All of it or, if it raises, none of it."""
+        """Take up a config whole. If this raises, the old one still stands."""
         users = self._census.take(config)
         with self._watchers.changing_to(users.accounts):
             self._serve_metrics(config.metrics)

@@ -104,7 +104,9 @@ class Watcher(threading.Thread):
                 can_idle = can_idle and work.session.has("IDLE") and self._idle(work)
                 if not can_idle:
                     self._sleep(None)
-                self._errors = 0  # Only now: a server that drops every IDLE is backed off from too.
+                self._errors = (
+                    0  # Not earlier, or a server that drops every IDLE would get no pause.
+                )
 
     def _run_pass(self) -> Work:
         # The pass serves any wake-up that came while it was queueing.

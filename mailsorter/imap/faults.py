@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 PAUSES = (0, 0, 60, 240, 900, 3600, 6 * 3600)
 AFTER_HANG_UP = 2
 OUTAGE = 3600
-FORGOTTEN_AFTER = 2 * 86400  # By then nothing has wanted the spot for days, so it has gone.
+FORGOTTEN_AFTER = 2 * 86400  # A spot that has not been tried for this long has gone.
 
 
 class Spot(NamedTuple):

@@ -83,7 +83,7 @@ class Link:
             raise FolderError(HANGS_UP)
 
     def guarded(self, spot: Spot, ask: Callable[[], Answer]) -> Answer:
-        """For what is safe to ask twice. One hang-up may be chance, but a second is a fault."""
+        """Run a request that is safe to repeat. After a second hang-up, its spot is a fault."""
         self.refuse_if_paused(spot)
         for _ in range(1 if spot in self.faults.known else 2):
             try:

@@ -100,7 +100,9 @@ class Session:
     def open(self, name: str, *, writable: bool = False) -> Status:
         link = self._link
         link.opened, self.mail_announced = None, False
-        if name == INBOX:  # Nothing can be done without it, so it is never passed over.
+        if (
+            name == INBOX
+        ):  # Nothing can be done without the inbox, so a fault there never pauses it.
             with essential(link.account.host):
                 return link.open(name, writable)
         return link.guarded(Spot("SELECT", name), partial(link.open, name, writable))

@@ -55,7 +55,7 @@ def _settles(work: Work, reading: Downloaded, drag: Drag) -> bool:
 
 
 def _is_forgiven(work: Work, reading: Downloaded, origin: Origin, drag: Drag) -> bool:
-    """Note a drag of a correspondent's mail. Returns whether trust outlasts a junking."""
+    """Note a drag of a correspondent's mail. Returns whether it is their second chance."""
     headers, contacts, junked = reading.headers, work.store.contacts, drag.reached.role is Role.SPAM
     if not (known := contacts.correspondent(origin.sender)) or not (junked or drag.is_rescue):
         return False

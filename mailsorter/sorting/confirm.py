@@ -81,7 +81,7 @@ def _remove(work: Work, folder: Folder, leftovers: list[tuple[Message, Leftover]
             session.add_flags(kept.uid, gained)
     _open(work, folder)
     session.mark_deleted(uids)
-    # A source that has gone by now was dragged away, and then it is the copy that is one too many.
+    # If the source has gone by now, the owner has dragged it, and our copy is the spare one.
     there = session.flags(uids)
     flagged = (m for m, one in leftovers if one.is_source and one.spare.uid in there)
     _note(work, ((message, Finding(Happened.SOURCE_FLAGGED)) for message in flagged))

@@ -86,6 +86,6 @@ class Surveyor:
         return crowds.Gap(sum(gap.size for gap in gaps), all(gap.emptied for gap in gaps))
 
     def _unshown(self, folder: Folder, since: int) -> int:
-        """How many UIDs it has used from that one on, and has no message for."""
+        """How many of a folder's UIDs, from this one on, belong to no message that is there."""
         shown = self._work.store.messages.copies_from(folder, since)
         return max(folder.status.uidnext - since - shown, 0)

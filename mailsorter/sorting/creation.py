@@ -31,7 +31,7 @@ def _create(work: Work, layout: Layout, path: str) -> bool:
         path if path.casefold().startswith(layout.parent.casefold()) else layout.parent + path
     ]
     if not (layout.parent or work.session.has("NAMESPACE")):
-        choices.append(f"{INBOX}/{path}")  # A server that does not say where may want it there.
+        choices.append(f"{INBOX}/{path}")  # A server with no NAMESPACE may want it under the inbox.
     for choice in choices:
         try:
             work.session.create(choice)

@@ -59,7 +59,9 @@ def follow_changes(work: Work) -> bool:
         if unfinished := [step for step in steps if step.look_again]:
             with work.store.transaction():
                 work.store.messages.save([s.message for s in unfinished], work.now, changed=True)
-        if not work.session.read_only:  # First, since learning gives the owner time to purge.
+        if (
+            not work.session.read_only
+        ):  # Before learning, which is slow enough for a copy to be purged.
             stale |= expunge(work, unfinished)
         _apply(work, [step for step in steps if not step.look_again])
     surveyor.finish()
@@ -86,7 +88,7 @@ def _apply(work: Work, steps: Sequence[Step]) -> None:
         if unlearned := [step.message.key for step in steps if step.unlearn]:
             work.learner.forget(unlearned)
         lessons = [r.taught_as(s.lesson, s.lesson_date) for s, r in taught if s.lesson]
-        if tidying:  # The other lessons were weighed against those that it replaces.
+        if tidying:  # The other lessons' weights depended on those that tidying has replaced.
             work.learner.weigh_all(lessons)
         else:
             work.learner.teach(lessons)
@@ -115,7 +117,7 @@ def _concluded(work: Work, step: Step) -> LogEntry | None:
 
 
 def _noted(work: Work, step: Step, reading: Downloaded) -> LogEntry | None:
-    """Only a single act says anything of a sender or of a verdict."""
+    """Log a drag or a flag. Tidying says nothing of a sender or of a verdict."""
     if step.tidied or not step.lesson:
         return None
     return note_act(work, reading, step.lesson, step.drag)

@@ -24,7 +24,7 @@ _MOST_USEFUL_FIRST = (Role.SPAM, Role.UNKNOWN, *(role for role in Role if role.i
 
 
 def identify_arrivals(work: Work, folder: Folder) -> None:
-    """Everything that a plan or a verdict cannot do without."""
+    """Read the headers of new copies, of sent mail, and of history that is yet to be learned."""
     unidentified = work.store.folders.unidentified
     uids = unidentified(folder, history=False, most=EVERYTHING)
     if _identify(work, folder, uids) < len(uids):

@@ -33,7 +33,7 @@ def screen(work: Work, layout: Layout, all_mail: Folder, touched: Collection[int
             (shown if labels.isdisjoint(ignored) else hidden).add(uid)
     except FolderError:
         if account.ignore or Role.IGNORED in account.roles.values():
-            raise  # Without those settings only drafts are at stake, and the rest is worth more.
+            raise  # With no ignored labels only drafts could be read, which is no reason to stop.
     return Screening(ignored, hidden, shown)
 
 

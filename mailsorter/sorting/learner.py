@@ -139,7 +139,7 @@ class Learner:
         self.rebuild()
 
     def rebuild(self) -> None:
-        """After lessons were changed behind the models' back."""
+        """Call this after changing lessons in the store directly."""
         self._new_revision()
         self.refit(always=True)
         self._note_readiness()

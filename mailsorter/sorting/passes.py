@@ -30,7 +30,7 @@ FLAG_CHECKS = 10  # without CONDSTORE, how many quiet folders a pass looks into
 
 @dataclass
 class Sorter:
-    """Runs an account's passes. Nothing that matters is lost with it: that is in the store."""
+    """Runs an account's passes. All that must outlast a crash is in the store, and not here."""
 
     backlog: bool = False  # whether unread mail from before the first run is still to be queued
     _flags_checked: dict[str, float] = field(default_factory=dict)
@@ -85,7 +85,7 @@ class Sorter:
         """Observe and track until the store says where everything is."""
         layout = self._look(work, survey)
         if not work.store.facts.last_pass:
-            if INBOX in work.unreadable:  # What it holds now must never be taken for new mail.
+            if INBOX in work.unreadable:  # Its old mail would look new at the next pass.
                 raise ConnectionLost(work.warnings[-1])
             work.store.facts.last_pass = work.now
         for _ in range(LOOKS):
@@ -139,7 +139,7 @@ class Sorter:
 
 
 def _is_new_mail_next(work: Work, survey: Survey) -> bool:
-    """Whether mail has come, and no older work is waiting. That would need the flags first."""
+    """Whether mail has come and no older work is waiting. Older work needs a full look."""
     store, status = work.store, survey.statuses.get(INBOX)
     if not (store.facts.seeded and (inboxes := store.folders.present(Role.INBOX))):
         return False

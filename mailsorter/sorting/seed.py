@@ -81,7 +81,7 @@ def history(work: Work, due: list[Folder], everything: bool) -> list[tuple[Messa
     archive_is_inbox = False
     if everything:
         chosen += newest([f for f in folders.present() if f.role.is_kept], EACH_CLASS)
-        # An owner who archives everything has nothing else to show what is not to be filed.
+        # With an empty inbox, only the archive can show which mail the owner does not file.
         archive_is_inbox = len(newest(folders.present(Role.INBOX), THIN_INBOX)) < THIN_INBOX
 
     def label(place: Folder) -> Label:

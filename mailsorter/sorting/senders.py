@@ -45,7 +45,7 @@ def note_senders(work: Work, folder: Folder, mail: Sequence[Summary]) -> None:
 
 
 def reread_senders(work: Work) -> None:
-    """Read some of the headers again that say more now: after an upgrade, or of a new alias."""
+    """Read a batch of old headers again, after an upgrade or when the owner has a new alias."""
     wanted = work.store.rereading.due(REREAD_AT_ONCE)
     by_folder: dict[Folder, dict[int, int]] = defaultdict(dict)
     for message, copies in wanted.items():

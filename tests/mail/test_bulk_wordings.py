@@ -10,11 +10,11 @@ from mailsorter.mail.mailbox import Role
 from mailsorter.policy.background import Background
 from mailsorter.policy.case import Case, Policy
 from mailsorter.policy.rules import decide
-from mailsorter.policy.settling import Place, Settlement
+from mailsorter.policy.settling import Destination, Settlement
 from tests.mail import wordings
 
 UNSUBSCRIBE = {"List-Unsubscribe": "<https://plume.example/leave>"}
-SETTLED = Background(settled=Settlement(Place(Role.BULK), by_machine=True))
+SETTLED = Background(settled=Settlement(Destination(Role.BULK), by_machine=True))
 FOOTER = (
     "Plume Ltd, 12 Canal Street, Leeds. Help Centre. Terms. Privacy. All rights reserved. " * 10
 )
