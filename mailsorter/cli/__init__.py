@@ -20,6 +20,7 @@ COMMANDS = {
     "check": "Check the config, log in, and show each folder's role.",
     "login": "Sign in to an account that uses OAuth2.",
     "run": "Sort new mail and learn from drags.",
+    "service": "Install the systemd unit that keeps it running.",
     "status": "Show whether each account is alive and learning.",
     "log": "Show what was moved and learned.",
     "explain": "Show why a message got its verdict.",
@@ -28,6 +29,7 @@ COMMANDS = {
     "undo": "Put moved mail back in the inbox.",
     "forget": "Take a lesson back.",
     "retrain": "Rebuild the model from the mailbox, keeping your drags.",
+    "reset": "Delete what is stored for an account.",
     "train": "Learn from mail files.",
     "classify": "Judge mail files.",
     "evaluate": "Measure accuracy on a corpus or on your own mailbox.",
@@ -103,11 +105,12 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # Subjects come in scripts that a locale may lack.
         sys.stdout.reconfigure(errors="backslashreplace")
-    gc.set_threshold(20_000)  # At 700, it keeps searching modules and batches that are in use.
+    # At the default of 700, the collector spends its time on modules and batches still in use.
+    gc.set_threshold(20_000)
     try:
         cli(prog_name="mailsorter")
     finally:
         with suppress(OSError):  # A failed write has been reported. Python would try it again.
             if sys.stdout:
                 sys.stdout.close()
-        gc.freeze()  # This spares a last search, for memory that is about to be given up anyway.
+        gc.freeze()  # This skips the last garbage collection, which only slows the exit.

@@ -28,7 +28,7 @@ _NO_DESTINATION = (Role.TRASH, Role.SENT, Role.IGNORED, Role.ALL_MAIL)
 _INHERITED = (Role.SPAM, Role.TRASH, Role.IGNORED)
 
 
-class Known(NamedTuple):
+class ListedFolder(NamedTuple):
     name: str
     path: str
     role: Role
@@ -36,16 +36,19 @@ class Known(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    folders: tuple[Known, ...]
-    spam: Known | None
-    unknown: Known | None
-    created: dict[str, Known | None]  # each of the account's `created_folders`, if it is there
-    ruled: dict[str, Known | None]  # each folder that a rule names, if it can take mail
+    folders: tuple[ListedFolder, ...]
+    spam: ListedFolder | None
+    unknown: ListedFolder | None
+    created: dict[
+        str, ListedFolder | None
+    ]  # each of the account's `created_folders`, if it is there
+    parent: str  # what the path of a new folder must start with
+    ruled: dict[str, ListedFolder | None]  # each folder that a rule names, if it can take mail
     given: frozenset[str]  # the paths of the folders that `roles` names
     mistakes: dict[str, list[str]]  # folders that the config names and the server lacks, by key
     renamed: dict[str, str]  # a warning for each folder that has its job by a former name, by path
 
-    def destination(self, outcome: Outcome, path: str) -> Known | None:
+    def destination(self, outcome: Outcome, path: str) -> ListedFolder | None:
         if outcome is Outcome.UNKNOWN:
             return self.unknown
         if outcome is Outcome.SPAM:  # A rule can name any of the spam folders.
@@ -61,16 +64,32 @@ class Layout:
         return [text for key in LENIENT for text in self.mistakes.get(key, [])]
 
 
+class Survey(NamedTuple):
+    layout: Layout
+    statuses: dict[str, Status]  # by name; a folder that is left out must be asked by itself
+
+
+class FolderLister:
+    """Lays an account's folders out. It keeps the last layout, since they seldom change."""
+
+    def __init__(self) -> None:
+        self._lay_out = lru_cache(maxsize=1)(lay_out)
+        self._watched: list[str] = []
+
+    def survey(self, session: Session, account: Account) -> Survey:
+        listings, statuses = session.list_folders(self._watched)
+        layout = self._lay_out(tuple(listings), account, session.has("X-GM-EXT-1"))
+        unasked = (Role.INBOX, Role.IGNORED)  # The inbox is opened in every pass anyway.
+        self._watched = [one.name for one in layout.folders if one.role not in unasked]
+        statuses |= session.statuses([name for name in self._watched if name not in statuses])
+        return Survey(layout, statuses)
+
+
 def survey(session: Session, account: Account) -> Layout:
-    return survey_with_statuses(session, account)[0]
+    """For a single look at the folders' roles."""
+    return lay_out(tuple(session.list_folders()[0]), account, session.has("X-GM-EXT-1"))
 
 
-def survey_with_statuses(session: Session, account: Account) -> tuple[Layout, dict[str, Status]]:
-    listings, statuses = session.list_folders()
-    return lay_out(tuple(listings), account, session.has("X-GM-EXT-1")), statuses
-
-
-@lru_cache(maxsize=2048)
 def lay_out(listings: tuple[Listing, ...], account: Account, gmail: bool) -> Layout:
     plain = _lay_out(listings, account, gmail)
     if not (names := account.former_names):
@@ -86,7 +105,7 @@ def lay_out(listings: tuple[Listing, ...], account: Account, gmail: bool) -> Lay
     return replace(layout, renamed=warnings)
 
 
-def _job(layout: Layout, known: Known) -> tuple[Role, bool]:
+def _job(layout: Layout, known: ListedFolder) -> tuple[Role, bool]:
     return known.role, known in (layout.spam, *layout.created.values())
 
 
@@ -94,14 +113,16 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
     real = [listing for listing in listings if not listing.marks & _HOLDS_NO_MAIL]
     if not any(listing.name == INBOX for listing in real):
         real.append(Listing(INBOX, (INBOX,), frozenset()))
-    spam = _named(account.spam_folder, real) if account.spam_folder else None
-    created = {path: _named(path, real) for path in account.created_folders}
-    unknown, bulk = created[account.unknown_folder], created.get(account.bulk_folder or "")
 
     # Proton shows labels, which are views, beside a tree of real folders.
     proton = {("Folders",), ("Labels",)} <= {
         listing.parts for listing in listings if listing.marks & _HOLDS_NO_MAIL
     }
+    parent = "Folders/" if proton else ""
+    spam = _named(account.spam_folder, real, parent) if account.spam_folder else None
+    created = {path: _named(path, real, parent) for path in account.created_folders}
+    unknown, bulk = created[account.unknown_folder], created.get(account.bulk_folder or "")
+
     roles: dict[tuple[str, ...], Role] = {("Labels",): Role.IGNORED} if proton else {}
     for listing in sorted(listings, key=lambda listing: len(listing.parts)):
         if listing is spam:
@@ -113,18 +134,20 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
         else:
             roles.setdefault(listing.parts, _role(listing, roles, account, gmail))
     roles[(INBOX,)] = Role.INBOX
-    known = {listing: Known(listing.name, listing.path, roles[listing.parts]) for listing in real}
+    known = {
+        listing: ListedFolder(listing.name, listing.path, roles[listing.parts]) for listing in real
+    }
 
     if not account.spam_folder:
         candidates = [listing for listing in real if known[listing].role is Role.SPAM]
         spam = min(candidates, key=_fitness_for_spam, default=None)
     clash = bool(unknown and not spam and _role(unknown, {}, account, gmail) is Role.SPAM)
-    named = {path: _named(path, real) for path in {rule.folder for rule in account.rules}}
+    named = {path: _named(path, real, parent) for path in {rule.folder for rule in account.rules}}
     ruled = {path: known[listing] if listing else None for path, listing in named.items()}
     mistakes = _mistakes(account, known, spam, clash)
     if bulk and (usual := _usual_role(bulk, account, gmail, has_other_spam_folder=bool(spam))):
         text = f"{bulk.path} is the server's {usual} folder. Choose another name, such as Later."
-        mistakes["bulk_folder"] = [f"{_where(account, 'bulk_folder')}: {text}"]
+        mistakes["bulk_folder"] = [f"{account.where('bulk_folder')}: {text}"]
     if texts := _mistakes_in_rules(account, ruled, [one.path for one in known.values()]):
         mistakes["rules"] = texts
     return Layout(
@@ -132,6 +155,7 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
         known[spam] if spam else None,
         known[unknown] if unknown else None,
         {path: known[listing] if listing else None for path, listing in created.items()},
+        parent,
         {
             path: one if one and one.role not in _NO_DESTINATION else None
             for path, one in ruled.items()
@@ -208,22 +232,26 @@ def is_listed(listing: Listing, patterns: Sequence[str]) -> bool:
     return any(matches(pattern, name) for pattern in patterns for name in spellings(listing))
 
 
-def _named(path: str, listings: Sequence[Listing]) -> Listing | None:
-    renamed = [one for one in listings if _folded(path) in map(_folded, one.formerly)]
+def _named(path: str, listings: Sequence[Listing], parent: str) -> Listing | None:
+    meant = {_folded(path), _folded(f"{parent or 'INBOX/'}{path}")}
+    renamed = [one for one in listings if meant.intersection(map(_folded, one.formerly))]
     exact = [one for one in listings if one.path == path]
     alike = [one for one in listings if _folded(path) in map(_folded, spellings(one))]
-    under_inbox = [one for one in listings if one.path == f"{INBOX}/{path}"]
-    return next(iter(renamed + exact + alike + under_inbox), None)
+    below = [one for one in listings if _folded(one.path) in meant]
+    return next(iter(renamed + exact + alike + below), None)
 
 
 def _mistakes(
-    account: Account, known: dict[Listing, Known], spam: Listing | None, unknown_is_spam: bool
+    account: Account,
+    known: dict[Listing, ListedFolder],
+    spam: Listing | None,
+    unknown_is_spam: bool,
 ) -> dict[str, list[str]]:
     paths = [folder.path for folder in known.values()]
     mistakes: dict[str, list[str]] = {}
 
     def note(key: str, text: str) -> None:
-        mistakes.setdefault(key, []).append(f"{_where(account, key)}: {text}")
+        mistakes.setdefault(key, []).append(f"{account.where(key)}: {text}")
 
     def absent(name: str) -> str:
         if any(matches(f"{name}/*", path) for path in paths):
@@ -250,11 +278,11 @@ def _mistakes(
 
 
 def _mistakes_in_rules(
-    account: Account, ruled: dict[str, Known | None], paths: list[str]
+    account: Account, ruled: dict[str, ListedFolder | None], paths: list[str]
 ) -> list[str]:
     texts = {}
     for number, rule in enumerate(account.rules, start=1):
-        known, where = ruled[rule.folder], _where(account, f"rules.{number}")
+        known, where = ruled[rule.folder], account.where(f"rules.{number}")
         if rule.folder in texts or (not known and rule.folder in account.created_folders):
             continue
         if not known:
@@ -265,10 +293,6 @@ def _mistakes_in_rules(
                 f"{where}: {known.path} cannot take mail: its role is {known.role}."
             )
     return list(texts.values())
-
-
-def _where(account: Account, key: str) -> str:
-    return f"{account.config_path}: accounts.{account.name}.{key}"
 
 
 def _folded(name: str) -> str:

@@ -24,7 +24,7 @@ _MOST_USEFUL_FIRST = (Role.SPAM, Role.UNKNOWN, *(role for role in Role if role.i
 
 
 def identify_arrivals(work: Work, folder: Folder) -> None:
-    """Everything that a plan or a verdict cannot do without."""
+    """Read the headers of new copies, of sent mail, and of history that is yet to be learned."""
     unidentified = work.store.folders.unidentified
     uids = unidentified(folder, history=False, most=EVERYTHING)
     if _identify(work, folder, uids) < len(uids):
@@ -43,7 +43,7 @@ def identify_history(work: Work) -> bool:
     for role in _MOST_USEFUL_FIRST:
         for folder in work.store.folders.present(role):
             uids = work.store.folders.unidentified(folder, history=True, most=SLICE)
-            with work.bearing_with(folder.path):
+            with work.tolerating_errors_in(folder.path):
                 if _identify(work, folder, uids):
                     return True
     return False

@@ -35,6 +35,7 @@ class Facts:
     # The UIDNEXT and size of each spam or unknown folder when all in it was accounted for, by id
     doubted_counters = Fact[dict[str, list[int]]]({})
     faults = Fact[list[Any]]([])  # the spots at which the server fails
+    ignored_labels = Fact[list[str]]([])  # on Gmail, when All Mail was last screened for them
     former_names = Fact[Mapping[str, Sequence[str]]]({})  # of renamed folders, by their paths
 
     # What silence is judged by
