@@ -15,12 +15,12 @@ from mailsorter.learning.odds import Hold, HoldReason
 from mailsorter.learning.spam import SpamModel, log_ratios_of
 
 # The likeness that is needed. Wanted mail from a new sender seldom reaches 0.3.
-LEAST_NEEDED = 0.035
-FOR_HEADING = 0.32  # more for a long heading, since any two of those have something in common
+LEAST_NEEDED = 0.04
+FOR_HEADING = 0.33  # more for a long heading, since any two of those have something in common
 HALF_HEADING = 6  # features; a heading of this size needs half of that
-FOR_MANY_SPAMS = 0.02  # times the log of their number: among more, one is nearer by chance
+FOR_MANY_SPAMS = 0.015  # times the log of their number: among more, one is nearer by chance
 FEW_SPAMS = 200
-FOR_LANGUAGE = 0.1  # times the foreignness, since texts in one language share phrases
+FOR_LANGUAGE = 0.15  # times the foreignness, since texts in one language share phrases
 FOREIGN = 0.3  # From this foreignness on, the language is given as the reason.
 COMMON_COUNT = 500  # added to both totals, so that a few words cannot make a text foreign
 
