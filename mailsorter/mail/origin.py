@@ -9,8 +9,8 @@ from mailsorter.mail.authenticity import may_be_forged, signer, verifier
 from mailsorter.mail.encoded_words import decoded
 from mailsorter.mail.headers import Headers
 
-# Where Google Groups, Sympa and Mailman put the author when they rewrite From, best first.
-_AUTHOR_HEADERS = ("x-original-from", "x-original-sender", "x-mailfrom", "reply-to")
+# Where Google Groups, Sympa and Mailman put the author when they rewrite From. Others use Reply-To.
+_AUTHOR_HEADERS = ("x-original-from", "x-original-sender", "x-mailfrom")
 _MAILTO = re.compile(r"mailto:([^\s>?,]+)")
 _OLD_STYLE = re.compile(r"(?:list )?([^\s@]+@[^\s;]+)")
 _DIGIT = re.compile(r"\d")
@@ -25,7 +25,8 @@ class Origin(NamedTuple):
     verifier: str  # the server that vouches for it, if one does
     discussion: str = ""  # the id of a list that people post to
     newsletter: str = ""  # the id of any other list
-    brand: str = ""  # the display name and signing domain, if the address may vary
+    brand: str = ""  # the display name and the sender's domain, if the address may vary
+    signed_brand: str = ""  # the same with another domain that signs it; it has no history
 
     @property
     def main_name(self) -> str:
@@ -53,7 +54,13 @@ def origin_of(headers: Headers) -> Origin:
     list_name = f"list {found}" if (found := _list_id(headers) or posted_to) else ""
     if list_name and (via or posted_to or "in-reply-to" in headers):
         return origin._replace(discussion=list_name)
-    return origin._replace(newsletter=list_name, brand=_brand(headers, vouched_by))
+    domain = organisation(headers.sender)
+    signed_by = domain if vouched_by else signer(headers)
+    return origin._replace(
+        newsletter=list_name,
+        brand=_brand(headers, domain),
+        signed_brand=_brand(headers, signed_by) if signed_by != domain else "",
+    )
 
 
 def is_list_mail(headers: Headers) -> bool:
@@ -88,18 +95,24 @@ def _list_rewrote_from(headers: Headers) -> bool:
 
 
 def _author(headers: Headers, list_address: str) -> str:
-    named = map(canonical, headers.addresses(*_AUTHOR_HEADERS))
+    replies = (one for one in headers.addresses("reply-to") if not _is_token(one, list_address))
+    named = map(canonical, (*headers.addresses(*_AUTHOR_HEADERS), *replies))
+    the_lists = list_address, posting_address(headers)
     # If the list hides the address, the name still keeps its authors apart.
     by_name = f"{headers.from_mailboxes[0].name.lower()} <{list_address}>"
-    return next((address for address in named if address != list_address), by_name)
+    return next((address for address in named if address not in the_lists), by_name)
 
 
-def _brand(headers: Headers, vouched_by: str) -> str:
+def _is_token(address: str, list_address: str) -> bool:
+    """A forum takes each reply at an address of its own, such as `replies+1f3a@`."""
+    return "+" in address and organisation(address) == organisation(list_address)
+
+
+def _brand(headers: Headers, domain: str) -> str:
     """A shop's receipts bear the name of its newsletter, but come from a plain, fixed address."""
     if not (headers.from_mailboxes and headers.from_mailboxes[0].name):
         return ""
     name, address = headers.from_mailboxes[0]
     if not (is_mailing(headers) or _DIGIT.search(address)):
         return ""
-    domain = organisation(address) if vouched_by else signer(headers)
     return f"{decoded(name.encode()).casefold()} from {domain}"

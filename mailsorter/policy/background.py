@@ -45,6 +45,7 @@ class Background(NamedTuple):
     correspondent: bool = False
     long_kept: bool = False
     settled: Settlement | None = None
+    address_dragged: bool = False  # Otherwise it is settled only by its name or its List-Id.
     thread_folder: str | None = None
     # These are about the discussion list that it came by, if it came by one.
     list_settled: Settlement | None = None
@@ -75,8 +76,9 @@ def recall(headers: Headers, memory: Memory, now: float, *, habits: bool = False
         genuine=genuine,
         verified=genuine and history.vouches_for(origin.verifier),
         correspondent=trusted,
-        long_kept=genuine and correspondent is None and history.is_long_kept(now),
+        long_kept=genuine and correspondent is None and history.is_long_kept(now, origin.verifier),
         settled=settled,
+        address_dragged=bool(settled and memory.settlements(origin.sender)),
         thread_folder=memory.thread_folder(cited),
         list_settled=_standing(origin.discussion, "", memory) if origin.discussion else None,
     )
@@ -90,9 +92,17 @@ def recall(headers: Headers, memory: Memory, now: float, *, habits: bool = False
 
 
 def settlement_for(origin: Origin, memory: Memory) -> Settlement | None:
-    names = filter(None, (newsletter_of(origin), origin.sender, origin.brand))
-    name = next((name for name in names if memory.settlements(name)), None)
-    return _standing(name, proof_of(origin), memory) if name else None
+    """The name that is most like the message decides: a shop's newsletter is not its receipts."""
+    proof = proof_of(origin)
+
+    def under(*names: str) -> Settlement | None:
+        name = next((name for name in names if name and memory.settlements(name)), None)
+        return _standing(name, proof, memory) if name else None
+
+    # A junking may have left the list's name as it was, in case others post there.
+    if (settled := under(origin.brand or origin.sender)) and settled.destination.role is Role.SPAM:
+        return settled
+    return under(newsletter_of(origin), origin.signed_brand, origin.brand, origin.sender)
 
 
 def habit_with(origin: Origin, memory: Memory) -> Habit:

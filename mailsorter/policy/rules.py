@@ -69,8 +69,10 @@ def settled_sender(case: Case) -> Verdict | Protection | None:
     if not (settled := case.background.settled):
         return None
     if settled.destination.role is Role.SPAM:
+        # A shop's sign-in codes bear the name of its newsletter, but come from another address.
+        is_spared = not case.background.address_dragged and case.traits and case.traits.urgency
         junked = "you dragged the sender's mail to the spam folder"
-        return None if case.protection else Verdict(Rule.SETTLED, Outcome.SPAM, junked)
+        return None if case.protection or is_spared else Verdict(Rule.SETTLED, Outcome.SPAM, junked)
     if settled.destination.role is Role.INBOX and not settled.by_machine:  # It can still be filed.
         return Protection(Rule.SETTLED, "you dragged the sender's mail back to where you keep mail")
     return _sent_to(settled.destination, case, "the sender's") or Protection(
@@ -175,7 +177,8 @@ def _senders(case: Case) -> list[str]:
 
 
 def _is_forged(case: Case) -> bool:
-    return fails_dmarc(case.headers) or len(case.headers.from_mailboxes) > 1
+    addresses = {mailbox.address for mailbox in case.headers.from_mailboxes}
+    return fails_dmarc(case.headers) or len(addresses) > 1
 
 
 def _is_good(case: Case) -> bool:

@@ -60,9 +60,11 @@ class History(NamedTuple):
         roles = [one.role for one in self.recent]
         return sum(role.is_kept for role in roles) >= RECURRING and Role.SPAM not in roles
 
-    def is_long_kept(self, now: float) -> bool:
+    def is_long_kept(self, now: float, verifier: str = "") -> bool:
         """Unread mail in the inbox does not count, since missed spam lies there too."""
-        if any(one.role is Role.SPAM and not one.moved_by_sorter for one in self.recent):
+        junked = [one for one in self.recent if one.role is Role.SPAM and not one.moved_by_sorter]
+        # What this message's verifier did not vouch for may have been forged.
+        if any(not verifier or one.verifier == verifier for one in junked):
             return False
         kept = [one for one in self.recent if one.role.is_kept and _was_wanted(one)]
         return len(kept) >= KEPT_ENOUGH and now - self.first_arrived >= LONG

@@ -12,8 +12,8 @@ from mailsorter.mail.traits import Traits
 from mailsorter.policy.senders import History
 
 DRAGS_REMEMBERED = 5  # for each name
-# To go from one place to another and back may be a change of mind. Once more is a split.
-SPLIT_RUNS = 4
+# To go back to an earlier place may be a change of mind. To do it twice is a split.
+SPLIT_RETURNS = 2
 
 
 class Destination(NamedTuple):
@@ -53,6 +53,7 @@ def settlement_of(
     if by_machine:
         names += [
             origin.brand,
+            origin.signed_brand,
             newsletter_of(origin) if _speaks_for_list(origin, destination) else "",
         ]
     elif destination.role is Role.FILED:
@@ -80,7 +81,8 @@ def standing(settlements: Sequence[Settlement], proof: str, history: History) ->
         for one in settlements
         if one.proof == proof or (not proof and one.destination.role is Role.SPAM)
     ]
-    if not own or _runs([one.destination for one in own]) >= SPLIT_RUNS:
+    destinations = [one.destination for one in own]
+    if not own or _runs(destinations) - len(set(destinations)) >= SPLIT_RETURNS:
         return None
     filed = [
         one.folder for one in history.recent if one.role is Role.FILED and not one.moved_by_sorter

@@ -11,7 +11,7 @@ from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.sorting.work import Downloaded, Work
 from mailsorter.store.entries import Action, LogEntry
 from mailsorter.tracking.effects import Drag
-from mailsorter.tracking.records import Folder, Label
+from mailsorter.tracking.records import Folder, Label, Message, Placer
 
 OLD = 30 * 86400  # Filing a message this old says little about where new ones belong.
 
@@ -31,6 +31,16 @@ def note_act(work: Work, reading: Downloaded, label: Label, drag: Drag | None) -
         entry = replace(entry, rule=Rule.SETTLED)
     store.log.add(entry)
     return entry
+
+
+def note_tidying(work: Work, message: Message) -> None:
+    """It settles nobody. But a sender whose junked mail is all fetched back is junked no more."""
+    before, place = message.before, message.place
+    if before and place and Drag(before.place, place).is_rescue:
+        keys = work.store.settled.keys_that_junk(message.id)
+        # Otherwise it may only have been in the spam folder by accident.
+        if before.placed_by is Placer.SORTER or message.key in keys:
+            work.store.settled.remove(keys)
 
 
 def _settles(work: Work, reading: Downloaded, drag: Drag) -> bool:

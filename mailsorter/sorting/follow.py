@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from mailsorter.learning.bound import LESSON_LIMIT
 from mailsorter.mail.mailbox import INBOX
 from mailsorter.sorting import left_alone
-from mailsorter.sorting.acts import note_act
+from mailsorter.sorting.acts import note_act, note_tidying
 from mailsorter.sorting.confirm import expunge, recheck
 from mailsorter.sorting.context import Surveyor
 from mailsorter.sorting.work import Downloaded, Work
@@ -80,6 +80,9 @@ def _apply(work: Work, steps: Sequence[Step]) -> None:
         acts = store.facts.acts
         store.facts.acts = acts + sum(step.acted for step in steps)
         store.messages.save([_with_acts(step, acts) for step in steps], work.now)
+        for step in steps:
+            if step.tidied:
+                note_tidying(work, step.message)
         entries = [_concluded(work, step) for step in steps]
         entries += [_noted(work, step, reading) for step, reading in taught]
         entries += (tidying := _summed_up(work, steps))

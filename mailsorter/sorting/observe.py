@@ -111,6 +111,7 @@ def _change_role(work: Work, folder: Folder, known: ListedFolder, *, given: bool
     folders.change_role(folder, known.path, known.role)
     if wrong:
         work.learner.forget(wrong)
+        work.store.settled.remove(wrong)
         lessons = plural(len(wrong), "lesson")
         work.log(f"forgot {lessons} from {known.path}, whose role is now {known.role}")
 

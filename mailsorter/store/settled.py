@@ -36,6 +36,11 @@ class Settled:
         query = "SELECT key FROM settled WHERE name = ?"
         return {key for name in names for (key,) in self._sql(query, (id_hash(name),))}
 
+    def keys_that_junk(self, message: int) -> set[bytes]:
+        """The messages whose drags have settled this one's sender on the spam folder."""
+        query = "SELECT key FROM mail_from JOIN settled USING (name) WHERE message = ? AND role = ?"
+        return {key for (key,) in self._sql(query, (message, Role.SPAM))}
+
     def add(self, key: bytes, label: str, names: Iterable[str], settlement: Settlement) -> None:
         """It takes the place of any earlier drag of the same message."""
         self.remove([key])

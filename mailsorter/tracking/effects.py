@@ -127,7 +127,10 @@ def teach_drag(step: Step, found: Finding) -> None:
     left, reached = _place(step), _copy(found).folder
     # Filing goes by what is recent, and an old message says little about where new ones belong.
     only_filing = left.role.is_kept and reached.role.is_kept
-    _teach(step, label_of(reached, Source.DRAG), step.message.arrived if only_filing else step.now)
+    label, date = label_of(reached, Source.DRAG), step.message.arrived if only_filing else step.now
+    _teach(step, label, date)
+    if reached.role is Role.BULK:  # A rescue may have taught the same, but this settles its sender.
+        step.lesson, step.lesson_date = label, date
     step.change(forgotten=False)
 
 

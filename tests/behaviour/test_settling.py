@@ -125,10 +125,91 @@ def test_allow_outranks_a_drag(cold, drags, make):
 
 def test_tidying_settles_nobody(owner, cold, make):
     cold.sorts(*(make("work", sender=SELLER) for _ in range(35)))
-    owner.imap.select_folder("INBOX")
-    owner.imap.add_flags(owner.imap.search(), ["\\Seen"])
-    owner.imap.move(owner.imap.search(), owner._name("Later"))
+    move_all(owner, "INBOX", "Later")
     assert cold.sorts(make("personal", sender=SELLER)) == "INBOX"
+
+
+@pytest.mark.parametrize("purged", [False, True])
+def test_rescuing_a_senders_mail_all_at_once_unsettles_them(owner, cold, drags, make, purged):
+    first = drags(make("work", sender=SELLER), "Junk")
+    if purged:
+        owner.delete(first)
+    owner.deliver(*(make("work", sender=SELLER) for _ in range(31)))
+    cold.once()
+    move_all(owner, "Junk", "INBOX")
+    assert cold.sorts(make("personal", sender=SELLER)) == "INBOX"
+
+
+def test_junking_the_inbox_by_accident_unsettles_nobody(owner, cold, drags, make):
+    cold.sorts(*(make("work", sender=SELLER) for _ in range(31)))
+    owner.delete(drags(make("work", sender=SELLER), "Junk"))
+    for route in ("INBOX", "Junk"), ("Junk", "INBOX"):
+        move_all(owner, *route)
+        cold.once()
+    assert cold.sorts(make("personal", sender=SELLER)) == "Junk"
+
+
+def test_a_role_takes_back_what_a_purge_has_settled(owner, trained, make):
+    owner.drag(trained.puts_in("Junk", make("pills", sender=SELLER)), "Recoverable")
+    trained.once()
+    trained.configure(roles={"Recoverable": "trash"})
+    assert trained.sorts(make("pills", sender=SELLER)) == "Junk"
+
+
+def test_a_drag_settles_although_its_lesson_is_the_same(owner, cold, drags, make):
+    message = drags(make("webinar", sender=SELLER), "Junk")
+    for folder in "Archive", "Later":
+        owner.drag(message, folder)
+        cold.once()
+    assert cold.sorts(make("personal", sender=SELLER)) == "Later"
+
+
+@pytest.mark.parametrize("list_id", [None, "<7f3a.list-id.mailer.example>"])
+def test_the_latest_drag_wins_whichever_address_it_had(owner, cold, make, list_id):
+    def issue(number):
+        fields = {"List-Id": list_id, **UNSUBSCRIBE}
+        return make("coupon", sender=f"Shop <news-{number % 2}@shop.example>", headers=fields)
+
+    message = cold.puts_in("Later", issue(0))
+    for number, folder in enumerate(["INBOX", "Junk", "Later", "INBOX"], start=1):
+        owner.read(message)
+        owner.drag(message, folder)
+        message = cold.puts_in(folder, issue(number))
+    assert cold.sorts(issue(5)) == "INBOX"
+
+
+def test_a_sender_who_is_dragged_to_and_fro_is_left_to_the_models(cold, drags, make):
+    for folder in "INBOX", "Junk", "INBOX", "Junk":
+        drags(make("coupon", sender=NEWS, headers=UNSUBSCRIBE), folder)
+    assert cold.sorts(make("coupon", sender=NEWS, headers=UNSUBSCRIBE)) == "INBOX"
+
+
+def test_a_code_does_not_follow_the_shops_newsletter_into_junk(cold, drags, make):
+    drags(make("coupon", sender=NEWS, headers=UNSUBSCRIBE), "Junk")
+    other = {"sender": "Shop <account@shop.example>", "headers": UNSUBSCRIBE}
+    code = make("receipt", subject="Your sign-in code is 481516", **other)
+    assert cold.sorts(code, make("coupon", **other)) == ["INBOX", "Junk"]
+
+
+def test_a_newsletter_that_a_mailing_service_signs_is_known_by_its_past(owner, cold, make):
+    def issue(number):
+        fields = {"DKIM-Signature": "v=1; d=mailer.example; s=a", **UNSUBSCRIBE}
+        return make("coupon", sender=f"Shop <news-{number}@shop.example>", headers=fields)
+
+    owner.put("INBOX", *map(issue, range(3)))
+    owner.drag(cold.puts_in("INBOX", issue(3)), "Later")
+    cold.puts_in("Later", issue(4))
+    cold.command("senders", "--forget", "news-4@shop.example")
+    assert cold.sorts(issue(5)) == "INBOX"
+
+
+def test_junking_one_post_junks_no_other_author_on_a_forum(cold, drags, make):
+    def forum_post(name):
+        fields = {"List-Id": "<forum.example>", "Reply-To": f"replies+{name}1f@forum.example"}
+        return make("list", sender=f"{name} via Forum <notices@forum.example>", headers=fields)
+
+    drags(forum_post("pest"), "Junk")
+    assert cold.sorts(forum_post("pest"), forum_post("kim")) == ["Junk", "INBOX"]
 
 
 @pytest.mark.parametrize(
@@ -145,6 +226,12 @@ def test_it_is_shown_and_can_be_undone(cold, drags, make, undoing):
     assert (shown["goes_to"], shown["settled"]) == ("spam", True)
     assert "No longer settled: max@growth.example" in cold.command(*undoing).stdout
     assert cold.sorts(make("work", sender=SELLER)) == "INBOX"
+
+
+def move_all(owner, folder, to):
+    owner.imap.select_folder(owner._name(folder))
+    owner.imap.add_flags(owner.imap.search(), ["\\Seen"])
+    owner.imap.move(owner.imap.search(), owner._name(to))
 
 
 def verdicts(sorter):

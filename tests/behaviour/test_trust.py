@@ -233,3 +233,25 @@ def test_a_listed_domain_does_not_cover_one_that_only_looks_like_it(trained, mak
     trained.configure(allow=["friends.example"])
     lookalikes = ["a@notfriends.example", "a@friends.example.pest.example"]
     assert trained.sorts(*(make("pills", sender=each) for each in lookalikes)) == ["Junk"] * 2
+
+
+def test_a_list_that_asks_for_replies_is_not_taken_for_the_author(owner, trained, make):
+    owner.write_to("dev@lists.example")
+    fields = {"Reply-To": "dev@lists.example", "List-Post": "<mailto:dev@lists.example>"}
+    owner.put("INBOX", make("list", sender="Kim via dev <relay@lists.example>", headers=fields))
+    spam = make("pills", sender="Pest via dev <relay@lists.example>", headers=fields)
+    assert trained.sorts(spam) == "Junk"
+
+
+def test_junking_a_forgery_does_not_end_the_trust_in_long_kept_mail(owner, trained, make):
+    def real(kind):
+        return with_results(make(kind, sender=ROBIN), PASSED)
+
+    owner.put("Archive", *(real("personal") for _ in range(3)), date=ago(days=60))
+    owner.file_on_arrival("Junk", make("pills", sender=ROBIN))
+    assert trained.sorts(real("pills")) == "INBOX"
+
+
+def test_an_address_that_is_also_the_name_is_no_forgery(trained, make):
+    trained.configure(allow=[ROBIN])
+    assert trained.sorts(make("pills", headers={"From": f"{ROBIN} <{ROBIN}>"})) == "INBOX"
