@@ -163,7 +163,7 @@ def _say_what_is_next(draft: Draft) -> None:
         say(f"It will go on with what it has learned, in {store}")
     say()
     say("To see what it would do, changing nothing:")
-    say(f"  {places.command_line(draft.path, 'run', '--once', '--dry-run', '--backlog')}")
+    say(f"  {places.command_line(draft.path, 'run', '--once', '--backlog', '--dry-run')}")
     if unit := places.system_unit(draft.path):
         say("To start sorting:")
         say("  sudo mailsorter service --system")

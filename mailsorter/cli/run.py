@@ -15,7 +15,7 @@ from mailsorter.daemon.once import run_once
 @account_options
 @click.option("--once", is_flag=True, help="Do one whole pass, then exit.")
 @click.option("--dry-run", is_flag=True, help="Say what it would do, and change nothing.")
-@click.option("--backlog", is_flag=True, help="Also judge unread mail from before the first run.")
+@click.option("--backlog", is_flag=True, help="Also sort the unread mail already in the inbox.")
 @click.option("--verbose", "-v", is_flag=True, help="Also log mail that stays in the inbox.")
 def run(
     config_path: Path | None,
@@ -33,7 +33,8 @@ def run(
     \b
     Examples:
       mailsorter run
-      mailsorter run --once --backlog --dry-run
+      mailsorter run --once --backlog --dry-run    what it would clear from the inbox
+      mailsorter run --once --backlog              clear it, even while the daemon runs
     """
     start_logging(verbose=verbose, dry_run=dry_run)
 

@@ -4,13 +4,15 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
+from pathlib import Path
 
 from mailsorter.config import Account
 from mailsorter.daemon.gate import LOGIN_GAP
 from mailsorter.daemon.runner import Runner, claim
 from mailsorter.errors import MailsorterError
 from mailsorter.sorting.work import Progress, log
+from mailsorter.store import locks
 from mailsorter.store.entries import Action
 from mailsorter.text import plural
 
@@ -24,7 +26,7 @@ def run_once(
     def run(account: Account, begun: threading.Event) -> None:
         try:
             with (
-                claim(account, dry_run=dry_run) as store,
+                _store_for(account, dry_run=dry_run, backlog=backlog) as store,
                 closing(Runner(account, store, backlog=backlog)) as runner,
             ):
                 codes.append(_run_to_the_end(runner, progress, begun))
@@ -46,6 +48,13 @@ def run_once(
     for thread in threads:
         thread.join()
     return max(codes)
+
+
+def _store_for(account: Account, *, dry_run: bool, backlog: bool) -> AbstractContextManager[Path]:
+    """A running daemon would never clear the backlog, so that takes turns with its passes."""
+    if backlog and not dry_run and locks.daemon_started(account.store_path):
+        return nullcontext(account.store_path)
+    return claim(account, dry_run=dry_run)
 
 
 def _run_to_the_end(runner: Runner, progress: Progress, begun: threading.Event) -> int:

@@ -7,6 +7,7 @@ import pytest
 from tests.owner import ago
 from tests.servers import on_every_server
 from tests.urgent import URGENT
+from tests.waiting import wait_until
 
 UNSUBSCRIBE = {"List-Unsubscribe": "<https://shop.example/leave>"}
 NEWS, OTHER_NEWS = "Shop <news@shop.example>", "Gazette <post@gazette.example>"
@@ -134,6 +135,21 @@ def test_the_backlog_is_previewed_by_sender_cleared_and_taken_back(owner, later,
     later.command("undo", "--folder", "later", "--yes")
     later.once("--backlog")
     assert [owner.where(one) for one in (*old, spam)] == ["INBOX"] * 4 + ["Junk"]
+
+
+def test_the_backlog_can_be_cleared_while_the_daemon_runs(owner, later, mailing):
+    owner.put("INBOX", *(old := [mailing() for _ in range(4)]), flags=[])
+    later.once()
+
+    def daemon_sorts():
+        owner.deliver(new := mailing())
+        wait_until(lambda: owner.where(new) == "Later")
+
+    with later.daemon():
+        daemon_sorts()
+        later.once("--backlog")
+        assert [owner.where(message) for message in old] == ["Later"] * 4
+        daemon_sorts()
 
 
 def test_the_backlog_takes_in_bulk_that_came_before_the_setting_but_junks_none(
