@@ -104,7 +104,7 @@ def host(text: str) -> str:
     except ValueError:
         if re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?", name):
             return name
-    raise ValueError("must be a bare name such as imap.example.org. The port has its own key.")
+    raise ValueError("must be a bare name such as imap.example.org. The port is given separately.")
 
 
 def is_loopback(name: str) -> bool:
@@ -147,7 +147,10 @@ def sender(text: str) -> str:
     pattern = r"(?:\*?@|([^\s@*<>,;]+@))?([\w-]+(?:\.[\w-]+)*)"
     parts = re.fullmatch(pattern, text.strip().lower())
     if not parts:
-        raise ValueError("each entry must be one address (pat@example.org) or one domain.")
+        several = " Put [brackets] round a list." if "," in text else ""
+        raise ValueError(
+            f"each entry must be one address (pat@example.org) or one domain.{several}"
+        )
     return (parts[1] or "") + parts[2]
 
 

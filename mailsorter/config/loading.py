@@ -177,6 +177,9 @@ def _check_bulk_folder(reader: Reader, keys: Keys, values: Values) -> None:
     others = INBOX, values.get("unknown_folder", Account.unknown_folder), values.get("spam_folder")
     if values["bulk_folder"].casefold() in [str(other).casefold() for other in others if other]:
         reader.complain(keys, "must differ from the inbox, unknown_folder and spam_folder.")
+    elif values["bulk_folder"].lower() in ("true", "false", "yes", "no", "on", "off", "none"):
+        # Otherwise `off` would create a folder of that name, and move mail to it.
+        reader.complain(keys, "must name a folder, such as Later. To turn it off, leave it empty.")
 
 
 def _check_roles(reader: Reader, account: Keys, values: Values) -> None:

@@ -36,6 +36,8 @@ OTHER_NAMES = {
     "sender": "from",
     "recipient": "to",
     "list_id": "list",
+    "move": "folder",
+    "move_to": "folder",
     "whitelist": "allow",
     "blacklist": "block",
 }
