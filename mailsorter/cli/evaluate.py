@@ -81,6 +81,10 @@ def evaluate(
     _say_summary(results)
     if model != "all":
         say_details(results[model])
+    if policy.bulk_folder and not corpus:
+        say()
+        say("Unread mail in the inbox is not replayed, so the figures for bulk leave it out.")
+        say("`mailsorter run --once --backlog --dry-run` shows where it would go.")
 
 
 def _mail(
@@ -152,11 +156,11 @@ def say_details(measures: Measures) -> None:
     if bulk := measures.bulk:
         say()
         moved = f"Of {plural(bulk.messages, 'bulk message')}, {_percent(bulk.share_moved)} went"
-        others = plural(bulk.other_good_moved, "other good message")
+        others = bulk.other_good_moved
         say(
-            f"{moved} to the bulk folder, with {others}."
+            f"{moved} to the bulk folder, with {plural(others, 'other good message')}."
             if bulk.messages
-            else f"It took {others} for bulk."
+            else f"It took {plural(others, 'good message')} for bulk."
         )
     tables: dict[tuple[str, ...], list[list[object]]] = {
         ("decided by", "messages", "right"): [

@@ -77,7 +77,7 @@ def _show(it: Explanation) -> None:
     if it.spam_score is not None:
         then = odds_in_words(it.spam_score)
         now = then if it.spam_score_now is None else odds_in_words(it.spam_score_now)
-        line("Odds", then if now == then else f"{then} at the time, and {now} now")
+        line("Spam odds", then if now == then else f"{then} at the time, and {now} now")
     if it.spam_score_held is not None:
         line("Held back", f"to {odds_in_words(it.spam_score_held)}, because {it.held_back}")
     line("Thresholds", ", ".join(f"{name} needs {n:g} to 1" for name, n in it.thresholds.items()))
@@ -89,7 +89,8 @@ def _show(it: Explanation) -> None:
             line("" if number else "Folder clues", clue)
     if it.bulk_score is not None:
         sides = ("the inbox", "bulk")
-        line("Bulk", f"{odds_in_words(it.bulk_score, sides)}, against {sides[it.bulk_score <= 0]}")
+        lead = odds_in_words(it.bulk_score, sides)
+        line("Bulk odds", f"{lead}, against {sides[it.bulk_score <= 0]}")
     for number, clue in enumerate(it.bulk_clues):
         line("" if number else "Never bulk" if it.bulk_score is None else "Bulk clues", clue)
     for label, clues in ("Spam clues", it.spam_clues), ("Good clues", it.good_clues):
