@@ -46,6 +46,20 @@ _RECOVERED = any_of(r"""
     återställ; gjenopprett; gendan; palaut; obnov; kurtar
     восстанов; віднов; 找回; 恢复; 復旧; 복구
 """)
+_RENEWED = any_of(r"""
+    \bnew\b; forgot; \bneue; vergessen; nouveau; oubli; nueva; olvid; \bnov[aoyýé]; esquec; nuova
+    dimentic; nieuw; vergeten; \bnowe; \bny(tt)?\b; glömt; glemt; uusi; uuden; \búj\b; \bnouă; yeni
+    \bbaru; \bmới; νέο; нов[ыи]й; забы; 新; 忘; 새 ?비밀; 임시; ใหม่; جديدة; חדשה; नया
+""")
+_REQUESTED = any_of(r"""
+    request; \bask(ed)? for; angeford; anfrage; beantrag; demand; solicit; \bpedi(do|u|ste)\b
+    richie[sd]; aangevraagd; verzoek; prosił; prośb; begär; bedt om; anmod; pyytä; žád; \bkért
+    \btalep; \btaleb; meminta; yêu cầu; ζητήσ; запр[ао][сш]; запит; 请求; 申请; 請求; 요청; طلب
+""")
+_DISMISSED = any_of(r"""
+    ignor; disregard; \bdeny; reject; negeer; negeren; bortse; se bort; huomiotta; figyelmen kívül
+    dikkate alma; yok say; abaikan; bỏ qua; αγνο; игнор; ігнор; 忽略; 무시; تجاهل
+""")
 _LOCKED = any_of(r"""
     \b(un|b)?locked; suspend; frozen; disabled; compromised; gesperrt; bloqu; verrouill; blocca[t]
     sospes; geblokkeerd; zablok; spärra; sperret; spærret; lukittu; kilitlen; askıya; блокир; блоков
@@ -66,7 +80,8 @@ _STRANGE_DEVICE = any_of(r"""
     (neue|unbekannte|andere)\w* (gerät|browser|standort); (nouvel|autre) appareil; appareil inconnu
     (nuevo|otro|nuovo|novo|outro) (dispositivo|aparelho|navegador)
     (dispositivo|aparelho) (nuevo|novo|descon|scon); (nieuw|onbekend|ander) (apparaat|toestel)
-    (now|nieznan|inn)\w+ urządze; (ny|okänd|ukjent|ukendt) enhe[td]; uude\w+ laitte; nov\w+ zařízení
+    (now|nieznan|inn)\w+ urządze; (ny|okänd|ukjent|ukendt) enhe[td]; uude\w+ laitte
+    (nov|neznám)\w+ za[řr]\w+; tuntemattom\w+ laitte; ismeretlen eszköz; dispozitiv necunoscut
     új eszköz; (yeni|farklı) (bir )?cihaz; dispozitiv nou; perangkat baru; thiết bị mới; νέα συσκευή
     (нов|неизвестн|друг)\w+ (устройств|пристро); 新.?(设备|裝置); 새 기기; جهاز جديد; מכשיר חדש
     \bip.?(addres|adres); (adresse|dirección|endereço|indirizzo|adres) ip\b; ip-адрес
@@ -85,15 +100,19 @@ _SAFEGUARD = any_of(r"""
     \b(ssh|api|access|security|gpg) (key|token); passkey; two.(factor|step); authenticator
     (recovery|backup) (e.?mail|phone|code|address); (e.?mail address|phone number) (on|for|was|has)
 """)
+_TAKEOVER = any_of(r"access request; request\w* access; take over; to (delete|close) your account")
 _CHANGED = any_of(r"""
     \b(was|were|been|is now) (added|changed|removed|created|updated|\w+abled|turned)
 """)
 _PAYMENT = any_of(r"""
     payment; transaction; purchase; zahlung; paiement; \bpago; pagamento; betaling
+    transa[kcz]; \bcharge\b; umsatz; op[eé]ra[tcçz]i?[oóã]; \bcompra\b; płatnoś; işlem
+    операци; плат[её]ж; 交易; 取引; 決済; 결제; 거래
 """)
 _DOUBTFUL = any_of(r"""
     unusual; suspicious; (don.t|do not|do you) recogni[sz]e; ungewöhnlich; verdächtig; inhabituel
-    suspect; inusual; sospech; suspeit; sospett; verdacht
+    suspect; inusual; sospech; suspeit; sospett; verdacht; podejrzan; nietypow; şüpheli
+    подозрительн; 异常; 可疑; 不審; 의심; 이상 ?거래
 """)
 _MEETING = any_of(r"""
     meeting; appointment; interview; \bcall with; besprechung; \btermin\b; réunion; rendez-vous
@@ -102,7 +121,7 @@ _MEETING = any_of(r"""
 """)
 _ARRANGED = any_of(r"""
     confirm; conferm; scheduled; cancel; bestätigt; abgesagt; verschoben; annul; bevestig; potwierdz
-    bekräft; bjud; подтвержд; отмен; перенес
+    bekräft; bjud; подтвержд; отмен; перенес; waiting for you; has (started|joined); starts in
 """)
 _ACCEPT = any_of(r"""
     accept; annehmen; zusagen; aceptar; aceitar; accett; akcept; kabul; принять
@@ -128,13 +147,15 @@ TOPICS = (
     (_CODE, _EXPIRY, [_MINUTES, _LINK]),
     (_CODE, _SIGNING_IN, [_LINK]),
     (_CODE, _SET_UP, [_ACCOUNT, _CREDENTIALS]),
-    (_PASSWORD, RESET.subject_words, [_LINK, _EXPIRY]),
-    (_PASSWORD, _RECOVERED, [_ACCOUNT, _CREDENTIALS]),
+    (_PASSWORD, RESET.subject_words, [_LINK, _EXPIRY, _RENEWED]),
+    (_PASSWORD, _RECOVERED, [_ACCOUNT, _CREDENTIALS, _SIGNING_IN]),
+    (_CODE, _REQUESTED, [_DISMISSED]),
     (_ALERT, _STRANGE_DEVICE, [_SIGNING_IN, _ACCOUNT]),
     (_ALERT, _ACCESSED, [_ACCOUNT]),
     (_ALERT, _LOCKED, [_SIGNING_IN, _ACCOUNT, _CREDENTIALS]),
     (_ALERT, _ALTERED, [_ACCOUNT, _CREDENTIALS]),
     (_ALERT, _CHANGED, [_SAFEGUARD]),
+    (_ALERT, _REQUESTED, [_TAKEOVER]),
     (_ALERT, _DOUBTFUL, [_PAYMENT]),
     ("an invitation", _MEETING, [_ARRANGED]),
     ("an invitation", _DECLINE, [_ACCEPT]),

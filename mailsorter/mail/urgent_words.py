@@ -33,7 +33,11 @@ REFERENCE = any_of("""
     pedido; factura; ordine; bestelling; zamówienie; заказ; 订单; 注文
 """)
 
+# A code is named as one, or comes with the advice to keep it secret.
 CODE_WORDS = any_of(r"""
+    (never|not|n.t) (share|give); niemandem; nicht weiter; ne (le )?(partagez|communiquez)
+    no (lo |la )?compartas; não (o )?compartilhe; non condivider; met niemand; nikomu; никому
+    kimseyle; 请勿泄露; 教えないで
     code\b; \bpin\b; \botp\b; código; codice; \bkod; \bkód; koodi; \bcodul?\b; код; κωδικ; \bmã\b
     \btan\b; \btoken\b; \bclave\b; şifre
     码; 碼; コード; 番号; 코드; 번호; رمز; קוד; कोड; รหัส; کد
@@ -119,6 +123,9 @@ _ALERT = Wording(
     (si no|se não|se non) (reconoce|reconhece|riconosc); reconhece es[ts]e; reconoces es[te]
     si vous ne reconnaissez; этого не делали; 覚えがない; (may|might) have had access
     niet zelf (gedaan|aangevraagd); 非本人; 본인이 아니; 활동이 아니
+    (nebyl|nebol)[ia]? (jste )?(to )?vy\b; nem (te|ön) volt; nu (ai|ați) fost; ollut sinä
+    були не ви; δεν (ήσασταν|ήσουν); bukan (anda|kamu); không phải (là )?bạn; ไม่ใช่คุณ
+    لم تكن أنت; לא (היית )?אתה; आपने नहीं; ご本人(様|さま)の
     """),
     any_of(r"""
     security (notice|notification|update for); suspicious; unauthori[sz]ed; fraud; new device
@@ -142,6 +149,7 @@ _INVITATION = Wording(
     "an invitation",
     any_of(r"""
     (has |have )?invited you; accept (the |this |your )?invit
+    review and sign; signature request; requested your signature
     einladung annehmen; hat \w+ .{0,40}eingeladen
     (vous|t.) ?a invité; accepter l.invitation; (te|le) ha invitado; convidou você; ti ha invitat
     heeft (je|u) uitgenodigd; zaprasza cię; пригла(сил|шает)а? вас

@@ -8,6 +8,8 @@ def _table(text):
 
 
 CODES = _table("""
+Welcome back | Enter this to continue: 4821. Never share it with anyone.
+Jeszcze chwila | Kliknij przycisk poniżej. Jeśli o to nie prosiłeś, zignoruj tę wiadomość.
 Finish logging in to Plume | Here is the link that you asked for. It works once, and only for the next 15 minutes. Log me in
 K7Q-4XP is your Plume confirmation key | Type this into the browser window where you began signing in: K7Q-4XP
 Your Gate Guard access | It looks like you are trying to log in from a new computer. Here is what you need to get in: 7RT2K
@@ -55,6 +57,7 @@ Plume account assistance | To authenticate, please use the following One Time Pa
 """)
 
 RESETS = _table("""
+Recupera tu acceso | Pulsa el botón para crear una contraseña nueva.
 Pat, we've made it easy to get back on Plume | Sorry to hear you're having trouble logging in. We got a message that you forgot your password. If this was you, you can get right back into your account.
 Complete your password request | Let's get you back to watching. Choose a new one with the button below. If you didn't ask for this, ignore this email.
 Neues Passwort festlegen | Hallo Pat, du hast dein Passwort vergessen? Kein Problem. Über diesen Link vergibst du ein neues.
@@ -91,6 +94,9 @@ Demande de réinitialisation | Cliquez sur le lien pour définir un nouveau mot 
 """)
 
 ALERTS = _table("""
+Emergency access request from Kim | Kim has requested to take over your vault. It will be approved in 7 days unless you reject it.
+Někdo se přihlásil k vašemu účtu | Zaznamenali jsme přihlášení z neznámého zařízení. Pokud jste to nebyli vy, změňte si heslo.
+ご利用確認のお願い | ご本人様のご利用かどうかを確認させていただきたいお取引がありました。
 Did you just sign in? | Someone used your account on Firefox for Linux, near Leeds. If that was you, there is nothing to do.
 A new SSH key was added to your account | The following key was added. If you believe this key was added in error, remove it at once.
 Two-step verification is off | Your account is no longer protected by a second step. Don't recognize this activity? Review it now.
@@ -137,6 +143,8 @@ Uusi kirjautuminen tilillesi | Jos se et ollut sinä, suojaa tilisi.
 
 # These come with no calendar inside.
 INVITATIONS = _table("""
+Lease agreement.pdf | Harbour Homes sent you a document to review and sign.
+Priya is waiting for you in your meeting | Priya Nair has joined your meeting Weekly sync.
 Dana has invited you to join Works on Plume | Join the conversation with your team. Accept
 Confirmed: 30 minute call with Dana on Tuesday | Your meeting is scheduled for 10:00. Join with the link below, or add it to your calendar.
 Updated invitation: Planning @ Tue 10:00 | This event has been changed. Going? Yes, No, Maybe
