@@ -43,7 +43,7 @@ def test_all_mistakes_come_at_once(file):
         ({"password": None}, "needs one of password, password_file"),
         ({"password": "''"}, "needs one of password, password_file"),
         ({"password_env": "X"}, "cannot be used with password"),
-        ({"host": "imap.example.org:993"}, "The port has its own key"),
+        ({"host": "imap.example.org:993"}, "The port is given separately"),
         ({"port": "70000"}, "from 1 to 65535"),
         ({"security": "none"}, "unencrypted"),
         ({"security": "none", "host": "127.0.0.1.example.org"}, "unencrypted"),
