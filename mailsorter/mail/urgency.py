@@ -21,6 +21,8 @@ _SIX_DIGITS = re.compile(_ALONE.format(r"\d{3}[ -]?\d{3}"))
 _ANY_CODE = re.compile(_ALONE.format(r"(?!20[2-4]\d\b)(?=[a-z-]*\d)[0-9a-z][0-9a-z-]{3,8}"))
 _NUMBERED = re.compile(rf"(?:{REFERENCE.pattern})(?: number| n[or]\.?)?:? ?\d+")
 _BOUNCER = re.compile(r"mailer-daemon|postmaster@")
+_GUARDIAN = re.compile(r"(.*[._-])?(security|verify|verification|auth|otp|login|fraud)([._-].*)?@")
+_IP_ADDRESS = re.compile(r"(?<![\w./])\d{1,3}(\.\d{1,3}){3}(?![\w/]|\.\d)")
 _CALENDARS = {"text/calendar", "application/ics"}
 
 
@@ -37,6 +39,8 @@ def urgency_of(headers: Headers, content: Content) -> str | None:
             return kind
     if PROMOTION.search(start):
         return None
+    if _GUARDIAN.match(headers.sender) or _IP_ADDRESS.search(start):  # in any language
+        return "a security alert"
     for kind, topic, others in TOPICS:
         if _come_together(start, topic, others):
             return kind

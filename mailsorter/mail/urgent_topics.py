@@ -61,7 +61,8 @@ _DISMISSED = any_of(r"""
     dikkate alma; yok say; abaikan; bỏ qua; αγνο; игнор; ігнор; 忽略; 무시; تجاهل
 """)
 _LOCKED = any_of(r"""
-    \b(un|b)?locked; suspend; frozen; disabled; compromised; gesperrt; bloqu; verrouill; blocca[t]
+    \b(un|b)?locked; suspend; restricted; paused; on hold
+    frozen; disabled; compromised; gesperrt; bloqu; verrouill; blocca[t]
     sospes; geblokkeerd; zablok; spärra; sperret; spærret; lukittu; kilitlen; askıya; блокир; блоков
     冻结; 锁定; ロックされ; 잠금; 잠겼; 정지
 """)
@@ -100,19 +101,26 @@ _SAFEGUARD = any_of(r"""
     \b(ssh|api|access|security|gpg) (key|token); passkey; two.(factor|step); authenticator
     (recovery|backup) (e.?mail|phone|code|address); (e.?mail address|phone number) (on|for|was|has)
 """)
-_TAKEOVER = any_of(r"access request; request\w* access; take over; to (delete|close) your account")
+_TAKEOVER = any_of(r"""
+    access request; request\w* access; take over; (delete|close|move) your account; e.?mail change
+""")
 _CHANGED = any_of(r"""
     \b(was|were|been|is now) (added|changed|removed|created|updated|\w+abled|turned)
 """)
 _PAYMENT = any_of(r"""
     payment; transaction; purchase; zahlung; paiement; \bpago; pagamento; betaling
-    transa[kcz]; \bcharge\b; umsatz; op[eé]ra[tcçz]i?[oóã]; \bcompra\b; płatnoś; işlem
+    transa[kcz]; \bcharge\b; umsatz; überweisung
+    op[eé]ra[tcçz]i?[oóã]; \bcompra\b; płatnoś; işlem
     операци; плат[её]ж; 交易; 取引; 決済; 결제; 거래
 """)
 _DOUBTFUL = any_of(r"""
     unusual; suspicious; (don.t|do not|do you) recogni[sz]e; ungewöhnlich; verdächtig; inhabituel
     suspect; inusual; sospech; suspeit; sospett; verdacht; podejrzan; nietypow; şüpheli
-    подозрительн; 异常; 可疑; 不審; 의심; 이상 ?거래
+    подозрительн; 异常; 可疑; 不審; 의심; 이상 ?거래; 비정상
+""")
+_APPROVAL = any_of(r"""
+    approve\b; your approval; authori[sz]e\b; freigabe; freigeben; approuve[rz]; autori[sz]+a[r ]
+    goedkeur; zatwierdź; godkänn; 承認して
 """)
 _MEETING = any_of(r"""
     meeting; appointment; interview; \bcall with; besprechung; \btermin\b; réunion; rendez-vous
@@ -131,19 +139,20 @@ _DECLINE = any_of(r"""
     rifiut; weiger; odrzu; avböj; redde; отклон
 """)
 _ADDRESS = re.compile(r"\w@[\w-]+\.\w")
+_RECIPIENT = any_of("recipient; empfänger; destinat; ontvanger; odbiorc; получател; 收件人; 宛先")
 _UNDELIVERED = any_of(r"""
     (not|n.t|unable to) (be |been )?deliver
     nicht zugestellt; pas (pu être |été )?(remis|distribu|parvenu)
     no se (ha )?(pud|pod)\w+ entregar; não (foi|pôde ser) entregue; impossibile (recapit|consegn)
     niet (worden )?(bezorgd|afgeleverd); nie \w+ dostarcz; inte (att )?leverera; ikke lever
     nedoruč; teslim edileme; iletileme
-    не (\w+ )?достав; 无法(送达|投递); 配信でき; (배달|전송|전달)할 수 없
+    не (\w+ ){0,2}достав; 无法(送达|投递); 配信でき; (배달|전송|전달)할 수 없
 """)
 
 _CODE, _PASSWORD, _ALERT = "a code or a confirmation", "about a password", "a security alert"
 # Each is a kind of mail, a topic, and others of which one must come up beside it.
 TOPICS = (
-    ("a bounce", _UNDELIVERED, [_ADDRESS]),
+    ("a bounce", _UNDELIVERED, [_ADDRESS, _RECIPIENT]),
     (_CODE, _EXPIRY, [_MINUTES, _LINK]),
     (_CODE, _SIGNING_IN, [_LINK]),
     (_CODE, _SET_UP, [_ACCOUNT, _CREDENTIALS]),
@@ -152,11 +161,12 @@ TOPICS = (
     (_CODE, _REQUESTED, [_DISMISSED]),
     (_ALERT, _STRANGE_DEVICE, [_SIGNING_IN, _ACCOUNT]),
     (_ALERT, _ACCESSED, [_ACCOUNT]),
-    (_ALERT, _LOCKED, [_SIGNING_IN, _ACCOUNT, _CREDENTIALS]),
+    (_ALERT, _LOCKED, [_SIGNING_IN, _ACCOUNT, _CREDENTIALS, _PAYMENT]),
     (_ALERT, _ALTERED, [_ACCOUNT, _CREDENTIALS]),
     (_ALERT, _CHANGED, [_SAFEGUARD]),
     (_ALERT, _REQUESTED, [_TAKEOVER]),
-    (_ALERT, _DOUBTFUL, [_PAYMENT]),
+    (_ALERT, _DOUBTFUL, [_PAYMENT, _SIGNING_IN, _ACCOUNT]),
+    (_ALERT, _APPROVAL, [_PAYMENT, _SIGNING_IN]),
     ("an invitation", _MEETING, [_ARRANGED]),
     ("an invitation", _DECLINE, [_ACCEPT]),
 )

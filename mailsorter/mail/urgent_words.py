@@ -125,6 +125,8 @@ _ALERT = Wording(
     niet zelf (gedaan|aangevraagd); 非本人; 본인이 아니; 활동이 아니
     (nebyl|nebol)[ia]? (jste )?(to )?vy\b; nem (te|ön) volt; nu (ai|ați) fost; ollut sinä
     були не ви; δεν (ήσασταν|ήσουν); bukan (anda|kamu); không phải (là )?bạn; ไม่ใช่คุณ
+    (don.t|do not|do you) recogni[sz]e; (secure|protect) your account; nie rozpoznajesz
+    (dit|dat) niet (zelf )?gedaan; se non l.hai; не узна[её]те; 보호 ?조치
     لم تكن أنت; לא (היית )?אתה; आपने नहीं; ご本人(様|さま)の
     """),
     any_of(r"""
@@ -149,6 +151,7 @@ _INVITATION = Wording(
     "an invitation",
     any_of(r"""
     (has |have )?invited you; accept (the |this |your )?invit
+    (asked|wants?) (you )?to join; added you to; 参加依頼
     review and sign; signature request; requested your signature
     einladung annehmen; hat \w+ .{0,40}eingeladen
     (vous|t.) ?a invité; accepter l.invitation; (te|le) ha invitado; convidou você; ti ha invitat
@@ -168,12 +171,14 @@ _BOUNCE = Wording(
     "a bounce",
     any_of(r"""
     (message|mail) (could ?n.?t|could not|was ?n.?t|was not) (be )?delivered; permanent error
+    recipient.s (mailbox|address|server); unknown user; user unknown
     \b[45]\d\d[ -]#?[45]\.\d\.\d
     """),
     any_of(r"""
     (not|n.t) be delivered; delivery attempt
     undeliver; delivery status notification
     (mail )?delivery (has )?fail; returned (mail|to sender)
+    (mail|message) not sent; hard bounce
     failure notice; unzustellbar; nicht zugestellt; zustellung fehlgeschlagen
     (message|delivery) delayed; état de (la )?(distribution|remise); estado de (la )?entrega
     status de entrega; übermittlungsstatus; stato (del|della) (recapito|consegna)

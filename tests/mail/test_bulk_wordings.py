@@ -74,6 +74,14 @@ def test_newsletters_and_notifications_go(style):
     assert set(stayed) <= FALSE_ALARMS
 
 
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [("account-security-noreply", "INBOX"), ("verify", "INBOX"), ("authors", "Later")],
+)
+def test_an_address_that_guards_accounts_stays_whatever_it_says(name, folder):
+    assert folder_of(f"{name}@plume.example", "Hello", designed("Hello"), UNSUBSCRIBE) == folder
+
+
 def test_a_machine_that_writes_like_a_person_still_goes():
     letter = plain("Dear Pat,\nYour monthly summary is ready.\nKind regards, Plume")
     assert folder_of("no-reply@plume.example", "Your summary", letter) == "Later"

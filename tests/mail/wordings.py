@@ -94,6 +94,12 @@ Demande de réinitialisation | Cliquez sur le lien pour définir un nouveau mot 
 """)
 
 ALERTS = _table("""
+New payout method | A payout method was added on 4 January from Lisbon. Don't recognise this?
+We've paused a payment | A transfer to J Smith looks different from your usual spending.
+Your token was rolled | The token "deploy" was rolled from 203.0.113.4.
+Your email change request | Someone asked to move your account to another address.
+Bitte geben Sie Ihren Auftrag frei | Eine Überweisung über 480 Euro wartet in der App auf Ihre Freigabe.
+Operazione bloccata | Abbiamo fermato un pagamento di 620 euro.
 Emergency access request from Kim | Kim has requested to take over your vault. It will be approved in 7 days unless you reject it.
 Někdo se přihlásil k vašemu účtu | Zaznamenali jsme přihlášení z neznámého zařízení. Pokud jste to nebyli vy, změňte si heslo.
 ご利用確認のお願い | ご本人様のご利用かどうかを確認させていただきたいお取引がありました。
@@ -143,6 +149,7 @@ Uusi kirjautuminen tilillesi | Jos se et ollut sinä, suojaa tilisi.
 
 # These come with no calendar inside.
 INVITATIONS = _table("""
+Sam added you to the board Launch plan | Sam Ortiz wants to work with you.
 Lease agreement.pdf | Harbour Homes sent you a document to review and sign.
 Priya is waiting for you in your meeting | Priya Nair has joined your meeting Weekly sync.
 Dana has invited you to join Works on Plume | Join the conversation with your team. Accept
@@ -173,6 +180,8 @@ Mødeindkaldelse: Projektgennemgang | Torsdag kl. 14. Accepter eller afslå.
 
 # These come with no delivery report inside, and not from a mailer daemon.
 BOUNCES = _table("""
+Mail not sent to lee@corp.example | The recipient's mailbox is full.
+Письмо не может быть доставлено | Адрес получателя не существует.
 Your message couldn't be delivered | The address kim@gone.example was not found. 550 5.1.1 User unknown
 Delivery delayed: Lunch | We will keep trying for two more days. 451 4.4.1 Connection timed out
 Unzustellbar: Mittagessen | Ihre Nachricht an kim@gone.example konnte nicht zugestellt werden.
