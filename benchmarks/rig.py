@@ -92,9 +92,8 @@ def time_calls(sorter, *calls):
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     for call in calls:
         best = min(cost_of(sorter.call(*call.split()), env=environment) for _ in range(5))
-        print(
-            f"{call}: {best.seconds * 1000:.0f} ms, {best.cpu:.2f} s of CPU, {best.megabytes:.0f} MB"
-        )
+        times = f"{best.seconds * 1000:.0f} ms, {best.cpu:.2f} s of CPU"
+        print(f"{call}: {times}, {best.megabytes:.0f} MB")
 
 
 def megabytes_of(process, kind="VmRSS"):

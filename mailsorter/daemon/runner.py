@@ -61,7 +61,7 @@ class Runner:
         return self._connection
 
     def run_pass(self, progress: Progress, on_admission: Callable[[], None]) -> Work:
-        """The login comes after the gate, so that accounts which queue there hold no connections."""
+        """It logs in after the gate, so that the accounts which queue there hold no connections."""
         self.is_queueing = True
         with self._gate.passing():
             on_admission()
