@@ -8,6 +8,8 @@ def _table(text):
 
 
 CODES = _table("""
+Welcome back | Enter this to continue: 4821. Never share it with anyone.
+Jeszcze chwila | Kliknij przycisk poniżej. Jeśli o to nie prosiłeś, zignoruj tę wiadomość.
 Finish logging in to Plume | Here is the link that you asked for. It works once, and only for the next 15 minutes. Log me in
 K7Q-4XP is your Plume confirmation key | Type this into the browser window where you began signing in: K7Q-4XP
 Your Gate Guard access | It looks like you are trying to log in from a new computer. Here is what you need to get in: 7RT2K
@@ -55,6 +57,7 @@ Plume account assistance | To authenticate, please use the following One Time Pa
 """)
 
 RESETS = _table("""
+Recupera tu acceso | Pulsa el botón para crear una contraseña nueva.
 Pat, we've made it easy to get back on Plume | Sorry to hear you're having trouble logging in. We got a message that you forgot your password. If this was you, you can get right back into your account.
 Complete your password request | Let's get you back to watching. Choose a new one with the button below. If you didn't ask for this, ignore this email.
 Neues Passwort festlegen | Hallo Pat, du hast dein Passwort vergessen? Kein Problem. Über diesen Link vergibst du ein neues.
@@ -91,6 +94,15 @@ Demande de réinitialisation | Cliquez sur le lien pour définir un nouveau mot 
 """)
 
 ALERTS = _table("""
+New payout method | A payout method was added on 4 January from Lisbon. Don't recognise this?
+We've paused a payment | A transfer to J Smith looks different from your usual spending.
+Your token was rolled | The token "deploy" was rolled from 203.0.113.4.
+Your email change request | Someone asked to move your account to another address.
+Bitte geben Sie Ihren Auftrag frei | Eine Überweisung über 480 Euro wartet in der App auf Ihre Freigabe.
+Operazione bloccata | Abbiamo fermato un pagamento di 620 euro.
+Emergency access request from Kim | Kim has requested to take over your vault. It will be approved in 7 days unless you reject it.
+Někdo se přihlásil k vašemu účtu | Zaznamenali jsme přihlášení z neznámého zařízení. Pokud jste to nebyli vy, změňte si heslo.
+ご利用確認のお願い | ご本人様のご利用かどうかを確認させていただきたいお取引がありました。
 Did you just sign in? | Someone used your account on Firefox for Linux, near Leeds. If that was you, there is nothing to do.
 A new SSH key was added to your account | The following key was added. If you believe this key was added in error, remove it at once.
 Two-step verification is off | Your account is no longer protected by a second step. Don't recognize this activity? Review it now.
@@ -137,6 +149,9 @@ Uusi kirjautuminen tilillesi | Jos se et ollut sinä, suojaa tilisi.
 
 # These come with no calendar inside.
 INVITATIONS = _table("""
+Sam added you to the board Launch plan | Sam Ortiz wants to work with you.
+Lease agreement.pdf | Harbour Homes sent you a document to review and sign.
+Priya is waiting for you in your meeting | Priya Nair has joined your meeting Weekly sync.
 Dana has invited you to join Works on Plume | Join the conversation with your team. Accept
 Confirmed: 30 minute call with Dana on Tuesday | Your meeting is scheduled for 10:00. Join with the link below, or add it to your calendar.
 Updated invitation: Planning @ Tue 10:00 | This event has been changed. Going? Yes, No, Maybe
@@ -165,6 +180,8 @@ Mødeindkaldelse: Projektgennemgang | Torsdag kl. 14. Accepter eller afslå.
 
 # These come with no delivery report inside, and not from a mailer daemon.
 BOUNCES = _table("""
+Mail not sent to lee@corp.example | The recipient's mailbox is full.
+Письмо не может быть доставлено | Адрес получателя не существует.
 Your message couldn't be delivered | The address kim@gone.example was not found. 550 5.1.1 User unknown
 Delivery delayed: Lunch | We will keep trying for two more days. 451 4.4.1 Connection timed out
 Unzustellbar: Mittagessen | Ihre Nachricht an kim@gone.example konnte nicht zugestellt werden.
