@@ -33,7 +33,11 @@ REFERENCE = any_of("""
     pedido; factura; ordine; bestelling; zamówienie; заказ; 订单; 注文
 """)
 
+# A code is named as one, or comes with the advice to keep it secret.
 CODE_WORDS = any_of(r"""
+    (never|not|n.t) (share|give); niemandem; nicht weiter; ne (le )?(partagez|communiquez)
+    no (lo |la )?compartas; não (o )?compartilhe; non condivider; met niemand; nikomu; никому
+    kimseyle; 请勿泄露; 教えないで
     code\b; \bpin\b; \botp\b; código; codice; \bkod; \bkód; koodi; \bcodul?\b; код; κωδικ; \bmã\b
     \btan\b; \btoken\b; \bclave\b; şifre
     码; 碼; コード; 番号; 코드; 번호; رمز; קוד; कोड; รหัส; کد
@@ -119,6 +123,11 @@ _ALERT = Wording(
     (si no|se não|se non) (reconoce|reconhece|riconosc); reconhece es[ts]e; reconoces es[te]
     si vous ne reconnaissez; этого не делали; 覚えがない; (may|might) have had access
     niet zelf (gedaan|aangevraagd); 非本人; 본인이 아니; 활동이 아니
+    (nebyl|nebol)[ia]? (jste )?(to )?vy\b; nem (te|ön) volt; nu (ai|ați) fost; ollut sinä
+    були не ви; δεν (ήσασταν|ήσουν); bukan (anda|kamu); không phải (là )?bạn; ไม่ใช่คุณ
+    (don.t|do not|do you) recogni[sz]e; (secure|protect) your account; nie rozpoznajesz
+    (dit|dat) niet (zelf )?gedaan; se non l.hai; не узна[её]те; 보호 ?조치
+    لم تكن أنت; לא (היית )?אתה; आपने नहीं; ご本人(様|さま)の
     """),
     any_of(r"""
     security (notice|notification|update for); suspicious; unauthori[sz]ed; fraud; new device
@@ -142,6 +151,8 @@ _INVITATION = Wording(
     "an invitation",
     any_of(r"""
     (has |have )?invited you; accept (the |this |your )?invit
+    (asked|wants?) (you )?to join; added you to; 参加依頼
+    review and sign; signature request; requested your signature
     einladung annehmen; hat \w+ .{0,40}eingeladen
     (vous|t.) ?a invité; accepter l.invitation; (te|le) ha invitado; convidou você; ti ha invitat
     heeft (je|u) uitgenodigd; zaprasza cię; пригла(сил|шает)а? вас
@@ -160,12 +171,14 @@ _BOUNCE = Wording(
     "a bounce",
     any_of(r"""
     (message|mail) (could ?n.?t|could not|was ?n.?t|was not) (be )?delivered; permanent error
+    recipient.s (mailbox|address|server); unknown user; user unknown
     \b[45]\d\d[ -]#?[45]\.\d\.\d
     """),
     any_of(r"""
     (not|n.t) be delivered; delivery attempt
     undeliver; delivery status notification
     (mail )?delivery (has )?fail; returned (mail|to sender)
+    (mail|message) not sent; hard bounce
     failure notice; unzustellbar; nicht zugestellt; zustellung fehlgeschlagen
     (message|delivery) delayed; état de (la )?(distribution|remise); estado de (la )?entrega
     status de entrega; übermittlungsstatus; stato (del|della) (recapito|consegna)
