@@ -14,18 +14,20 @@ from mailsorter.learning.features import (
     tokens_of,
 )
 from mailsorter.learning.index import Numbers
+from mailsorter.learning.models import Models
 from mailsorter.learning.spam import SpamModel
 from mailsorter.learning.tokens import laid_out
 from mailsorter.mail.content import read
 
 LONGEST_CLUE = 40
+MAKING_CLUE = "how it was made"  # Its single traits would mean little to a reader.
 
 # Writing with no spaces is shown two characters at a time: most Chinese words are that long.
 _WORD = re.compile(r"\s?([\u3040-\u9fff]{1,2}|[^\s\u3000-\u9fff\uff01-\uff20]+)")
 _EDGE_SIGNS = "\"'()<>[]{}.,:;!?*=|" + ADDRESS_SIGNS
 
 
-def strongest_clues(raw: bytes, model: SpamModel, count: int) -> list[tuple[str, float]]:
+def strongest_clues(raw: bytes, model: SpamModel | Models, count: int) -> list[tuple[str, float]]:
     """Up to `count` clues each way, from the most spammy (positive) to the most good.
 
     A clue is a word, with the log odds of all the features that start in it.
@@ -70,6 +72,8 @@ def _labelled(word: str, field: str, text: str, place: int) -> str:
     if field == "header":
         name = text[:place].rpartition("\n")[2].partition(":")[0].strip()
         return f"{name}: {word}" if name else f"has {word}"
+    if field == "making":
+        return MAKING_CLUE
     if field == "route":  # Only the hosts in a Received line mean anything to a reader.
         return f"route: {word}" if "." in word else ""
     return word if field in ("subject", "opening", "text") else f"{field}: {word}"

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
+import numpy as np
+
 from mailsorter.learning.examples import SpamExamples
 from mailsorter.learning.features import Features, without_making
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.lesson import Lesson
 from mailsorter.learning.novelty import hold_on
 from mailsorter.learning.odds import Odds
+from mailsorter.learning.shares import Singles
 from mailsorter.learning.spam import SpamModel
 
 SURE = math.log(20)  # Silence does not teach against these odds.
@@ -43,6 +46,13 @@ class Models:
             )
             for score, features in zip(self.spam.score_many(messages), messages, strict=True)
         ]
+
+    def evidence(self, features: Features) -> Singles:
+        """What each feature adds to the odds of spam."""
+        [counted] = self._comparable([features])
+        evidence = np.zeros(len(features), np.float32)
+        evidence[features.searchsorted(counted)] = self.spam.evidence(counted)
+        return evidence
 
     def is_sure_otherwise(self, lesson: Lesson) -> bool:
         """Whether a lesson from silence is better left unlearned."""

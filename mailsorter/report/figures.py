@@ -8,7 +8,7 @@ from heapq import nsmallest
 
 from mailsorter.actions.senders import Sender, never_read
 from mailsorter.config import Account
-from mailsorter.learning.clues import strongest_clues
+from mailsorter.learning.clues import MAKING_CLUE, strongest_clues
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.learner import Learner
 from mailsorter.store import Store
@@ -97,6 +97,7 @@ def _clues(account: Account, store: Store) -> list[tuple[str, float]]:
         raw = f"From: {sender}\nSubject: {subject}\n\n".encode()
         for word, weight in strongest_clues(raw, model, CLUES):
             weights[word].append(weight)
+    weights.pop(MAKING_CLUE, None)  # That is how the stand-ins above were made, and not the mail.
     # A word that was seen once, such as an order number, says little about mail to come.
     means = {word: sum(found) / len(found) for word, found in weights.items() if len(found) > 1}
     return sorted(means.items(), key=lambda clue: -clue[1])

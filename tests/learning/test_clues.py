@@ -21,7 +21,7 @@ def test_clues_are_words_from_the_most_spammy_to_the_most_good():
 
 def test_a_clue_from_a_header_says_so():
     model = taught("From: win@prizes.example\n\n", "From: ana@work.test\n\n")
-    [(word, odds)] = strongest_clues(b"From: <win@prizes.example>\n\nx", model, 5)
+    [(word, odds)] = strongest_clues(b"Subject:\nFrom: <win@prizes.example>\n\nx", model, 5)
     assert word == "sender: win@prizes.example"
     assert odds > 0
 
