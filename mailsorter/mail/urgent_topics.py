@@ -9,7 +9,8 @@ import re
 from mailsorter.mail.urgent_words import RESET, any_of
 
 _SIGNING_IN = any_of(r"""
-    \b(sign|log)(ged|ed|ging|ing)?.?(in|on)(to)?\b; \baccess(ed)?\b; anmeld; angemeldet; anzumeld
+    \b(sign|log)(ged|ed|ging|ing)?.?(back )?(in|on)(to)?\b; \baccess(ed)?\b
+    anmeld; angemeldet; anzumeld
     einlogg; eingeloggt; zugriff; connexion; connect[ée]; sesión; \bacce[sd]; \bacess; \bentrar\b
     ingres; inlog; ingelogd; in te loggen; aanmeld
     aangemeld; logow; loguj; logga\w* in\b; logget? in
@@ -37,7 +38,7 @@ _SET_UP = any_of(r"""
     激活; 有効化; 활성화; confirm; conferm
     bestätig; bevestig; potwierd; bekr[aäæe]ft; vahvist; potvr
     erősít
-    onayla; подтверд; verif; vérif; valid(ate|er|ez|ar)\b; abzuschließ; abschließ; finali[sz]
+    onayla; подтверд; verif; vérif; valid(ate|er|ez|ar|es|e)\b; abzuschließ; abschließ; finali[sz]
     af te ronden; dokończ; заверш; 完成; 完了
 """)
 _RECOVERED = any_of(r"""
@@ -59,6 +60,29 @@ _REQUESTED = any_of(r"""
 _DISMISSED = any_of(r"""
     ignor; disregard; \bdeny; reject; negeer; negeren; bortse; se bort; huomiotta; figyelmen kívül
     dikkate alma; yok say; abaikan; bỏ qua; αγνο; игнор; ігнор; 忽略; 무시; تجاهل
+""")
+# Nearly every alert ends in the same way: if you did not do this, then act.
+_IF_YOU_DO_NOT = any_of(r"""
+    if you (did|do|have|were) ?n.?t; if you (did|do|have|were) not; if (this|that|it) (is|was) ?n.?t
+    not you\b; (falls|wenn|sollten?) (du|sie) [^.]{0,40}(nicht|kein); si (vous|tu|ce) n[e\W]
+    \bsi no\b; (se|caso) (você )?não; \bse non\b; (als|heb|was) (je|jij|u) [^.]{0,30}niet
+    (jeśli|jeżeli) (to )?nie; (om|hvis) d[ue]t? [^.]{0,10}(inte|ikke); jos et\b
+    pokud [^.]{0,15}\bne
+    \bha nem; dacă nu; değilse; (если|якщо) [^.]{0,15}не\b; αν δεν; jika [^.]{0,15}(tidak|bukan)
+    nếu [^.]{0,10}không; 如(果|非|不)[^。]{0,4}[不没未非本]; ない場合; 않(았|으셨)다면; 아니라면
+    หาก.{0,6}ไม่; إذا لم; אם לא
+""")
+_WISH = (
+    "want|wish|will|möcht|woll|souhait|veu[xl]|dese|quer|quier|vuoi|desider|wilt?\\b|chce|хо[тч]"
+)
+_IF_NOT = re.compile(rf"(?:{_IF_YOU_DO_NOT.pattern})(?![^.,]{{0,25}}(?:{_WISH}))")  # not a footer's
+_ACT = any_of(r"""
+    support; поддержк; \bcancel
+    contact; \bcall\b; let us know; tell us; immediately; right away; kontakt; melde; sofort
+    umgehend; appele; immédiat; contáct; llám; inmediat; avís; contato; fale; ligue; imediat
+    contatt; chiam; subito; laat het; \bbel\b; zadzwoń; natychmiast; omedelbart; straks; yhteyttä
+    ihned; azonnal; hemen; свяжи; сообщи; позвони; немедленно; негайно; επικοινων; hubungi; segera
+    liên hệ; 联系; 聯絡; 立即; 連絡; 問い?合; 문의; 고객센터; 즉시; ติดต่อ; اتصل; צרו? קשר
 """)
 _LOCKED = any_of(r"""
     \b(un|b)?locked; suspend; restricted; paused; on hold
@@ -98,8 +122,9 @@ _EXPIRY = any_of(r"""
     geçerli; valabil; berlaku; hiệu lực; действ; дійсн; 有效; 有効; 유효; صالح
 """)
 _SAFEGUARD = any_of(r"""
-    \b(ssh|api|access|security|gpg) (key|token); passkey; two.(factor|step); authenticator
-    (recovery|backup) (e.?mail|phone|code|address); (e.?mail address|phone number) (on|for|was|has)
+    \b(ssh|api|access|security|gpg) (key|token); passkey; (two|multi).(factor|step); authenticator
+    (recovery|backup) (e.?mail|phone|code|address)
+    (e.?mail address|(phone|mobile) number) (on|for|was|has)
 """)
 _TAKEOVER = any_of(r"""
     access request; request\w* access; take over; (delete|close|move) your account; e.?mail change
@@ -116,7 +141,7 @@ _PAYMENT = any_of(r"""
 _DOUBTFUL = any_of(r"""
     unusual; suspicious; (don.t|do not|do you) recogni[sz]e; ungewöhnlich; verdächtig; inhabituel
     suspect; inusual; sospech; suspeit; sospett; verdacht; podejrzan; nietypow; şüpheli
-    подозрительн; 异常; 可疑; 不審; 의심; 이상 ?거래; 비정상
+    подозрительн; 异常; 风险; 可疑; 不審; 의심; 이상 ?거래; 비정상
 """)
 _APPROVAL = any_of(r"""
     approve\b; your approval; authori[sz]e\b; freigabe; freigeben; approuve[rz]; autori[sz]+a[r ]
@@ -138,10 +163,12 @@ _DECLINE = any_of(r"""
     decline; ablehnen; absagen; refuser; rechazar; recusar
     rifiut; weiger; odrzu; avböj; redde; отклон
 """)
+_PIN = re.compile(r"\bpin\b")
 _ADDRESS = re.compile(r"\w@[\w-]+\.\w")
 _RECIPIENT = any_of("recipient; empfänger; destinat; ontvanger; odbiorc; получател; 收件人; 宛先")
 _UNDELIVERED = any_of(r"""
     (not|n.t|unable to) (be |been )?deliver
+    (message|mail)\b.{0,50} (was|been) (blocked|rejected|returned); non (è stato )?consegnat
     nicht zugestellt; pas (pu être |été )?(remis|distribu|parvenu)
     no se (ha )?(pud|pod)\w+ entregar; não (foi|pôde ser) entregue; impossibile (recapit|consegn)
     niet (worden )?(bezorgd|afgeleverd); nie \w+ dostarcz; inte (att )?leverera; ikke lever
@@ -157,8 +184,10 @@ TOPICS = (
     (_CODE, _SIGNING_IN, [_LINK]),
     (_CODE, _SET_UP, [_ACCOUNT, _CREDENTIALS]),
     (_PASSWORD, RESET.subject_words, [_LINK, _EXPIRY, _RENEWED]),
+    (_PASSWORD, _PIN, [_RECOVERED, _RENEWED]),
     (_PASSWORD, _RECOVERED, [_ACCOUNT, _CREDENTIALS, _SIGNING_IN]),
     (_CODE, _REQUESTED, [_DISMISSED]),
+    (_ALERT, _IF_NOT, [_ACT, _DISMISSED, _LOCKED, RESET.subject_words]),
     (_ALERT, _STRANGE_DEVICE, [_SIGNING_IN, _ACCOUNT]),
     (_ALERT, _ACCESSED, [_ACCOUNT]),
     (_ALERT, _LOCKED, [_SIGNING_IN, _ACCOUNT, _CREDENTIALS, _PAYMENT]),

@@ -67,6 +67,7 @@ _CODE = Wording(
     код (подтвержд|для входа|безопасн|підтвердж); (проверочный|одноразовый) код; подтвердите
     κωδικός επαλήθευσης; mã xác (minh|thực|nhận); รหัสยืนยัน; رمز التحقق; קוד (ה)?אימות; सत्यापन
     验证码; 驗證碼; (確認|認証)(コード|番号); ワンタイム; 인증 ?(번호|코드)
+    本人確認; 본인 ?확인
     """),
     any_of(r"""
     verif(y|ication)\b; \b2fa\b; two.(factor|step)
@@ -115,7 +116,8 @@ _ALERT = Wording(
     beveiligings(melding|waarschuwing); nieuwe (aanmelding|inlog); nieuw apparaat; nowe logowanie
     ny inloggning; yeni (oturum|giriş); новый вход; нового устройства; были не вы; не запрашивали
     新设备; 异常登录; 不是您本人; 新しい(ログイン|デバイス|端末); 心当たり; 새로운 (로그인|기기)
-    (was|is) (this|that|it) you\b; if (this|that|it) was you\b; war(st|en) (du|sie) (das|es)\b
+    (was|is) (this|that|it) you\b; if (this|that|it)(.s| is| was) you\b
+    war(st|en) (du|sie) (das|es)\b
     (était|est)-ce (bien )?(vous|toi); (has sido|fuiste) tú; foi você; (sei stato|eri) tu\b
     was (jij|u) d[ia]t; (czy|jeśli) to (nie )?(był\w* )?ty\b; var det (inte |ikke )?d(u|ig|eg)\b
     (inte|ikke) var d(u|ig|eg)\b; siz (yapmadıysanız|değilseniz|miydiniz); это (были )?вы\b
@@ -151,17 +153,18 @@ _INVITATION = Wording(
     "an invitation",
     any_of(r"""
     (has |have )?invited you; accept (the |this |your )?invit
-    (asked|wants?) (you )?to join; added you to; 参加依頼
+    (asked|wants?) (you )?to join; added you to; you have been added; nodigt (je|u) uit; 参加依頼
     review and sign; signature request; requested your signature
     einladung annehmen; hat \w+ .{0,40}eingeladen
-    (vous|t.) ?a invité; accepter l.invitation; (te|le) ha invitado; convidou você; ti ha invitat
+    (vous|t.) ?a invité; accepter l.invitation; (te|le) (ha invitado|invitó)
+    convidou você; ti ha invitat
     heeft (je|u) uitgenodigd; zaprasza cię; пригла(сил|шает)а? вас
     邀请[你您]; 招待しました; 초대했습니다
     """),
     any_of(r"""
     invit[aeoé]; einladung; eingeladen; convite; convid
     uitnodig; zaprosz; inbjud; bjud\w+ in\b; kutsu; pozvánk
-    calendar event; new event:; indkald; innkall; (termin|besprechungs)anfrage; meghív
+    \brsvp\b; calendar event; new event:; indkald; innkall; (termin|besprechungs)anfrage; meghív
     davet; undangan; lời mời; приглаш; запрош; πρόσκληση
     邀请; 邀請; 招待; 초대; دعوة; הזמנה; आमंत्रण
     """),

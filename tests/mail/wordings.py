@@ -57,6 +57,7 @@ Plume account assistance | To authenticate, please use the following One Time Pa
 """)
 
 RESETS = _table("""
+Atur ulang PIN kamu | Ketuk tautan di bawah untuk membuat PIN baru.
 Recupera tu acceso | Pulsa el botón para crear una contraseña nueva.
 Pat, we've made it easy to get back on Plume | Sorry to hear you're having trouble logging in. We got a message that you forgot your password. If this was you, you can get right back into your account.
 Complete your password request | Let's get you back to watching. Choose a new one with the button below. If you didn't ask for this, ignore this email.
@@ -94,6 +95,12 @@ Demande de réinitialisation | Cliquez sur le lien pour définir un nouveau mot 
 """)
 
 ALERTS = _table("""
+Your mobile number was changed | If this was not done by you, please visit support.
+A bank account was linked | The one ending 4411 is now linked. If you didn't link it, contact us immediately.
+Plume was opened on a phone | Near Denver at 9:14 PM. If that's you, there's nothing to do.
+Wir haben etwas bemerkt | Falls du das nicht warst, ändere bitte dein Passwort.
+Votre adresse de secours a changé | Si vous n'avez rien changé, contactez-nous.
+Instalado em outro celular | Caso não reconheça, fale com a gente.
 New payout method | A payout method was added on 4 January from Lisbon. Don't recognise this?
 We've paused a payment | A transfer to J Smith looks different from your usual spending.
 Your token was rolled | The token "deploy" was rolled from 203.0.113.4.
@@ -149,6 +156,8 @@ Uusi kirjautuminen tilillesi | Jos se et ollut sinä, suojaa tilisi.
 
 # These come with no calendar inside.
 INVITATIONS = _table("""
+Pedido grupal | Luis te invitó. Únete antes de las 14:00.
+Please RSVP for Leo's party | The host is waiting for your reply.
 Sam added you to the board Launch plan | Sam Ortiz wants to work with you.
 Lease agreement.pdf | Harbour Homes sent you a document to review and sign.
 Priya is waiting for you in your meeting | Priya Nair has joined your meeting Weekly sync.
@@ -180,6 +189,8 @@ Mødeindkaldelse: Projektgennemgang | Torsdag kl. 14. Accepter eller afslå.
 
 # These come with no delivery report inside, and not from a mailer daemon.
 BOUNCES = _table("""
+Too large | Your message to jo@corp.example exceeded the size limit and was returned.
+Your message to sales@corp.example was blocked | A mail flow rule has stopped it.
 Mail not sent to lee@corp.example | The recipient's mailbox is full.
 Письмо не может быть доставлено | Адрес получателя не существует.
 Your message couldn't be delivered | The address kim@gone.example was not found. 550 5.1.1 User unknown
@@ -211,6 +222,9 @@ Notificación de estado de entrega (error) | Tu mensaje no se ha entregado a kim
 
 # Each line starts with the sender.
 CAN_WAIT = _table("""
+news@plume.example | Fresh picks | If you do not wish to receive these, contact us.
+news@plume.example | Neu im Kino | Wenn du keine Mails mehr willst, melde dich hier ab.
+news@plume.example | Nos nouveautés | Si vous ne souhaitez plus recevoir nos messages, contactez-nous.
 news@garden.example | Five bulbs to plant before the frost | Tulips can wait until November, but daffodils cannot. Here is our guide.
 hello@shoes.example | 20% off ends at midnight | Use code AUTUMN20 at the checkout. It is valid for 24 hours.
 team@editor.example | What's new in October | Faster search, a dark theme, and code review in the side bar. Version 4.12 is out now.
