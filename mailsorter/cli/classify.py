@@ -36,9 +36,9 @@ def classify(
             say(f"Still learning: spam sorting waits for {missing}.", to_stderr=True)
         for batch in read_batches(paths):
             lines = []
-            for parsed, odds in zip(batch, learner.odds([p.features for p in batch]), strict=True):
-                name = parsed.stored.name
-                verdict = rules.verdict_on(parsed.headers, odds, parsed.traits)
+            all_odds = learner.odds([examined.features for _, examined in batch])
+            for (message, (headers, _, traits)), odds in zip(batch, all_odds, strict=True):
+                name, verdict = message.name, rules.verdict_on(headers, odds, traits)
                 if as_json:
                     record = {
                         "message": name,

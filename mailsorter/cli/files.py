@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import click
 
-from mailsorter.learning.examining import examine
-from mailsorter.learning.features import BATCH, READ_LIMIT, Features
-from mailsorter.mail.files import StoredMessage, read_messages
-from mailsorter.mail.headers import Headers
-from mailsorter.mail.traits import Traits
-from mailsorter.sequences import batched
+from mailsorter.learning.examining import Batch, examine_stored
+from mailsorter.mail.content import READ_LIMIT
+from mailsorter.mail.files import read_unabridged
 
 paths_argument = click.argument(
     "paths",
@@ -22,18 +18,5 @@ paths_argument = click.argument(
 )
 
 
-class Parsed(NamedTuple):
-    stored: StoredMessage
-    headers: Headers
-    features: Features
-    traits: Traits
-
-
-def read_batches(paths: Sequence[Path]) -> Iterator[list[Parsed]]:
-    # Until it has seen a large block freed, glibc hands each batch's arrays back to the kernel.
-    # Faulting them in again takes a tenth of the time.
-    bytes(16 << 20)
-    messages = (message for path in paths for message in read_messages(path, READ_LIMIT))
-    for batch in batched(messages, BATCH):
-        examined = examine([message.raw for message in batch])
-        yield [Parsed(message, *its) for message, its in zip(batch, examined, strict=True)]
+def read_batches(paths: Sequence[Path]) -> Iterator[Batch]:
+    return examine_stored(one for path in paths for one in read_unabridged(path, READ_LIMIT))

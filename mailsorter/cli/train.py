@@ -11,7 +11,6 @@ from mailsorter.config.kinds import suggestion
 from mailsorter.errors import UsageError
 from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.lesson import Lesson, Source
-from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import INBOX
 from mailsorter.sorting.learner import Learner, Taught
 from mailsorter.store import writing
@@ -75,10 +74,8 @@ def _read(paths: tuple[Path, ...], label: Label) -> tuple[int, dict[bytes, Taugh
     count, now, taught = 0, time.time(), {}
     with progress_bar() as progress:
         for batch in read_batches(paths):
-            for parsed in batch:
-                headers = Headers(parsed.stored.raw, parsed.stored.size)
-                date = min(parsed.stored.date, now)
-                lesson = Lesson(headers.fingerprint, *label, date, parsed.features)
+            for message, (headers, features, _) in batch:
+                lesson = Lesson(headers.fingerprint, *label, min(message.date, now), features)
                 taught[lesson.key] = lesson, Heading(headers.sender, headers.subject)
             if len(taught) > 2 * LESSON_LIMIT:
                 for key in surplus([lesson for lesson, _ in taught.values()]):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from mailsorter.learning.tokens import Tokens, grams, scrambled, words
 from mailsorter.mail.content import READ_LIMIT, Content, read
 from mailsorter.mail.folding import folded
+from mailsorter.mail.header_block import HeaderBlock
 from mailsorter.sequences import batched
 
 __all__ = [
@@ -122,13 +123,14 @@ def features_of(messages: Iterable[Content]) -> list[Features]:
 
 def fields_of(message: Content) -> Fields:
     headers = message.headers
-    subject = _SUBJECT_TAGS.sub("", folded(_values(headers, ("subject",)))).strip()
-    described = [f"{h}: {headers[h][0][:100]}" for h in DESCRIBING_HEADERS if h in headers]
-    described += filter(headers.__contains__, TELLING_BY_PRESENCE)
-    if host := _values(headers, ("message-id",)).partition("@")[2]:
+    subject = _SUBJECT_TAGS.sub("", folded(headers.text("subject")[:HEADER_LENGTH])).strip()
+    present = headers.topmost
+    described = [f"{h}: {headers.text(h)[:100]}" for h in DESCRIBING_HEADERS if h in present]
+    described += filter(present.__contains__, TELLING_BY_PRESENCE)
+    if host := headers.text("message-id")[:HEADER_LENGTH].partition("@")[2]:
         described.append(f"message-id: {host}")
     # What follows a hop's hosts is an id and a date. The last hops are the nearest to the sender.
-    hops = [hop.partition(" id ")[0].partition(";")[0] for hop in headers.get("received", ())]
+    hops = [hop.partition(" id ")[0].partition(";")[0] for hop in headers.every_text("received")]
     opening = " ".join([subject, *message.text[:OPENING_LENGTH].split()])
     return Fields(
         sender=folded(_values(headers, SENDER_HEADERS)),
@@ -186,5 +188,5 @@ def _distinct(features: NDArray[np.uint32]) -> Features:
     return features.compress(fresh)
 
 
-def _values(headers: dict[str, list[str]], names: Sequence[str]) -> str:
-    return " ".join([headers[name][0][:HEADER_LENGTH] for name in names if name in headers])
+def _values(headers: HeaderBlock, names: Sequence[str]) -> str:
+    return " ".join([headers.text(one)[:HEADER_LENGTH] for one in names if one in headers.topmost])

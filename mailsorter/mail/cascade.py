@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from turbohtml import Element
@@ -15,7 +17,7 @@ from mailsorter.mail.css import Declarations
 Names = frozenset[str]  # what a selector can call an element, such as td, .wide and #top
 Declared = tuple[tuple[str, str], ...]  # declarations, in a form that can be hashed
 
-SELECTOR_LIMIT = 50_000
+STEP_LIMIT = 50_000  # in all the selectors of a sheet
 LONGEST_SELECTOR = 200
 
 _CONDITIONAL_MEDIA = re.compile(r"print|\(", re.IGNORECASE)
@@ -26,38 +28,55 @@ _NAME = re.compile(r"[.#]?[\w-]+")
 _AS_ATTRIBUTE = re.compile(r"""\[class~?=["']?([\w-]+)["']?\]""")
 
 
-class Rule(NamedTuple):
-    weight: tuple[int, int, int, int]  # its ids, classes and tags, and then its place in the sheet
+@dataclass(slots=True, eq=False)
+class Rule:
+    """A selector, from one of its steps on. Once `div p` has met a `div`, the rest of it is `p`."""
+
     names: Names  # that the element must have
-    # What must be around it, from the inside out: names, and whether directly around.
-    context: tuple[tuple[Names, bool], ...]
+    directly: bool  # whether it must be a child of the element that met the step before
+    rest: "Rule | None"
+    weight: tuple[int, int, int, int]  # its ids, classes and tags, and then its place in the sheet
     declared: Declared
 
-    def fits(self, ancestors: Sequence[Names]) -> bool:
-        """It takes the nearest ancestor that will do for each step, and so needs one pass."""
-        outwards = reversed(ancestors)
-        return all(
-            any(map(names.issubset, islice(outwards, 1 if directly else None)))
-            for names, directly in self.context
-        )
+
+class Match(NamedTuple):
+    declared: tuple[Declared, ...]  # for the element, weakest first
+    begun: frozenset[Rule]  # the rules that its children may go on with
+    tried: int  # how many rules were looked at
 
 
 class StyleSheet:
     def __init__(self, text: str) -> None:
-        self.rules: dict[str, list[Rule]] = defaultdict(list)  # by one of their names
+        self.rules: dict[str, list[Rule]] = defaultdict(list)  # by a name in their first step
         found = (
-            (selector, tuple(declarations.items()))
+            (selector, declared)
             for selectors, declarations in css.rules(text)
+            for declared in [tuple(declarations.items())]
             for selector in selectors.lower().split(",")
         )
-        for order, (selector, declared) in enumerate(islice(found, SELECTOR_LIMIT)):
-            if len(selector) <= LONGEST_SELECTOR and (parsed := _parsed(selector)):
-                key, weight, names, context = parsed
-                self.rules[key].append(Rule((*weight, order), names, context, declared))
+        room = STEP_LIMIT
+        for order, (selector, declared) in enumerate(islice(found, STEP_LIMIT)):
+            if len(selector) > LONGEST_SELECTOR or not (parsed := _parsed(selector)):
+                continue
+            key, specificity, steps = parsed
+            if (room := room - len(steps)) < 0:
+                break
+            rule, weight = None, (*specificity, order)
+            for names, directly in reversed(steps):
+                rule = Rule(names, directly, rest=rule, weight=weight, declared=declared)
+            assert rule
+            self.rules[key].append(rule)
 
-    def candidates(self, names: Names) -> list[Rule]:
-        """The rules that are filed under any of these names."""
-        return [rule for name in ("*", *names) for rule in self.rules.get(name, ())]
+    def match(self, names: Names, begun: frozenset[Rule]) -> Match:
+        """`begun` is what the element's parent handed down, so no ancestor is looked at again."""
+        tried = list(begun)
+        for name in ("*", *names):
+            tried += self.rules.get(name, ())
+        met = [rule for rule in tried if rule.names <= names]
+        finished = sorted([rule for rule in met if not rule.rest], key=attrgetter("weight"))
+        going_on = [rule.rest for rule in met if rule.rest]
+        going_on += [rule for rule in begun if not rule.directly]
+        return Match(tuple([rule.declared for rule in finished]), frozenset(going_on), len(tried))
 
 
 def style_sheet(styles: Iterable[Element]) -> StyleSheet | None:
@@ -92,13 +111,11 @@ def _text_of(style: Element) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _parsed(
-    selector: str,
-) -> tuple[str, tuple[int, int, int], Names, tuple[tuple[Names, bool], ...]] | None:
+def _parsed(selector: str) -> tuple[str, tuple[int, int, int], list[tuple[Names, bool]]] | None:
+    """The name to file it under, its specificity, and its steps from the outside in."""
     selector = _AS_ATTRIBUTE.sub(r".\1", selector)
-    if not _SELECTOR.fullmatch(selector) or not (steps := _STEP.findall(selector)[::-1]):
+    if not _SELECTOR.fullmatch(selector) or not (found := _STEP.findall(selector)):
         return None
-    own, *outer = (frozenset(_NAME.findall(compound)) for _, compound in steps)
-    context = tuple(zip(outer, (bool(arrow) for arrow, _ in steps), strict=False))
-    weight = selector.count("#"), selector.count("."), len(_NAME.findall(selector))
-    return min(own, default="*"), weight, own, context  # An id sorts first, and a tag last.
+    steps = [(frozenset(_NAME.findall(compound)), bool(arrow)) for arrow, compound in found]
+    specificity = selector.count("#"), selector.count("."), len(_NAME.findall(selector))
+    return min(steps[0][0], default="*"), specificity, steps  # An id sorts first, and a tag last.

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mailsorter.mail import mime
 from mailsorter.mail.folding import folded
+from mailsorter.mail.header_block import HeaderBlock
 from mailsorter.mail.html import read_page
 from mailsorter.mail.mime import Part
 
@@ -19,22 +20,26 @@ COVER_NOTE = 80  # characters; beside so few, attached text is read too
 _HOST = re.compile(r"://([\w.-]+)", re.ASCII)
 _LINK = re.compile(_HOST.pattern + r"(/\S{60,})?", re.ASCII)  # A path that long is a tracking id.
 _URL = re.compile(r"https?://[^\s<>\"]{1,300}")
-_CIPHERTEXT = re.compile(r"-----BEGIN PGP MESSAGE-----.*?(?:-----END PGP MESSAGE-----|\Z)", re.S)
+_CIPHERTEXT_START = "-----BEGIN PGP MESSAGE-----"
+_CIPHERTEXT = re.compile(_CIPHERTEXT_START + r".*?(?:-----END PGP MESSAGE-----|\Z)", re.S)
 _ARMOUR = re.compile(r"[ \n]((?!\d{20})[A-Za-z0-9+/]{60,}|M[!-`]{60})")  # base64 or uuencode
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _SAMPLE = 400  # characters in which garbage is looked for
 
 
 class Content(NamedTuple):
-    headers: dict[str, list[str]]  # decoded, by lower-case name
+    headers: HeaderBlock
     text: str
     hosts: list[str]  # that it links to
     attachments: list[str]  # the type and name of each part that is not text
     is_unreadable: bool  # It has a body, such as ciphertext or a picture, but gave no text.
-    links: list[
-        str
-    ]  # the addresses of the links and pictures that are shown, and those in its text
+    page_links: list[str]  # the addresses of the links and pictures that its HTML shows
+    linking_texts: list[str]  # each text that names a host, before any of it is left out
     kinds: list[str]  # the MIME type of each part
+
+    @property
+    def links(self) -> list[str]:
+        return self.page_links + [url for text in self.linking_texts for url in _URL.findall(text)]
 
 
 class _Passage(NamedTuple):
@@ -50,10 +55,43 @@ class _Passage(NamedTuple):
         return bool(self.text) and self.part.kind == "text/html"
 
 
+class _Start:
+    """The start of a message, or all of it. Its text is read once, and only if it is asked for."""
+
+    def __init__(self, raw: bytes) -> None:
+        self.raw, self.parts = raw, mime.parse(raw)
+        self._passages: list[_Passage] | None = None
+
+    @property
+    def passages(self) -> list[_Passage]:
+        if self._passages is None:
+            self._passages = _passages(self.parts)
+        return self._passages
+
+
 def read(raw: bytes) -> Content:
     """Read what can be read of any bytes."""
-    parts = mime.parse(raw[:READ_LIMIT])
-    passages = _passages(parts, 2 * TEXT_LIMIT)
+    return _content(_Start(raw[:READ_LIMIT]))
+
+
+def read_enough(raw: bytes) -> tuple[bytes, Content]:
+    """A whole message, `abridged` and then `read`, for the cost of one of the two."""
+    start = _enough_of(raw)
+    return _trimmed(start), _content(start)
+
+
+def abridged(raw: bytes) -> bytes:
+    """As much of a message as would be fetched from a server, less what is never read of that."""
+    return raw if len(raw) <= READ_STEPS[0] else _trimmed(_enough_of(raw))
+
+
+def needs_more(start: bytes) -> bool:
+    """Whether the text that a reader sees may lie beyond this start of a longer message."""
+    return _is_too_short(_Start(start))
+
+
+def _content(start: _Start) -> Content:
+    parts, passages = start.parts, start.passages
     attachments = [
         f"{part.kind} {part.filename}"
         for part in parts
@@ -63,32 +101,41 @@ def read(raw: bytes) -> Content:
     is_garbled = any(passage.is_garbled and not passage.part.is_attached for passage in passages)
     if (is_garbled or _is_encrypted(parts)) and sum(map(len, shown)) < SHORT_TEXT:
         shown = []  # What is left is a footer, and not the message.
-    texts = []
+    texts, linking_texts = [], []
     links = [link for passage in passages for link in passage.links]
     hosts = _HOST.findall(" ".join(links))
     for whole in shown:
         text, named = _without_tracking_ids(whole, TEXT_LIMIT // len(shown))
         texts.append(text)
-        hosts += named
-        links += _URL.findall(whole) if named else ()
+        if named:
+            hosts += named
+            linking_texts.append(whole)
     return Content(
         headers=parts[0].headers,
         text="\n".join(texts),
         hosts=list(dict.fromkeys(hosts)),
         attachments=attachments,
         is_unreadable=not texts and not all(map(_is_blank, parts)),
-        links=links,
+        page_links=links,
+        linking_texts=linking_texts,
         kinds=[part.kind for part in parts],
     )
 
 
-def needs_more(start: bytes) -> bool:
-    """Whether the text that a reader sees may lie beyond this start of a longer message."""
-    parts = mime.parse(start)
+def _enough_of(raw: bytes) -> _Start:
+    for step in READ_STEPS:
+        start = _Start(raw[:step])
+        if len(raw) <= step or step == READ_LIMIT or not _is_too_short(start):
+            break
+    return start
+
+
+def _is_too_short(start: _Start) -> bool:
+    parts = start.parts
     cut = parts[-1]
     if cut.end < len(cut.source) or _is_encrypted(parts):
         return False
-    passages = _passages(parts, 2 * ENOUGH_TEXT)
+    passages = start.passages
     length = sum(len(passage.text) for passage in passages)
     if not length:
         return True
@@ -104,27 +151,23 @@ def needs_more(start: bytes) -> bool:
     return cut.kind.startswith("image/") and length < SHORT_TEXT
 
 
-def abridged(raw: bytes) -> bytes:
-    """As much of a message as would be fetched from a server, less what is never read of that."""
-    for step in READ_STEPS:
-        if len(raw) <= step or step == READ_LIMIT or not needs_more(raw[:step]):
-            break
-    raw = raw[:step]
+def _trimmed(start: _Start) -> bytes:
+    """Without the pictures and files that lie past the first step, which identifies a message."""
+    raw, kept, done = start.raw, [], 0
     if len(raw) <= READ_STEPS[0]:
         return raw
-    kept, done = [], 0
-    for part in mime.parse(raw):
-        start = max(part.start, READ_STEPS[0])  # The start of a message identifies it.
+    for part in start.parts:
+        first = max(part.start, READ_STEPS[0])
         is_read = part.children or part.kind.startswith("text/")
-        if part.source is raw and not is_read and start < part.end:
-            kept.append(raw[done:start])
+        if part.source is raw and not is_read and first < part.end:
+            kept.append(raw[done:first])
             done = part.end
     return b"".join([*kept, raw[done:]])
 
 
-def _passages(parts: list[Part], limit: int) -> list[_Passage]:
+def _passages(parts: list[Part]) -> list[_Passage]:
     """The text parts that a reader is shown. Attached ones count only if the rest says little."""
-    passages = _shown(parts[0], limit, pages=sum(part.kind == "text/html" for part in parts))
+    passages = _shown(parts[0], pages=sum(part.kind == "text/html" for part in parts))
     if len(passages) < 2:
         return passages
     body = [passage for passage in passages if not passage.part.is_attached]
@@ -133,31 +176,32 @@ def _passages(parts: list[Part], limit: int) -> list[_Passage]:
     return sorted(passages, key=lambda passage: (passage.part.is_attached, not passage.is_page))
 
 
-def _shown(part: Part, limit: int, pages: int) -> list[_Passage]:
+def _shown(part: Part, pages: int) -> list[_Passage]:
     if part.kind.startswith("text/"):
-        return [_passage(part, limit, pages)]
+        return [_passage(part, pages)]
     if part.kind != "multipart/alternative":
-        return [passage for child in part.children for passage in _shown(child, limit, pages)]
+        return [passage for child in part.children for passage in _shown(child, pages)]
     # A reader is shown the last alternative in HTML, so any other may be a decoy.
     others: list[_Passage] = []
     for child in reversed(part.children):
-        passages = _shown(child, limit, pages)
+        passages = _shown(child, pages)
         if any(passage.is_page for passage in passages):
             return passages
         others = passages + others
     return others
 
 
-def _passage(part: Part, limit: int, pages: int) -> _Passage:
+def _passage(part: Part, pages: int) -> _Passage:
     text = part.text()
     links: list[str] = []
     if part.kind == "text/html":
-        text, links = read_page(text, limit, share=1 / pages)
-    text, ciphertexts = _CIPHERTEXT.subn("", text)
-    text = text.replace("\r", "").strip()[: 2 * limit]
+        text, links = read_page(text, 2 * TEXT_LIMIT, share=1 / pages)
+    if has_ciphertext := _CIPHERTEXT_START in text:
+        text = _CIPHERTEXT.sub("", text)
+    text = text.replace("\r", "").strip()[: 4 * TEXT_LIMIT]
     if _is_garbage(text):
         return _Passage(part, "", links, is_garbled=True)
-    return _Passage(part, folded(text).strip(), links, is_garbled=ciphertexts > 0)
+    return _Passage(part, folded(text).strip(), links, is_garbled=has_ciphertext)
 
 
 def _is_blank(part: Part) -> bool:

@@ -4,8 +4,8 @@ import colorsys
 import operator
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import webcolors
 
@@ -42,15 +42,29 @@ _AS_PARENT = ("inherit", "unset", "currentcolor", "smaller", "larger")
 _REVEALING = ("display", "visibility", "opacity", "font-size", "height", "width", "overflow")
 
 
-class Look(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Look:
     """What an element hands down to its text. A colour is None where it is not known."""
 
-    font_size: float = EM
-    colour: Colour | None = (0, 0, 0, 1)
-    background: Colour | None = (255, 255, 255, 1)
-    visible: bool = True
+    font_size: float
+    colour: Colour | None
+    background: Colour | None
+    visible: bool
     # The text in its place: None if it shows, a space if it leaves a gap, and else nothing.
-    stand_in: str | None = None
+    stand_in: str | None
+
+
+@lru_cache(maxsize=1024)  # Like looks are then one object, which is quick to find in a cache.
+def _look(
+    font_size: float, colour: Colour | None, background: Colour | None, visible: bool
+) -> Look:
+    stand_in = None if visible and not _blends_in(colour, background) else " "
+    return Look(
+        font_size, colour, background, visible, "" if font_size < SMALLEST_FONT else stand_in
+    )
+
+
+PLAIN = Look(EM, (0, 0, 0, 1), (255, 255, 255, 1), visible=True, stand_in=None)
 
 
 def without_comments(css: str) -> str:
@@ -101,7 +115,8 @@ def applied(style: Declarations, parent: Look) -> Look | None:
     """An element's look, or None if nothing in it can be seen."""
     if _hides_all(style):
         return None
-    font_size, colour, background, visible, _ = parent
+    font_size, colour, background = parent.font_size, parent.colour, parent.background
+    visible = parent.visible
     if (size := style.get("font-size")) and size not in _AS_PARENT:
         font_size = EM if (pixels := _pixels(size, font_size)) is None or pixels < 0 else pixels
     if (named := style.get("color")) and named not in _AS_PARENT:
@@ -114,10 +129,7 @@ def applied(style: Declarations, parent: Look) -> Look | None:
         background = None
     if (visibility := style.get("visibility")) and visibility not in _AS_PARENT:
         visible = visibility not in ("hidden", "collapse")
-    stand_in = None if visible and not _blends_in(colour, background) else " "
-    return Look(
-        font_size, colour, background, visible, "" if font_size < SMALLEST_FONT else stand_in
-    )
+    return _look(font_size, colour, background, visible)
 
 
 def _may_reveal(declaration: tuple[str, str]) -> bool:

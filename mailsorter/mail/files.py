@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from mailsorter.errors import UsageError
-from mailsorter.mail.content import READ_LIMIT, READ_STEPS, abridged
+from mailsorter.mail.content import READ_LIMIT, abridged
 
 # The standard library's `mailbox` goes line by line. Searching whole blocks is many times faster.
 BLOCK_SIZE = 1 << 18
@@ -51,12 +51,11 @@ def read_messages(path: Path, limit: int) -> Iterator[StoredMessage]:
 
     With `READ_LIMIT` as the limit, a long message is abridged to what is needed to judge it.
     """
-    for message in _read_path(path, limit):
-        is_long = limit == READ_LIMIT and len(message.raw) > READ_STEPS[0]
-        yield message._replace(raw=abridged(message.raw)) if is_long else message
+    for message in read_unabridged(path, limit):
+        yield message._replace(raw=abridged(message.raw)) if limit == READ_LIMIT else message
 
 
-def _read_path(path: Path, limit: int) -> Iterator[StoredMessage]:
+def read_unabridged(path: Path, limit: int) -> Iterator[StoredMessage]:
     try:
         if str(path) == "-":
             yield from _read_stream(sys.stdin.buffer, "-", time.time(), limit)

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from mailsorter.mail import encoded_words, identity
 from mailsorter.mail.addresses import Mailbox, mailboxes
+from mailsorter.mail.header_block import FIELD_LIMIT, HeaderBlock
 
 HEADER_LIMIT = 256 * 1024
-FIELD_LIMIT = 4096
 RECIPIENTS_LIMIT = 64 * 1024  # This is room for a thousand or more in each of To, Cc and Bcc.
 SUBJECT_LIMIT = 200
 CITATION_LIMIT = 20
@@ -23,7 +23,6 @@ _SENT_FIELDS = ("bcc", "sender", "resent-from", "resent-to")
 # These are enough to identify a message, to know its sender, and to read sent mail.
 SUMMARY_FIELDS = tuple(dict.fromkeys(identity.IDENTITY + SENDER_FIELDS + _SENT_FIELDS))
 
-_FIELD = re.compile(rb"^([\w-]+)[ \t]*:(.*(?:\n[ \t].*)*)", re.MULTILINE)
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 _ID = re.compile(r"<[^<>\s]+>")
 _QUOTED_ID = re.compile(rb"^[> \t]*(?:original-)?message-id:\s{0,9}(<[^<>\s]+>)", re.I | re.M)
@@ -33,18 +32,21 @@ _BOUNCE_SIGNS = (b"multipart/report", b"mailer-daemon", b"postmaster", b"<>")
 class Headers:
     """Reads the start of a message, or only its headers. `size` is that of the whole.
 
-    Nothing is parsed until it is asked for. Where a header is repeated, the topmost counts.
+    Nothing is parsed until it is asked for, and a message that has been read already can lend its
+    `fields`. Where a header is repeated, the topmost counts.
     """
 
-    def __init__(self, raw: bytes, size: int = 0) -> None:
+    def __init__(self, raw: bytes, size: int = 0, fields: HeaderBlock | None = None) -> None:
         end = _END_OF_HEADERS.search(raw, 0, HEADER_LIMIT)
         self._body_start, self._size = end.end() if end else HEADER_LIMIT, size
-        # A pass holds thousands of these, so the body is kept only where it may be needed.
         head = raw[: self._body_start]
+        if fields and fields.source == head:  # A broken or endless block is cut otherwise in MIME.
+            self._fields = fields
+        # A pass holds thousands of these, so the body is kept only where it may be needed.
         self._raw = raw if size or any(map(head.lower().__contains__, _BOUNCE_SIGNS)) else head
 
     def __contains__(self, name: str) -> bool:
-        return name.encode() in self._topmost
+        return name in self._fields.topmost
 
     def text(self, name: str, limit: int = FIELD_LIMIT) -> str:
         """A header on one line, with any encoded words left as they are. Empty if it is missing."""
@@ -57,8 +59,8 @@ class Headers:
         """Each header of this name, from the top down."""
         if name not in self:
             return []
-        found = [value for key, value in self._fields if key.lower() == name.encode()]
-        return [_unfolded(value)[:FIELD_LIMIT].decode(errors="replace") for value in found]
+        values = map(_respaced, self._fields.every_raw(name))
+        return [value[:FIELD_LIMIT].decode(errors="replace") for value in values]
 
     def excerpt(self, names: Iterable[str], limit: int) -> bytes:
         """Those of the topmost headers, each cut to `limit` bytes, as a message of their own."""
@@ -125,17 +127,13 @@ class Headers:
         return any(self.text(name).lower() not in by_hand for name in AUTOMATIC if name in self)
 
     @cached_property
-    def _fields(self) -> list[tuple[bytes, bytes]]:
-        return _FIELD.findall(self._raw, 0, self._body_start)
-
-    @cached_property
-    def _topmost(self) -> dict[bytes, bytes]:
-        return {name.lower(): value for name, value in reversed(self._fields)}
+    def _fields(self) -> HeaderBlock:
+        return HeaderBlock(self._raw[: self._body_start])
 
     def _bytes(self, name: str) -> bytes:
-        return _unfolded(self._topmost.get(name.encode(), b""))
+        return _respaced(self._fields.raw(name)) if name in self._fields.topmost else b""
 
 
-def _unfolded(value: bytes) -> bytes:
+def _respaced(value: bytes) -> bytes:
     """Servers and clients fold long lines each in their own way."""
     return b" ".join(value.split())

@@ -13,7 +13,7 @@ from turbohtml import Element, Text
 from mailsorter.mail import css
 from mailsorter.mail.cascade import (
     Declared,
-    Names,
+    Match,
     Rule,
     StyleSheet,
     cascaded,
@@ -23,8 +23,8 @@ from mailsorter.mail.cascade import (
 from mailsorter.mail.css import Look
 
 TAG_LIMIT = 100_000
-# Reading a page stops after this much work: one for each element, rule or ancestor that is looked
-# at, and for each 64 characters of attributes. The heaviest real page took 113,000.
+# Reading a page stops after this much work: one for each element or rule that is looked at, and for
+# each 64 characters of attributes. The heaviest real page took 113,000.
 WORK_LIMIT = 1_000_000
 LONGEST_LINK = 300
 
@@ -37,13 +37,12 @@ _BLOCKS = frozenset(
     option p pre section select summary table td textarea th tr ul""".split()  # noqa: SIM905
 )
 _LINKING = {"a": "href", "area": "href", "img": "src", "form": "action"}
-_TABLE_PAINT = {"bgcolor": "background-color:{}", "background": "background-image:url"}
+_TABLE_PAINT = [("bgcolor", "background-color:{}"), ("background", "background-image:url")]
 # What HTML's own attributes say, as CSS.
 _IMPLIED = {
     **dict.fromkeys(["table", "tbody", "tr", "td", "th"], _TABLE_PAINT),
-    "body": _TABLE_PAINT | {"text": "color:{}"},
-    "font": {"color": "color:{}", "size": "font-size:1rem"},  # Even size 0 can be read.
-    "a": {"href": "color:blue"},
+    "body": [*_TABLE_PAINT, ("text", "color:{}")],
+    "font": [("color", "color:{}"), ("size", "font-size:1rem")],  # Even size 0 can be read.
 }
 
 
@@ -58,7 +57,7 @@ def read_page(markup: str, limit: int, share: float = 1) -> Page:
         markup = "<".join(markup.split("<", most_tags)[:-1])
     document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
     reader = _Reader(style_sheet(document.iter_elements("style")), limit, int(share * WORK_LIMIT))
-    reader.read(document, Look())
+    reader.read(document, css.PLAIN, frozenset())
     return Page(" ".join("".join(reader.pieces).split()), reader.links)
 
 
@@ -70,69 +69,76 @@ class _Reader:
         self.links: list[str] = []
         self._sheet = sheet
         self._room, self._work_left = room, work
-        self._ancestors: list[Names] = []
-        self._named: dict[object, tuple[Names, list[Rule]]] = {}  # by tag, class and id
+        self._matches: dict[object, Match] = {}  # A page has many elements that are named alike.
 
-    def read(self, parent: turbohtml.Node, look: Look) -> None:
-        pieces, stand_in = self.pieces, look.stand_in
+    def read(self, parent: turbohtml.Node, look: Look, begun: frozenset[Rule]) -> None:
+        pieces, stand_in, sheet = self.pieces, look.stand_in, self._sheet
+        ruled: tuple[Declared, ...] = ()
+        handed_down = begun
         for node in parent:
             if type(node) is Text:
                 pieces.append(text := node.data if stand_in is None else stand_in)
-                if not text.isspace():
-                    self._room -= len(text.strip())
+                self._room -= len(text.strip())
             elif type(node) is Element and (tag := node.tag) not in _UNSEEN:
                 if self._room <= 0 or self._work_left <= 0:
                     return
-                own_look, breaks = self._enter(node, tag, look)
-                if own_look:
-                    if tag in _LINKING and (link := node.attr(_LINKING[tag])):
-                        self.links.append(link[:LONGEST_LINK])
+                self._work_left -= 1
+                if sheet:
+                    ruled, handed_down, _ = self._match(sheet, node, tag, begun)
+                if ruled or node.attrs:
+                    own_look, breaks = self._enter(node, tag, ruled, look)
+                    if not own_look:
+                        continue
+                else:
+                    own_look, breaks = look, tag in _BLOCKS
+                if breaks:
+                    pieces.append(" ")
+                if len(node):
+                    self.read(node, own_look, handed_down)
                     if breaks:
                         pieces.append(" ")
-                    self.read(node, own_look)
-                    if breaks:
-                        pieces.append(" ")
-                if self._sheet:
-                    self._ancestors.pop()
 
-    def _enter(self, element: Element, tag: str, parent: Look) -> tuple[Look | None, bool]:
-        """The element's look, and whether it parts the words on either side."""
-        attr = element.attr
-        inline = attr("style") or ""
-        implied = "" if attr("hidden") is None else "display:none"
-        size = len(inline)
+    def _enter(
+        self, element: Element, tag: str, ruled: tuple[Declared, ...], parent: Look
+    ) -> tuple[Look | None, bool]:
+        """The element's look, and whether it parts the words on either side. It notes any link."""
+        inline = element.attr("style") or ""
+        implied = "" if element.attr("hidden") is None else "display:none"
+        link = ""
         if tag in _IMPLIED:
-            for name, declaration in _IMPLIED[tag].items():
-                if value := attr(name):
-                    implied += ";" + declaration.format(value)
-                    size += len(value)
-        elif tag == "img" and attr("width") in ("0", "1"):
-            implied = "display:inline;" + implied
-        self._work_left -= 1 + size // 64
-        ruled = self._ruled(self._sheet, element, tag) if self._sheet else ()
-        if not (inline or implied or ruled):
-            return parent, tag in _BLOCKS
-        look = _recent_look if size < 1000 and len(ruled) < 10 else _look
-        return look(tag, implied, ruled, inline, parent)
+            for name, declaration in _IMPLIED[tag]:
+                if value := element.attr(name):
+                    self._work_left -= len(value) // 64
+                    implied += ";" + declaration.format(value.partition(";")[0])
+        elif tag in _LINKING:
+            link = element.attr(_LINKING[tag]) or ""
+            if tag == "a" and link:
+                implied += ";color:blue"
+            elif tag == "img" and element.attr("width") in ("0", "1"):
+                implied = "display:inline;" + implied
+        if inline or implied or ruled:
+            self._work_left -= len(inline) // 64 + len(ruled)
+            is_small = len(inline) + len(implied) < 1000 and len(ruled) < 10
+            work_out = _recent_look if is_small else _look
+            found = work_out(tag, implied, ruled, inline, parent)
+        else:
+            found = parent, tag in _BLOCKS
+        if link:
+            self._work_left -= len(link) // 64
+            if found[0]:
+                self.links.append(link[:LONGEST_LINK])
+        return found
 
-    def _ruled(self, sheet: StyleSheet, element: Element, tag: str) -> tuple[Declared, ...]:
-        """What the sheet declares for an element, weakest first. It joins the ancestors."""
-        key = _, classes, identifier = tag, element.attr("class"), element.attr("id")
+    def _match(
+        self, sheet: StyleSheet, element: Element, tag: str, begun: frozenset[Rule]
+    ) -> Match:
+        classes, identifier = element.attr("class"), element.attr("id")
         if classes or identifier:
             self._work_left -= (len(classes or "") + len(identifier or "")) // 64
-        if not (known := self._named.get(key)):
-            names = names_of(*key)
-            rules = sheet.candidates(names)
-            self._work_left -= len(rules)
-            known = self._named[key] = names, sorted(one for one in rules if one.names <= names)
-        names, rules = known
-        ruled: tuple[Declared, ...] = ()
-        for rule in rules:
-            self._work_left -= 1 + len(ruled) + (len(self._ancestors) if rule.context else 0)
-            if self._work_left > 0 and (not rule.context or rule.fits(self._ancestors)):
-                ruled += (rule.declared,)
-        self._ancestors.append(names)
-        return ruled
+        if not (match := self._matches.get(key := (tag, classes, identifier, begun))):
+            match = self._matches[key] = sheet.match(names_of(tag, classes, identifier), begun)
+            self._work_left -= match.tried
+        return match
 
 
 def _look(

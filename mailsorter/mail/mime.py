@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from email.message import Message
 from functools import lru_cache
 
-from mailsorter.mail import charsets, encoded_words
-from mailsorter.mail.transfer import decoded_body
+from mailsorter.mail import charsets
+from mailsorter.mail.header_block import HeaderBlock
+from mailsorter.mail.transfer import decoded_body, is_encoded
 
 PART_LIMIT = 200
 DEPTH_LIMIT = 30
-FIELD_LIMIT = 4096
+ENCODED_DEPTH = 10  # An encoded message counts as this many levels, since it takes a copy.
 
 _BLANK_LINE = re.compile(rb"\n\r?\n")
-_FOLD = re.compile(r"\n[ \t]+")
 _FIELD_START = re.compile(rb"[!-9;-~]+[ \t]*:|From ")
 _KIND = re.compile(r"[\w.+-]+/[\w.+-]+")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
@@ -28,28 +28,29 @@ _MESSAGES = ("message/rfc822", "message/global")
 
 @dataclass(slots=True)
 class Part:
-    headers: dict[str, list[str]]  # decoded, by lower-case name
+    headers: HeaderBlock
+    content_type: str  # the whole header
     kind: str  # such as text/plain
     source: bytes  # the message that it is in
     start: int  # of its body in `source`
     end: int
-    is_attached: bool = False  # A reader sees it only by opening it.
+    is_attached: bool  # A reader sees it only by opening it.
     children: list["Part"] = field(default_factory=list)
-
-    def header(self, name: str) -> str:
-        return self.headers[name][0] if name in self.headers else ""
 
     @property
     def filename(self) -> str:
-        return _filename(self.header("content-type"), self.header("content-disposition"))
+        return _filename(self.content_type, self.headers.text("content-disposition"))
+
+    @property
+    def encoding(self) -> str:
+        return self.headers.text("content-transfer-encoding").lower()
 
     def content(self) -> bytes:
-        encoding = self.header("content-transfer-encoding").lower()
-        return decoded_body(self.source[self.start : self.end], encoding)
+        return decoded_body(self.source[self.start : self.end], self.encoding)
 
     def text(self) -> str:
         content = self.content()
-        label = _CHARSET.search(self.header("content-type"))
+        label = _CHARSET.search(self.content_type)
         if not label and self.kind == "text/html":
             label = _META_CHARSET.search(content[:2000].decode("latin-1"))
         return charsets.decode(content, label[1] if label else "")
@@ -60,27 +61,32 @@ def parse(raw: bytes) -> list[Part]:
     parts: list[Part] = []
     _add(parts, raw, 0, len(raw), 0, "text/plain")
     for part in parts:
-        part.is_attached |= part.header("content-disposition").lower().startswith("attachment")
         for number, child in enumerate(part.children):
             # After its first part, multipart/related holds only what that part refers to.
             is_resource = number > 0 and part.kind == "multipart/related"
-            child.is_attached = part.is_attached or (is_resource and child.kind.startswith("text/"))
+            child.is_attached |= part.is_attached or (
+                is_resource and child.kind.startswith("text/")
+            )
     return parts
 
 
 def _add(parts: list[Part], raw: bytes, start: int, end: int, depth: int, default: str) -> Part:
     body = _body_start(raw, start, end)
-    headers = _headers(raw[start:body])
-    named = _KIND.match(headers["content-type"][0]) if "content-type" in headers else None
-    part = Part(headers, named[0].lower() if named else default, raw, body, end)
+    headers = HeaderBlock(raw[start:body])
+    content_type = headers.text("content-type")
+    kind = named[0].lower() if (named := _KIND.match(content_type)) else default
+    is_attached = headers.text("content-disposition").lower().startswith("attachment")
+    part = Part(headers, content_type, kind, raw, body, end, is_attached)
     parts.append(part)
-    if depth == DEPTH_LIMIT:
+    if depth >= DEPTH_LIMIT:
         return part
-    if part.kind in _MESSAGES:
-        inner = part.content()
-        part.children = [_add(parts, inner, 0, len(inner), depth + 1, "text/plain")]
-    elif part.kind.startswith("multipart/"):
-        default = _MESSAGES[0] if part.kind == "multipart/digest" else "text/plain"
+    if kind in _MESSAGES:
+        if is_encoded(part.encoding):
+            raw, depth = part.content(), depth + ENCODED_DEPTH
+            body, end = 0, len(raw)
+        part.children = [_add(parts, raw, body, end, depth + 1, "text/plain")]
+    elif kind.startswith("multipart/"):
+        default = _MESSAGES[0] if kind == "multipart/digest" else "text/plain"
         spans = _spans(part)
         if not spans:  # A wrong boundary must not hide the text.
             part.kind = "text/plain"
@@ -97,21 +103,9 @@ def _body_start(raw: bytes, start: int, end: int) -> int:
     return blank.end() if blank else end
 
 
-def _headers(block: bytes) -> dict[str, list[str]]:
-    headers: dict[str, list[str]] = {}
-    for line in _FOLD.sub(" ", block.decode("latin-1").replace("\r", "")).split("\n"):
-        name, colon, value = line.partition(":")
-        if colon:
-            value = value.strip(" \t")[:FIELD_LIMIT]
-            if "=?" in value or not value.isascii():
-                value = encoded_words.decoded(value.encode("latin-1"))
-            headers.setdefault(name.rstrip().lower(), []).append(value)
-    return headers
-
-
 def _spans(part: Part) -> list[tuple[int, int]]:
     """Where each part of a multipart starts and ends."""
-    if not (named := _BOUNDARY.search(part.header("content-type"))):
+    if not (named := _BOUNDARY.search(part.content_type)):
         return []
     raw, end = part.source, part.end
     delimiter = b"\n--" + (named[1] or named[2]).rstrip().encode(errors="replace")

@@ -10,6 +10,10 @@ _FOOTER = re.compile(rb"\n(?:[-_]{2}|(?:\r?\n|(?<==\n)|(?<==\r\n))(?=\S++ ++\S))
 _PADDED_SOFT_BREAK = re.compile(rb"=[ \t]++(?=\r?\n)")
 
 
+def is_encoded(encoding: str) -> bool:
+    return "base64" in encoding or "quoted-printable" in encoding
+
+
 def decoded_body(body: bytes, encoding: str) -> bytes:
     if "base64" in encoding:
         end = footer.start() if (footer := _FOOTER.search(body)) else len(body)

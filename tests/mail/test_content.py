@@ -119,7 +119,7 @@ def test_headers_with_no_body_are_not_taken_for_text():
 def test_headers_are_read_when_the_parts_are_nested_too_deep():
     level = b"Content-Type: multipart/mixed; boundary=%d.\n\n--%d.\n"
     raw = b"Subject: deep\n" + b"".join(level % (depth, depth) for depth in range(5000))
-    assert read(raw).headers["subject"] == ["deep"]
+    assert read(raw).headers.text("subject") == "deep"
 
 
 def test_nothing_is_read_past_the_limits():
