@@ -3,24 +3,24 @@
 import os
 import re
 import shutil
-import sys
-import tempfile
 import time
-from contextlib import chdir
-from itertools import cycle, islice
+from collections import Counter
+from contextlib import chdir, closing
 from pathlib import Path
 
-from benchmarks import rig, todays_mail
-from mailsorter.policy.senders import Correspondent
+from benchmarks import rig
+from mailsorter.mail.addresses import organisation
+from mailsorter.mail.headers import Headers
 from mailsorter.policy.verdict import Outcome
 from mailsorter.store import writing
 from mailsorter.store.events import EVENT_LIMIT
 from mailsorter.store.records import Action, Event
+from tests.owner import Owner
+from tests.sorter import Sorter
 
-CONFIG = "state_dir: state\naccounts:\n  pat: {host: localhost, username: pat, password: unused}\n"
-STORE = Path("state/pat.sqlite3")
+FOLDERS = 20
+SENT = 2000
 QUICK_CALLS = [
-    "--help",
     "status",
     "log",
     "log --sender nobody",
@@ -31,8 +31,8 @@ QUICK_CALLS = [
 ]
 
 
-def ours(*arguments):
-    return rig.cost_of([sys.executable, "-m", "mailsorter", *arguments])
+def ours(sorter, *arguments):
+    return rig.cost_of(sorter.call(*arguments))
 
 
 def theirs(*arguments):
@@ -46,74 +46,116 @@ def write_mboxes(mail):
         Path("spam").open("wb") as spam,
     ):
         for number, (is_spam, raw) in enumerate(mail):
-            date = time.asctime(time.gmtime(todays_mail.FIRST_DATE + 60 * number)).encode()
+            date = time.asctime(time.gmtime(1.7e9 + 60 * number)).encode()
             message = re.sub(rb"\n(>*From )", rb"\n>\1", rig.delivered(raw).replace(b"\r\n", b"\n"))
             for mbox in (everything, spam if is_spam else good):
                 mbox.write(b"From - %s\n%s\n\n" % (date, message))
 
 
-def learning():
-    for made in ("state", "words"):
-        shutil.rmtree(made, ignore_errors=True)
-    return (
-        ours("train", "--good", "good").cpu + ours("train", "--spam", "spam").cpu,
-        theirs("-n", "-I", "good").cpu + theirs("-s", "-I", "spam").cpu,
-    )
+def compare(title, runs, *rounds):
+    """Each round gives our costs and bogofilter's. They take turns, so they meet the same noise."""
+    for job, measure in rounds:
+        own, peer = zip(*(measure() for _ in range(runs)), strict=True)
+        cpu, peer_cpu = (min(sum(cost.cpu for cost in run) for run in one) for one in (own, peer))
+        megabytes = max(cost.megabytes for cost in own[0])
+        ratio = f"{cpu / peer_cpu:.2f} of bogofilter's {peer_cpu:.2f} s"
+        print(f"{title}, {job}: {cpu:.2f} s of CPU, {ratio}, {megabytes:.0f} MB", flush=True)
 
 
-def judging():
-    return ours("classify", "all").cpu, theirs("-T", "-I", "all").cpu
+def compare_both(title, runs, sorter):
+    """Training starts each time from the store as it is now, and it is left so."""
+    sorter.state_dir.mkdir(exist_ok=True)
+    saved = shutil.copytree(sorter.state_dir, sorter.folder / "saved", dirs_exist_ok=True)
+
+    def restore():
+        shutil.rmtree(sorter.state_dir)
+        shutil.copytree(saved, sorter.state_dir)
+
+    def train():
+        restore()
+        shutil.rmtree("words", ignore_errors=True)
+        own = [ours(sorter, "train", f"--{kind}", kind) for kind in ("good", "spam")]
+        return own, [theirs("-n", "-I", "good"), theirs("-s", "-I", "spam")]
+
+    def classify():
+        if any(saved.iterdir()):  # A store that has been used is judged by as it stands.
+            restore()
+        return [ours(sorter, "classify", "all")], [theirs("-T", "-I", "all")]
+
+    compare(title, runs, ("train", train), ("classify", classify))
 
 
-def add_sent_mail():
-    """From then on, each message is also checked for a reply or a sender who is trusted."""
-    with writing(STORE) as store, store.transaction():
-        for n in range(2000):
-            store.contacts.add_sent(f"<{n}@example.org>")
-            store.contacts.put([f"{n}@example.net"], Correspondent(0), replace=True)
+def fill_mailbox(owner, mail):
+    """The busiest senders' mail has folders of its own, and the owner has written to many."""
+    good = [(Headers(raw).sender, raw) for is_spam, raw in mail if not is_spam]
+    busiest = Counter(organisation(sender) for sender, _ in good).most_common(FOLDERS)
+    places = {domain: f"Filed{number}" for number, (domain, _) in enumerate(busiest)}
+    folders = {"INBOX": [], "Junk": [raw for is_spam, raw in mail if is_spam], "Sent": []}
+    for sender, raw in good:
+        folders.setdefault(places.get(organisation(sender), "INBOX"), []).append(raw)
+    for number in range(SENT):
+        to = good[number % len(good)][0] if number % 10 == 0 else f"{number}@example.net"
+        head = f"From: pat@example.org\nTo: {to}\nMessage-ID: <{number}@example.org>"
+        folders["Sent"].append(f"{head}\nSubject: Hello\n\nHello.\n".encode())
+    for name, raws in folders.items():
+        rig.fill(owner, name, map(rig.delivered, raws), len(raws))
+    return list(places.values())
 
 
-def fill_log():
-    with writing(STORE) as store, store.transaction():
+def many_rules(amount):
+    """None matches, so none ends the search early."""
+    kinds = [
+        lambda n: {"from": f"shop{n}.example"},
+        lambda n: {"from": f"bank{n}.example", "subject": "statement"},
+        lambda n: {"to": f"alias{n}@example.org"},
+        lambda n: {"list": f"list{n}.example"},
+        lambda n: {"subject": f"ticket {n}:"},
+    ]
+    return [kinds[n % len(kinds)](n) | {"folder": "Filed0"} for n in range(amount)]
+
+
+def time_rules(sorter, runs):
+    for amount in (0, 1000, 10_000):
+        sorter.configure(rules=many_rules(amount) or None)
+        for call in ("classify all", "classify one.eml", "check"):
+            cpu = min(ours(sorter, *call.split()).cpu for _ in range(runs))
+            print(f"{amount:,} rules, {call}: {cpu:.2f} s of CPU", flush=True)
+    sorter.configure(rules=None)
+
+
+def time_quick_calls(sorter):
+    with writing(sorter.state_dir / "pat.sqlite3") as store, store.transaction():
         for n in range(EVENT_LIMIT):
             mail = b"%016d" % n, f"{n}@example.com", f"Offer number {n} ends today"
             store.events.add(Event(time.time(), Action.MOVED, *mail, "Junk", "", Outcome.SPAM, 5))
-
-
-def compare(title, mail, runs):
-    def show(job, measure):
-        own, peer = map(min, zip(*(measure() for _ in range(runs)), strict=True))
-        print(f"{title}, {job}: {own:.2f} s of CPU, {own / peer:.2f} of bogofilter's {peer:.2f} s")
-
-    write_mboxes(mail)
-    show("train", learning)
-    show("classify", judging)
-    add_sent_mail()
-    show("classify with sent mail", judging)
-    print(f"{title}, classify: {ours('classify', 'all').megabytes:.0f} MB", flush=True)
-
-
-def time_quick_calls():
     for call in QUICK_CALLS:
-        print(f"{call}: {min(ours(*call.split()).seconds for _ in range(5)) * 1000:.0f} ms")
+        cpu = min(ours(sorter, *call.split()).cpu for _ in range(3))
+        print(f"{call}: {cpu * 1000:.0f} ms of CPU", flush=True)
 
 
 def main():
-    asked = rig.arguments(__doc__, messages=10_000, runs=3)
-    corpus = rig.corpus_mail(asked.corpus)
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        Path("config.yaml").write_text(CONFIG)
-        Path("one.eml").write_bytes(corpus[0][1])
-        os.environ["MAILSORTER_CONFIG"] = f"{folder}/config.yaml"
+    asked = rig.arguments(__doc__, runs=3, times=10)
+    mail = rig.corpus_mail(asked.corpus)
+    with rig.dovecot() as (server, folder), closing(Owner(server)) as owner, chdir(folder):
         # An installed package is compiled once, and not on every call.
         os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/compiled"
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        ours("classify", "one.eml")
+        Path("one.eml").write_bytes(mail[0][1])
+        write_mboxes(mail)
+        compare_both("files alone", asked.runs, Sorter(folder / "files", owner))
 
-        compare("corpus", islice(cycle(corpus), asked.messages), asked.runs)
-        fill_log()
-        time_quick_calls()
-        compare("today's mail", todays_mail.generate(asked.messages), asked.runs)
+        filed = fill_mailbox(owner, mail)
+        account = Sorter(folder / "account", owner)
+        everything = Sorter(folder / "everything", owner, file_into=filed, bulk_folder="Later")
+        for title, sorter in (("an account", account), ("filing and bulk", everything)):
+            sorter.process("run", "--once").check_returncode()
+            compare_both(title, asked.runs, sorter)
+        time_rules(account, asked.runs)
+        time_quick_calls(account)
+
+        if asked.times:
+            write_mboxes(mail * asked.times)
+            compare_both(f"{asked.times} times the size", 1, Sorter(folder / "large", owner))
 
 
 if __name__ == "__main__":
