@@ -3,11 +3,11 @@ from pathlib import Path
 
 import click
 
+from mailsorter.actions.classify import Classified, classified
 from mailsorter.cli.files import paths_argument, read_batches
 from mailsorter.cli.options import account_options, chosen_account
 from mailsorter.cli.output import say
 from mailsorter.sorting.learner import Learner
-from mailsorter.sorting.rules import Rules
 from mailsorter.store import reading
 from mailsorter.text import printable
 
@@ -31,25 +31,24 @@ def classify(
     """
     account = chosen_account(config_path, account_name)
     with reading(account.store_path) as store:
-        learner, rules = Learner(account, store), Rules(account, store)
-        if missing := learner.spam.waiting_for():
+        if missing := Learner(account, store).spam.waiting_for():
             say(f"Still learning: spam sorting waits for {missing}.", to_stderr=True)
-        for batch in read_batches(paths):
-            lines = []
-            all_odds = learner.odds([examined.features for _, examined in batch])
-            for (message, (headers, _, traits)), odds in zip(batch, all_odds, strict=True):
-                name, verdict = message.name, rules.verdict_on(headers, odds, traits)
-                if as_json:
-                    record = {
-                        "message": name,
-                        "verdict": verdict.outcome,
-                        "folder": verdict.folder if verdict.outcome.is_wanted else None,
-                        "spam_score": odds.spam,
-                        "rule": verdict.rule,
-                        "reason": verdict.reason,
-                    }
-                    lines.append(json.dumps(record))
-                else:
-                    category = printable(verdict.category)
-                    lines.append(f"{category}\t{odds.spam:+.2f}\t{printable(name)}")
-            click.echo("\n".join(lines))
+        for judged in classified(read_batches(paths), account, store):
+            click.echo("\n".join(map(_as_json if as_json else _as_line, judged)))
+
+
+def _as_json(one: Classified) -> str:
+    verdict = one.verdict
+    record = {
+        "message": one.name,
+        "verdict": verdict.outcome,
+        "folder": verdict.folder if verdict.outcome.is_wanted else None,
+        "spam_score": one.spam_score,
+        "rule": verdict.rule,
+        "reason": verdict.reason,
+    }
+    return json.dumps(record)
+
+
+def _as_line(one: Classified) -> str:
+    return f"{printable(one.verdict.category)}\t{one.spam_score:+.2f}\t{printable(one.name)}"

@@ -1,8 +1,9 @@
 """An account's models as one. The daemon, the commands and a replay all judge and learn here."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Self
 
 from mailsorter.learning.examples import SpamExamples
@@ -10,7 +11,7 @@ from mailsorter.learning.features import Features
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.lesson import Lesson
 from mailsorter.learning.novelty import hold_on
-from mailsorter.learning.odds import Odds
+from mailsorter.learning.odds import Deferred, Odds
 from mailsorter.learning.spam import SpamModel
 
 SURE = math.log(20)  # Silence does not teach against these odds.
@@ -29,19 +30,29 @@ class Models:
         """What these lessons say of spam, with the weights that they have."""
         return cls(SpamModel(weighed), SpamExamples(one.features for one in weighed if one.spam))
 
-    def odds(self, messages: Sequence[Features]) -> list[Odds]:
+    def odds(self, messages: Sequence[Features], *, defer_filing: bool = False) -> list[Odds]:
+        """Filing costs the most, and many verdicts do without it.
+
+        With `defer_filing`, nothing may be learned for as long as the odds are in use.
+        """
         ready = self.spam.waiting_for() is None
         filing_ready = self.filing is not None and self.filing.waiting_for() is None
         return [
             Odds(
                 score,
                 ready,
-                self.filing.odds(features) if self.filing else {},
+                self._folder_odds(features, defer_filing),
                 filing_ready,
                 hold_on(features, score, self.spam, self.examples) if ready else None,
             )
             for score, features in zip(self.spam.score_many(messages), messages, strict=True)
         ]
+
+    def _folder_odds(self, features: Features, deferred: bool) -> Mapping[str, float]:
+        if not self.filing:
+            return {}
+        work_out = partial(self.filing.odds, features)
+        return Deferred(work_out) if deferred else work_out()
 
     def is_sure_otherwise(self, lesson: Lesson) -> bool:
         """Whether a lesson from silence is better left unlearned."""

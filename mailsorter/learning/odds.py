@@ -1,8 +1,9 @@
 """What the models make of a message."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 
@@ -17,6 +18,26 @@ class Hold(NamedTuple):
 
     reason: HoldReason
     spam: float  # the log odds that the verdict is to go by
+
+
+class Deferred(Mapping[str, float]):
+    """The odds of each folder, worked out when they are first read."""
+
+    def __init__(self, work_out: Callable[[], Mapping[str, float]]) -> None:
+        self._work_out = work_out
+
+    @cached_property
+    def _odds(self) -> Mapping[str, float]:
+        return self._work_out()
+
+    def __getitem__(self, folder: str) -> float:
+        return self._odds[folder]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._odds)
+
+    def __len__(self) -> int:
+        return len(self._odds)
 
 
 @dataclass(frozen=True, slots=True)

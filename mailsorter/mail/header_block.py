@@ -1,4 +1,4 @@
-"""A block of headers, split into its fields. A field is unfolded only when it is asked for."""
+"""A block of headers, split into its fields. A field is decoded only when it is asked for."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from mailsorter.mail import encoded_words
 
 FIELD_LIMIT = 4096
 
-_START = re.compile(r"\n([\w-]++)[ \t]*+:", re.ASCII)
+_FIELD = re.compile(r"\n([\w-]++)[ \t]*+:(.*)", re.ASCII)
 _FOLD = re.compile(r"\n[ \t]+")
 
 
@@ -18,8 +18,9 @@ class HeaderBlock:
 
     def __init__(self, block: bytes) -> None:
         self.source = block
-        pieces = _START.split("\n" + block.decode("latin-1"))  # a character for each byte
-        self._names, self._values = list(map(str.lower, pieces[1::2])), pieces[2::2]
+        lines = _FOLD.sub(" ", "\n" + block.decode("latin-1"))  # a character for each byte
+        pieces = _FIELD.split(lines)
+        self._names, self._values = list(map(str.lower, pieces[1::3])), pieces[2::3]
         self.topmost = dict(zip(self._names[::-1], self._values[::-1], strict=True))
 
     def __contains__(self, name: str) -> bool:
@@ -30,14 +31,14 @@ class HeaderBlock:
 
     def raw(self, name: str) -> bytes:
         """On one line, and otherwise as it was written. Empty if it is missing."""
-        return _unfolded(self.topmost.get(name, "")).encode("latin-1")
+        return self.topmost.get(name, "").encode("latin-1")
 
     def text(self, name: str) -> str:
         """As a reader sees it. Empty if it is missing."""
         return _text(self.topmost[name]) if name in self.topmost else ""
 
     def every_raw(self, name: str) -> list[bytes]:
-        return [_unfolded(value).encode("latin-1") for value in self._every(name)]
+        return [value.encode("latin-1") for value in self._every(name)]
 
     def every_text(self, name: str) -> list[str]:
         return list(map(_text, self._every(name)))
@@ -46,13 +47,8 @@ class HeaderBlock:
         return [value for own, value in zip(self._names, self._values, strict=True) if own == name]
 
 
-def _unfolded(value: str) -> str:
-    """A line that is neither a field nor the rest of one is left out."""
-    return _FOLD.sub(" ", value).partition("\n")[0] if "\n" in value else value
-
-
 def _text(value: str) -> str:
-    value = _unfolded(value).replace("\r", "").strip(" \t")[:FIELD_LIMIT]
+    value = value.replace("\r", "").strip(" \t")[:FIELD_LIMIT]
     if "=?" in value or not value.isascii():
         return encoded_words.decoded(value.encode("latin-1"))
     return value

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from mailsorter.mail import encoded_words, identity
 from mailsorter.mail.addresses import Mailbox, mailboxes
@@ -82,11 +82,9 @@ class Headers:
         return identity.gist(self._bytes)
 
     @cached_property
-    def from_mailboxes(self) -> list[Mailbox]:
+    def from_mailboxes(self) -> tuple[Mailbox, ...]:
         """Honest mail has one. What a mail client would show comes first."""
-        text = self.text("from")
-        found = mailboxes(text)
-        return sorted(found, key=lambda mailbox: f"<{mailbox.address}" not in text.lower())
+        return _authors(self.text("from"))
 
     @property
     def sender(self) -> str:
@@ -132,6 +130,11 @@ class Headers:
 
     def _bytes(self, name: str) -> bytes:
         return _respaced(self._fields.raw(name)) if name in self._fields.topmost else b""
+
+
+@lru_cache(maxsize=1024)  # Most mail is from someone who has written before.
+def _authors(text: str) -> tuple[Mailbox, ...]:
+    return tuple(sorted(mailboxes(text), key=lambda one: f"<{one.address}" not in text.lower()))
 
 
 def _respaced(value: bytes) -> bytes:

@@ -1,17 +1,18 @@
 """All that a rule may look at, and what it may answer besides a verdict."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.traits import Traits
 from mailsorter.policy.background import NO_BACKGROUND, Background
-from mailsorter.policy.owner_rules import OwnerRule
+from mailsorter.policy.owner_rules import OwnerRule, RuleIndex
 from mailsorter.policy.verdict import Rule, Thresholds
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Policy:
     """What the owner has set in the config."""
 
@@ -21,6 +22,10 @@ class Policy:
     rules: tuple[OwnerRule, ...] = ()
     bulk_folder: str | None = None
     file_when_read: bool = False
+
+    @cached_property
+    def rule_index(self) -> RuleIndex:
+        return RuleIndex(self.rules)
 
 
 class Protection(NamedTuple):

@@ -14,7 +14,6 @@ from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.mail.origin import origin_of
 from mailsorter.policy.bulk import judge_bulk
 from mailsorter.policy.case import Case, Protection
-from mailsorter.policy.owner_rules import first_match
 from mailsorter.policy.settling import Place
 from mailsorter.policy.verdict import Outcome, Rule, Verdict
 
@@ -30,8 +29,9 @@ def decide(case: Case) -> Verdict:
 
 
 def owner_rules(case: Case) -> Verdict | None:
-    rules = case.policy.rules
-    if not rules or (number := first_match(rules, case.headers, _senders(case))) is None:
+    if not (rules := case.policy.rules):
+        return None
+    if (number := case.policy.rule_index.first_match(case.headers, _senders(case))) is None:
         return None
     rule, reason = rules[number], f"it matches your rule {number + 1}"
     if rule.outcome is Outcome.GOOD and rule.senders and _is_forged(case) and not _is_good(case):

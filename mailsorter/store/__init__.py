@@ -47,6 +47,9 @@ class Store:
     def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:
         return database.transaction(self._connection, durable=durable)
 
+    def snapshot(self) -> AbstractContextManager[None]:
+        return database.snapshot(self._connection)
+
     def rewind(self, now: float) -> None:
         with self.transaction():
             clock.rewind(self._connection, now)

@@ -52,6 +52,14 @@ def transaction(database: sqlite3.Connection, *, durable: bool) -> Iterator[None
         yield
 
 
+@contextmanager
+def snapshot(database: sqlite3.Connection) -> Iterator[None]:
+    """Reads within it see one state of the store and share one lock, which stops no writer."""
+    database.execute("BEGIN")
+    with database:
+        yield
+
+
 def copy(path: Path, to: Path) -> None:
     with opened(path) as source, opened(to, create=True) as target:
         source.backup(target)
