@@ -19,6 +19,7 @@ Declared = tuple[tuple[str, str], ...]  # declarations, in a form that can be ha
 
 STEP_LIMIT = 50_000  # in all the selectors of a sheet
 LONGEST_SELECTOR = 200
+CLASS_LIMIT = 10_000  # of one element
 
 _CONDITIONAL_MEDIA = re.compile(r"print|\(", re.IGNORECASE)
 # Tags, classes and ids, within or directly within each other. Other selectors are passed over.
@@ -90,7 +91,7 @@ _recent_sheet = lru_cache(maxsize=32)(StyleSheet)  # A sender uses one sheet for
 
 
 def names_of(tag: str, classes: str | None, identifier: str | None) -> Names:
-    names = [tag, *["." + name for name in (classes or "").lower().split()]]
+    names = [tag, *["." + name for name in (classes or "").lower().split(maxsplit=CLASS_LIMIT)]]
     return frozenset([*names, "#" + identifier.lower()] if identifier else names)
 
 

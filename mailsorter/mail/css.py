@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 import webcolors
 
@@ -13,6 +14,7 @@ Declarations = dict[str, str]  # by property; an important one's name ends in "!
 Colour = tuple[float, ...]  # red, green and blue up to 255, and opacity up to 1
 
 SHEET_LIMIT = 1 << 20  # characters
+BRACE_LIMIT = 200_000
 EM = 16.0  # pixels
 SMALLEST_FONT = 2.5  # pixels
 FAINTEST = 0.1  # opacity
@@ -54,16 +56,6 @@ class Look:
     stand_in: str | None
 
 
-@lru_cache(maxsize=1024)  # Like looks are then one object, which is quick to find in a cache.
-def _look(
-    font_size: float, colour: Colour | None, background: Colour | None, visible: bool
-) -> Look:
-    stand_in = None if visible and not _blends_in(colour, background) else " "
-    return Look(
-        font_size, colour, background, visible, "" if font_size < SMALLEST_FONT else stand_in
-    )
-
-
 PLAIN = Look(EM, (0, 0, 0, 1), (255, 255, 255, 1), visible=True, stand_in=None)
 
 
@@ -76,7 +68,8 @@ def declarations(style: str) -> Declarations:
     if "/*" in style or "\\" in style:
         style = _ESCAPE.sub(lambda code: code[2] or chr(int(code[1], 16)), without_comments(style))
     found = {}
-    for name, value, important in _DECLARATION.findall(";" + style):
+    for declaration in _DECLARATION.finditer(";" + style):
+        name, value, important = declaration.groups("")
         if name == "font":
             name, value = "font-size", size[0] if (size := _SIZE_IN_FONT.search(value)) else "1rem"
         elif name == "background":
@@ -91,10 +84,10 @@ def rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
     Text that shows on a screen of some size is visible, so under a media query only what may
     reveal counts.
     """
-    open_blocks: list[
-        tuple[str, bool, bool]
-    ] = []  # its heading; if it may apply; if it always does
-    for text, brace in _BRACES.findall(sheet[:SHEET_LIMIT]):
+    # For each: its heading, whether it may apply, and whether it always does.
+    open_blocks: list[tuple[str, bool, bool]] = []
+    for piece in islice(_BRACES.finditer(sheet, 0, SHEET_LIMIT), BRACE_LIMIT):
+        text, brace = piece.groups()
         heading, may, always = open_blocks[-1] if open_blocks else ("@", True, True)
         if brace == "{":
             heading = text.rpartition(";")[2].strip()
@@ -130,6 +123,12 @@ def applied(style: Declarations, parent: Look) -> Look | None:
     if (visibility := style.get("visibility")) and visibility not in _AS_PARENT:
         visible = visibility not in ("hidden", "collapse")
     return _look(font_size, colour, background, visible)
+
+
+@lru_cache(maxsize=1024)  # Like looks are then one object, which is quick to find in a cache.
+def _look(size: float, colour: Colour | None, background: Colour | None, visible: bool) -> Look:
+    stand_in = None if visible and not _blends_in(colour, background) else " "
+    return Look(size, colour, background, visible, "" if size < SMALLEST_FONT else stand_in)
 
 
 def _may_reveal(declaration: tuple[str, str]) -> bool:

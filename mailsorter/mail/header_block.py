@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from mailsorter.mail import encoded_words
 
-FIELD_LIMIT = 4096
+FIELD_LIMIT = 4096  # bytes
+MOST_FIELDS = 50_000
 
 _FIELD = re.compile(r"\n([\w-]++)[ \t]*+:(.*)", re.ASCII)
 _FOLD = re.compile(r"\n[ \t]+")
@@ -19,7 +20,7 @@ class HeaderBlock:
     def __init__(self, block: bytes) -> None:
         self.source = block
         lines = _FOLD.sub(" ", "\n" + block.decode("latin-1"))  # a character for each byte
-        pieces = _FIELD.split(lines)
+        pieces = _FIELD.split(lines, MOST_FIELDS)
         self._names, self._values = list(map(str.lower, pieces[1::3])), pieces[2::3]
         self.topmost = dict(zip(self._names[::-1], self._values[::-1], strict=True))
 

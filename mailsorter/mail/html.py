@@ -4,7 +4,9 @@ turbohtml builds the tree as a browser would. Unlike lexbor and html5lib, it doe
 however the tags are nested or left open.
 """
 
+import re
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import turbohtml
@@ -22,12 +24,15 @@ from mailsorter.mail.cascade import (
 )
 from mailsorter.mail.css import Look
 
-TAG_LIMIT = 100_000
+# The parser can take 2 kB for a tag and 300 bytes for an attribute. The largest real page had 2,500 tags.
+TAG_LIMIT = 30_000
+GAP_LIMIT = 200_000  # An attribute follows a gap, and so does a word.
 # Reading a page stops after this much work: one for each element or rule that is looked at, and for
 # each 64 characters of attributes. The heaviest real page took 113,000.
 WORK_LIMIT = 1_000_000
 LONGEST_LINK = 300
 
+_GAP = re.compile(r"""[\s/"']+""")
 _UNSEEN = frozenset(
     ["title", "style", "script", "template", "iframe", "noembed", "noframes", "datalist", "desc"]
 )
@@ -53,12 +58,21 @@ class Page(NamedTuple):
 
 def read_page(markup: str, limit: int, share: float = 1) -> Page:
     """It stops once it has `limit` characters of text, or has used its `share` of the limits."""
-    if len(markup) > (most_tags := int(share * TAG_LIMIT)) and markup.count("<") > most_tags:
-        markup = "<".join(markup.split("<", most_tags)[:-1])
+    markup = _within_limits(markup, int(share * TAG_LIMIT), int(share * GAP_LIMIT))
     document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
     reader = _Reader(style_sheet(document.iter_elements("style")), limit, int(share * WORK_LIMIT))
     reader.read(document, css.PLAIN, frozenset())
-    return Page(" ".join("".join(reader.pieces).split()), reader.links)
+    words = "".join(reader.pieces).split(maxsplit=limit)[:limit]
+    return Page(" ".join(words), reader.links)
+
+
+def _within_limits(markup: str, most_tags: int, most_gaps: int) -> str:
+    if len(markup) > most_tags and markup.count("<") > most_tags:
+        markup = "<".join(markup.split("<", most_tags)[:-1])
+    if len(markup) > 2 * most_gaps:
+        for gap in islice(_GAP.finditer(markup), most_gaps, None):
+            return markup[: gap.start()]
+    return markup
 
 
 class _Reader:

@@ -25,6 +25,8 @@ def decoded_body(body: bytes, encoding: str) -> bytes:
 
 def from_base64(data: bytes) -> bytes:
     """It may be cut off anywhere, hold stray characters, or be several runs end to end."""
-    runs = filter(None, data.translate(None, _NOT_BASE64).split(b"="))
-    whole = (run[:-1] if len(run) % 4 == 1 else run for run in runs)  # Six bits make no byte.
-    return b"".join(binascii.a2b_base64(run + b"==") for run in whole)
+    decoded = bytearray()
+    for run in filter(None, data.translate(None, _NOT_BASE64).split(b"=")):
+        whole = run[:-1] if len(run) % 4 == 1 else run  # Six bits make no byte.
+        decoded += binascii.a2b_base64(whole + b"==")
+    return bytes(decoded)

@@ -57,6 +57,8 @@ def test_an_honest_style_hides_nothing(style):
         "<style>@media screen {.a{display:none}}</style><p class=a>no<p>yes",
         "<style>@media print {.a{display:block!important}}</style><p class=a hidden>no<p>yes",
         "<div style='display:none'><p style='display:block'>no</div>yes",
+        "<style>.a > b i{display:none}</style><p class=a><b><b><i>no</i></b></b><u><b><i>yes",
+        "<font color='red;display:none'>yes</font>",
         # Real mail is built like these.
         "<td><div style='font-size:0'>no <div style='font-size:14px'>yes</div></div>",
         "<div style='font-size:0'><p style='font-size:2em'>no</p><font size=2>yes</font></div>",
@@ -109,6 +111,15 @@ def test_hidden_links_are_left_out():
 )
 def test_text_is_found_after_hostile_markup(markup):
     assert text_of(markup + "yes") == "yes"
+
+
+@pytest.mark.parametrize(
+    ("limit", "padding"), [("TAG_LIMIT", "<i></i>" * 50), ("GAP_LIMIT", f"<i{' a' * 100}>")]
+)
+def test_markup_past_a_limit_is_not_parsed(monkeypatch, limit, padding):
+    assert text_of(f"early {padding}late") == "early late"
+    monkeypatch.setattr(html, limit, 50)
+    assert text_of(f"early {padding}late") == "early"
 
 
 def test_reading_stops_at_the_limit_on_work(monkeypatch):
