@@ -10,6 +10,7 @@ from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.tracking import moves
 from mailsorter.tracking.events import Finding, Happened
+from mailsorter.tracking.machine import phase_changes
 from mailsorter.tracking.records import Before, Label, Phase, Placer, Stage
 from mailsorter.tracking.table import ROWS, TABLE
 from tests.tracking.scenes import (
@@ -97,6 +98,8 @@ FIRST_SEEN = [
     *(scene(f"also in {other.path}", UNPLACED, [new(INBOX), new(other)], "DELIVERED_ELSEWHERE IN_HAND",
             SETTLED, place=INBOX, placed_by=DELIVERY, left_alone=Says("a copy"), pending=[new(other)])
       for other in (JUNK, UNSURE, TRASH)),
+    scene("a rescue by copy and flag", UNPLACED, [new(INBOX), new(JUNK, flags=DELETED)],
+          "DELIVERED_ELSEWHERE UNTOUCHED", SETTLED, place=INBOX, placed_by=DELIVERY, left_alone=Says("a copy")),
     scene("a quick rescue", UNPLACED, [new(INBOX), new(ARCHIVE)], "MAYBE_RESCUED UNTOUCHED", SETTLED,
           {"possible_rescues": {1}}, place=INBOX, placed_by=DELIVERY, left_alone=Says("rescued")),
     *(scene(name, UNPLACED, copies, "DELIVERED UNTOUCHED", TO_JUDGE, given, place=INBOX, placed_by=DELIVERY)
@@ -105,7 +108,7 @@ FIRST_SEEN = [
           ("a fetcher's mail", [new(INBOX)], {"late": True}),
           ("new mail during an import", [new(INBOX)], {"importing": True}),
           ("new mail in a renumbered inbox", [new(INBOX, 2)], {}),
-          ("new mail whose copy in Junk is deleted", [new(INBOX), new(JUNK, flags=DELETED)], {}),
+          ("new mail whose copy's Junk has gone", [new(INBOX), new(gone(JUNK))], {}),
       ]),
     scene("read before it was seen", UNPLACED, [new(INBOX, flags=SEEN)], "DELIVERED READ", RESTING,
           place=INBOX, placed_by=DELIVERY, flags=SEEN, acted=True, left_alone=Says("read")),
@@ -139,14 +142,18 @@ LOST_JUNK, RENAMED_JUNK = gone(JUNK), folder("Spam", Role.SPAM)
 
 
 def copied(name, move, source, kept, *others, **given):
+    noted = {"stage": Stage.ACCEPTED} if move.stage is Stage.SENT else {}
+    if noted and kept.folder is JUNK and kept.uid >= move.attempt.uidnext:
+        noted["copy_uid"] = kept.uid
     return scene(name, FLYING, [*others, source, kept], "COPIED", SAME, {"move": move, **given},
-                 expunge=(source, kept), look_again=True, **({"stage": Stage.ACCEPTED} if move.stage is Stage.SENT else {}))
+                 expunge=(source, kept), look_again=True, **noted)
 
 
-def overtaken(name, move, rival, *others, own=new(JUNK)):  # noqa: B008
-    stage = {} if move.stage is Stage.WITHDRAWN else {"stage": Stage.WITHDRAWN}
-    return scene(name, FLYING, [own, rival, *others], "OVERTAKEN", SAME, {"move": move},
-                 expunge=(own, rival), look_again=True, **stage)
+def overtaken(name, move, rival, *others, own=new(JUNK), **noted):  # noqa: B008
+    if move.stage is not Stage.WITHDRAWN:
+        noted["stage"] = Stage.WITHDRAWN
+    return scene(name, FLYING, [rival, own, *others], "OVERTAKEN", SAME, {"move": move},
+                 expunge=(own, rival), look_again=True, **noted)
 
 
 def lands(name, move, copies, place=JUNK, **outcome):
@@ -170,8 +177,10 @@ def owner_first(name, move, copy):
 MOVES = [
     copied("copied", COPY, old(INBOX), new(JUNK)),
     copied("the source is flagged as deleted", COPY, old(INBOX, flags=DELETED), new(JUNK)),
-    copied("copied with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(JUNK)),
+    copied("copied with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(JUNK, 9)),
     copied("a withdrawal is no longer needed", WITHDRAWN, old(INBOX), new(JUNK)),
+    copied("the copy is dragged on, with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(ARCHIVE),
+           copied_unseen={tried(Stage.SENT, grew=True).attempt}),
     copied("the copy is dragged on", COPY, old(INBOX), new(ARCHIVE)),
     copied("the copy is dragged on by a flag", COPY, old(INBOX), new(ARCHIVE), new(JUNK, flags=DELETED)),
     copied("the copy is dragged back", tried(Stage.SENT, grew=True), old(INBOX), new(INBOX)),
@@ -185,6 +194,9 @@ MOVES = [
                           ("the target has unread headers", {"unidentified": {JUNK.id: 10}})]),
 
     overtaken("the source is dragged in mid-move", COPY, new(ARCHIVE)),
+    *(overtaken(f"the answer is lost, and the source dragged to {rival.folder.path}", tried(Stage.SENT, grew=True),
+                rival, own=new(JUNK, 10), copy_uid=10)
+      for rival in (new(ARCHIVE, 9), new(JUNK, 11))),
     overtaken("the source is half dragged", COPY, new(ARCHIVE), old(INBOX)),
     overtaken("the source is dragged to the target", COPY, new(JUNK, 8)),
     overtaken("the source is thrown away", COPY, new(TRASH)),
@@ -201,6 +213,10 @@ MOVES = [
     lands("a copy in Sent is no rival", COPY, [new(JUNK), new(SENT)], pending=[new(SENT)]),
     lands("a double of filed mail is thrown away", tried(Stage.ACCEPTED, BILLS, copy_uid=7),
           [new(BILLS), new(TRASH)], BILLS, pending=[new(TRASH)]),
+    lands("an unanswered MOVE, and a copy", tried(Stage.SENT, grew=True, source_taken=True, unanswered=1),
+          [new(JUNK, 9), new(JUNK, 10)]),
+    lands("a copy that is older than the attempt", tried(Stage.SENT, grew=True), [new(JUNK, 8), new(ARCHIVE)]),
+    lands("a refused COPY has made no copy", tried(Stage.REFUSED, grew=True), [new(JUNK, 9), new(ARCHIVE)]),
     lands("the rival has gone", WITHDRAWN, [new(JUNK)]),
     lands("the later copy is withdrawn", WITHDRAWN._replace(unanswered=1), [new(JUNK, 6)]),
     scene("the target is lost with the copy", FLYING, [old(INBOX), new(LOST_JUNK), new(TRASH), new(ARCHIVE)],
@@ -229,6 +245,11 @@ MOVES = [
     owner_first("its copy is withdrawn", WITHDRAWN, new(ARCHIVE)),
     owner_first("its resent copy is withdrawn", WITHDRAWN._replace(unanswered=1), new(ARCHIVE)),
     owner_first("its copy is withdrawn beside the owner's", WITHDRAWN, new(JUNK, 8)),
+    scene("withdrawn from a folder that is lost", FLYING, [new(LOST_JUNK), new(ARCHIVE)], "OWNER_FIRST PUT_AWAY UNTOUCHED",
+          SETTLED, {"move": tried(Stage.WITHDRAWN, LOST_JUNK, copy_uid=7)}, place=ARCHIVE, placed_by=OWNER, acted=True,
+          drag=(INBOX, ARCHIVE), before=was(INBOX)),
+    scene("refused, and read meanwhile", MOVING, [old(INBOX, flags=SEEN)], "NOT_MOVED READ", RESTING,
+          {"move": tried(Stage.REFUSED)}, flags=SEEN, acted=True),
     scene("in neither folder", FLYING, [], "MISSING", SAME, {"move": ACCEPTED}),
     scene("withdrawn, and then deleted", FLYING, [old(INBOX, flags=DELETED)], "MISSING", SAME, {"move": WITHDRAWN}),
 
@@ -326,7 +347,7 @@ PLACES = [
     scene("a new UID before the move", FLYING, [new(INBOX)], "REPLACED UNTOUCHED", SETTLED),
 
     scene("deleted", PLACED, [old(INBOX, flags=DELETED), old(TRASH), new(SENT)], "DELETED", GONE),
-    scene("thrown away", PLACED, [new(TRASH), old(ALL)], "TRASHED", GONE, acted=True),
+    scene("thrown away", PLACED, [new(TRASH), old(ALL), new(LIMBO)], "TRASHED", GONE, acted=True),
     scene("the other of two", PLACED, [old(JUNK), old(BILLS, flags=SEEN)], "OTHER_COPY_LEFT", SETTLED,
           place=BILLS, placed_by=OWNER, flags=SEEN),
     scene("a filter", PLACED, [new(JUNK, flags=Flag.JUNK, at=ARRIVED + 9)], "FILTERED", RESTING,
@@ -336,6 +357,8 @@ PLACES = [
           place=LIMBO, placed_by=PURGE, flags=SEEN, forgotten=True),
 
     drags("junked", PLACED, INBOX, new(JUNK, at=ARRIVED + 10), SPAM_NOW, forgotten=False),
+    drags("junked, and the server keeps the source", SETTLED, INBOX, new(JUNK), SPAM_NOW, new(LIMBO)),
+    drags("rescued after a copy went to Trash", SETTLED, JUNK, new(ARCHIVE), GOOD_NOW, new(TRASH, at=NOW - 1)),
     drags("read and junked at once", SETTLED, INBOX, new(JUNK, flags=SEEN, at=ARRIVED), SPAM_NOW),
     drags("rescued and junked at once", SETTLED, INBOX, new(JUNK, at=ARRIVED), SPAM_NOW, by=OWNER),
     drags("filed at once", SETTLED, INBOX, new(BILLS, at=ARRIVED), ("Bills", "drag", ARRIVED)),
@@ -405,6 +428,7 @@ HANDLING = [
           (ARCHIVE, good(Source.HISTORY, "Bills"), "Bills"),
           (INBOX, good(Source.HISTORY, "Bills"), "good"),
           (ARCHIVE, spam(Source.DRAG), "good"),
+          (ARCHIVE, None, "good"),
       ]),
     handles("marked as junk", {TO_JUDGE, *FLYING}, Flag.JUNK, "UNTOUCHED", SAME),
     handles("read and marked", TO_JUDGE, SEEN | Flag.JUNK, "DISPUTED", SETTLED, left_alone=READ_FIRST),
@@ -460,3 +484,8 @@ def test_every_row_is_played_in_each_of_its_phases():
 def test_every_event_has_a_row_and_no_two_rows_compete():
     assert {row.happened for row in ROWS} == set(Happened)
     assert sum(len(row.phases) for row in ROWS) == len(TABLE)
+
+
+def test_the_store_is_given_the_rows_of_one_event():
+    assert phase_changes(Happened.BACKLOG_ASKED) == {RESTING: TO_JUDGE, SETTLED: TO_JUDGE}
+    assert phase_changes(Happened.MISSING) == {}
