@@ -36,7 +36,7 @@ def examine_stored(messages: Iterable[StoredMessage]) -> Iterator[Batch]:
 
 def _read_stored(message: StoredMessage) -> tuple[StoredMessage, Content]:
     raw, content = read_enough(message.raw)
-    return message if raw is message.raw else message._replace(raw=raw), content
+    return message._replace(raw=raw), content
 
 
 def _examined(messages: Sequence[tuple[bytes, int, Content]]) -> list[Examined]:

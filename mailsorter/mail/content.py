@@ -77,17 +77,22 @@ def read(raw: bytes) -> Content:
 def read_enough(raw: bytes) -> tuple[bytes, Content]:
     """A whole message, `abridged` and then `read`, for the cost of one of the two."""
     start = _enough_of(raw)
-    return _trimmed(start), _content(start)
+    return _without_files(start), _content(start)
 
 
 def abridged(raw: bytes) -> bytes:
     """As much of a message as would be fetched from a server, less what is never read of that."""
-    return raw if len(raw) <= READ_STEPS[0] else _trimmed(_enough_of(raw))
+    return raw if len(raw) <= READ_STEPS[0] else _without_files(_enough_of(raw))
 
 
 def needs_more(start: bytes) -> bool:
     """Whether the text that a reader sees may lie beyond this start of a longer message."""
     return _is_too_short(_Start(start))
+
+
+def without_files(start: bytes) -> bytes:
+    """Less the pictures and files that lie past the first step, which identifies a message."""
+    return start if len(start) <= READ_STEPS[0] else _without_files(_Start(start))
 
 
 def _content(start: _Start) -> Content:
@@ -151,11 +156,8 @@ def _is_too_short(start: _Start) -> bool:
     return cut.kind.startswith("image/") and length < SHORT_TEXT
 
 
-def _trimmed(start: _Start) -> bytes:
-    """Without the pictures and files that lie past the first step, which identifies a message."""
+def _without_files(start: _Start) -> bytes:
     raw, kept, done = start.raw, [], 0
-    if len(raw) <= READ_STEPS[0]:
-        return raw
     for part in start.parts:
         first = max(part.start, READ_STEPS[0])
         is_read = part.children or part.kind.startswith("text/")

@@ -24,7 +24,7 @@ from mailsorter.mail.cascade import (
 )
 from mailsorter.mail.css import Look
 
-# The parser can take 2 kB for a tag and 300 bytes for an attribute. The largest real page had 2,500 tags.
+# The parser can take 2 kB for a tag and 300 bytes for an attribute. No real page had 3,000 tags.
 TAG_LIMIT = 30_000
 GAP_LIMIT = 200_000  # An attribute follows a gap, and so does a word.
 # Reading a page stops after this much work: one for each element or rule that is looked at, and for

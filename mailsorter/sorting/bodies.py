@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from mailsorter.imap.replies import Fetched
 from mailsorter.imap.session import Session
-from mailsorter.mail.content import READ_LIMIT, READ_STEPS, abridged, needs_more
+from mailsorter.mail.content import READ_LIMIT, READ_STEPS, needs_more, without_files
 
 
 def fetch_bodies(session: Session, uids: Iterable[int]) -> Iterator[Fetched]:
@@ -17,6 +17,6 @@ def fetch_bodies(session: Session, uids: Iterable[int]) -> Iterator[Fetched]:
             if step <= len(start) < READ_LIMIT and needs_more(start):
                 cut_short.append(fetched.uid)
             else:
-                yield fetched._replace(content=abridged(start))
+                yield fetched._replace(content=without_files(start))
         if not (wanted := cut_short):
             return

@@ -129,7 +129,8 @@ class Learner:
             weighed = {lesson.key: lesson for lesson in weigh_together(wanted)}
             stored.remove(lessons.keys() - weighed.keys())
             kept = [weighed[key] for key in lessons if key in weighed]
-            stored.set_weights(one for one in kept if one.key not in headings)
+            old = (one for one in kept if one.key not in headings)
+            stored.set_weights(one for one in old if one.weight != lessons[one.key].weight)
             stored.put((one, headings[one.key]) for one in kept if one.key in headings)
         self.rebuild()
 

@@ -5,7 +5,15 @@ from email.message import EmailMessage
 
 import pytest
 
-from mailsorter.mail.content import READ_LIMIT, READ_STEPS, TEXT_LIMIT, abridged, needs_more, read
+from mailsorter.mail.content import (
+    READ_LIMIT,
+    READ_STEPS,
+    TEXT_LIMIT,
+    abridged,
+    needs_more,
+    read,
+    read_enough,
+)
 from mailsorter.mail.mime import PART_LIMIT
 
 LETTER = b"The boat sails at noon, weather permitting. " * 30 + b"Do come."
@@ -253,3 +261,10 @@ def test_no_more_is_wanted_than_shows_the_text(raw):
 
 def test_a_big_picture_is_not_kept_in_memory():
     assert len(abridged(BEHIND["picture"])) < READ_STEPS[0] + 2 * len(LETTER)
+
+
+@pytest.mark.parametrize("raw", [*BEHIND.values(), *ENOUGH.values()], ids=[*BEHIND, *ENOUGH])
+def test_a_whole_message_is_read_as_its_fetched_start_would_be(raw):
+    start, content = read_enough(raw)
+    assert start == abridged(raw)
+    assert content._replace(headers=None) == read(start)._replace(headers=None)

@@ -33,7 +33,7 @@ def test_the_sender_is_the_address_and_not_what_surrounds_it(text):
 
 @pytest.mark.parametrize("text", ["", "Kim", "<>", "(" * 4000, "a:" * 2000, "@" * 4000])
 def test_a_from_with_no_address_gives_no_sender(text):
-    assert origin_of(headers(f"From: {text}")).senders == []
+    assert origin_of(headers(f"From: {text}")).sender == ""
 
 
 @pytest.mark.parametrize(
