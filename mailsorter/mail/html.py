@@ -4,9 +4,7 @@ turbohtml builds the tree as a browser would. Unlike lexbor and html5lib, it doe
 however the tags are nested or left open.
 """
 
-import re
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 import turbohtml
@@ -23,16 +21,13 @@ from mailsorter.mail.cascade import (
     style_sheet,
 )
 from mailsorter.mail.css import Look
+from mailsorter.mail.html_limits import within_limits
 
-# The parser can take 2 kB for a tag and 300 bytes for an attribute. No real page had 3,000 tags.
-TAG_LIMIT = 30_000
-GAP_LIMIT = 200_000  # An attribute follows a gap, and so does a word.
 # Reading a page stops after this much work: one for each element or rule that is looked at, and for
-# each 64 characters of attributes. The heaviest real page took 113,000.
+# each 64 characters of attributes. The heaviest real page took 8,000.
 WORK_LIMIT = 1_000_000
 LONGEST_LINK = 300
 
-_GAP = re.compile(r"""[\s/"']+""")
 _UNSEEN = frozenset(
     ["title", "style", "script", "template", "iframe", "noembed", "noframes", "datalist", "desc"]
 )
@@ -58,21 +53,12 @@ class Page(NamedTuple):
 
 def read_page(markup: str, limit: int, share: float = 1) -> Page:
     """It stops once it has `limit` characters of text, or has used its `share` of the limits."""
-    markup = _within_limits(markup, int(share * TAG_LIMIT), int(share * GAP_LIMIT))
+    markup = within_limits(markup, share)
     document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
     reader = _Reader(style_sheet(document.iter_elements("style")), limit, int(share * WORK_LIMIT))
     reader.read(document, css.PLAIN, frozenset())
     words = "".join(reader.pieces).split(maxsplit=limit)[:limit]
     return Page(" ".join(words), reader.links)
-
-
-def _within_limits(markup: str, most_tags: int, most_gaps: int) -> str:
-    if len(markup) > most_tags and markup.count("<") > most_tags:
-        markup = "<".join(markup.split("<", most_tags)[:-1])
-    if len(markup) > 2 * most_gaps:
-        for gap in islice(_GAP.finditer(markup), most_gaps, None):
-            return markup[: gap.start()]
-    return markup
 
 
 class _Reader:
@@ -86,6 +72,7 @@ class _Reader:
         self._matches: dict[object, Match] = {}  # A page has many elements that are named alike.
 
     def read(self, parent: turbohtml.Node, look: Look, begun: frozenset[Rule]) -> None:
+        """`begun` has the selectors whose first steps were met by the parent or around it."""
         pieces, stand_in, sheet = self.pieces, look.stand_in, self._sheet
         ruled: tuple[Declared, ...] = ()
         handed_down = begun
@@ -116,9 +103,8 @@ class _Reader:
         self, element: Element, tag: str, ruled: tuple[Declared, ...], parent: Look
     ) -> tuple[Look | None, bool]:
         """The element's look, and whether it parts the words on either side. It notes any link."""
-        inline = element.attr("style") or ""
+        inline, link = element.attr("style") or "", ""
         implied = "" if element.attr("hidden") is None else "display:none"
-        link = ""
         if tag in _IMPLIED:
             for name, declaration in _IMPLIED[tag]:
                 if value := element.attr(name):
@@ -126,22 +112,21 @@ class _Reader:
                     implied += ";" + declaration.format(value.partition(";")[0])
         elif tag in _LINKING:
             link = element.attr(_LINKING[tag]) or ""
+            self._work_left -= len(link) // 64
             if tag == "a" and link:
                 implied += ";color:blue"
             elif tag == "img" and element.attr("width") in ("0", "1"):
                 implied = "display:inline;" + implied
+        look: Look | None = parent
+        breaks = tag in _BLOCKS
         if inline or implied or ruled:
             self._work_left -= len(inline) // 64 + len(ruled)
             is_small = len(inline) + len(implied) < 1000 and len(ruled) < 10
             work_out = _recent_look if is_small else _look
-            found = work_out(tag, implied, ruled, inline, parent)
-        else:
-            found = parent, tag in _BLOCKS
-        if link:
-            self._work_left -= len(link) // 64
-            if found[0]:
-                self.links.append(link[:LONGEST_LINK])
-        return found
+            look, breaks = work_out(tag, implied, ruled, inline, parent)
+        if link and look:
+            self.links.append(link[:LONGEST_LINK])
+        return look, breaks
 
     def _match(
         self, sheet: StyleSheet, element: Element, tag: str, begun: frozenset[Rule]
