@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 import time
 from collections import Counter
 from contextlib import chdir, closing
@@ -52,18 +53,17 @@ def write_mboxes(mail):
                 mbox.write(b"From - %s\n%s\n\n" % (date, message))
 
 
-def compare(title, runs, *rounds):
-    """Each round gives our costs and bogofilter's. They take turns, so they meet the same noise."""
-    for job, measure in rounds:
-        own, peer = zip(*(measure() for _ in range(runs)), strict=True)
-        cpu, peer_cpu = (min(sum(cost.cpu for cost in run) for run in one) for one in (own, peer))
-        megabytes = max(cost.megabytes for cost in own[0])
-        ratio = f"{cpu / peer_cpu:.2f} of bogofilter's {peer_cpu:.2f} s"
-        print(f"{title}, {job}: {cpu:.2f} s of CPU, {ratio}, {megabytes:.0f} MB", flush=True)
+def compare(title, runs, measure):
+    """`measure` gives our costs and bogofilter's. They take turns, so they meet the same noise."""
+    own, peer = zip(*(measure() for _ in range(runs)), strict=True)
+    cpu, peer_cpu = (min(sum(cost.cpu for cost in run) for run in one) for one in (own, peer))
+    megabytes = max(cost.megabytes for cost in own[0])
+    ratio = f"{cpu / peer_cpu:.2f} of bogofilter's {peer_cpu:.2f} s"
+    print(f"{title}: {cpu:.2f} s of CPU, {ratio}, {megabytes:.0f} MB", flush=True)
 
 
 def compare_both(title, runs, sorter):
-    """Training starts each time from the store as it is now, and it is left so."""
+    """`classify` goes by the store as it was found, or by what was trained if that was empty."""
     sorter.state_dir.mkdir(exist_ok=True)
     saved = shutil.copytree(sorter.state_dir, sorter.folder / "saved", dirs_exist_ok=True)
 
@@ -78,11 +78,12 @@ def compare_both(title, runs, sorter):
         return own, [theirs("-n", "-I", "good"), theirs("-s", "-I", "spam")]
 
     def classify():
-        if any(saved.iterdir()):  # A store that has been used is judged by as it stands.
+        if any(saved.iterdir()):
             restore()
         return [ours(sorter, "classify", "all")], [theirs("-T", "-I", "all")]
 
-    compare(title, runs, ("train", train), ("classify", classify))
+    compare(f"{title}, train", runs, train)
+    compare(f"{title}, classify", runs, classify)
 
 
 def fill_mailbox(owner, mail):
@@ -128,8 +129,12 @@ def time_quick_calls(sorter):
         for n in range(EVENT_LIMIT):
             mail = b"%016d" % n, f"{n}@example.com", f"Offer number {n} ends today"
             store.events.add(Event(time.time(), Action.MOVED, *mail, "Junk", "", Outcome.SPAM, 5))
-    for call in QUICK_CALLS:
-        cpu = min(ours(sorter, *call.split()).cpu for _ in range(3))
+    commands = {call: sorter.call(*call.split()) for call in QUICK_CALLS}
+    for call, command in {
+        "--help": [sys.executable, "-m", "mailsorter", "--help"],
+        **commands,
+    }.items():
+        cpu = min(rig.cost_of(command).cpu for _ in range(3))
         print(f"{call}: {cpu * 1000:.0f} ms of CPU", flush=True)
 
 
