@@ -20,11 +20,11 @@ from contextlib import chdir
 from html import escape
 from pathlib import Path
 
-from benchmarks.files import CONFIG
 from mailsorter.cli.output import say_table
 from mailsorter.mail.content import READ_LIMIT, read
 from mailsorter.mail.files import read_corpus
 
+CONFIG = "state_dir: state\naccounts:\n  pat: {host: localhost, username: pat, password: unused}\n"
 JUDGED = 300
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
