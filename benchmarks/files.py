@@ -14,8 +14,8 @@ from mailsorter.mail.addresses import organisation
 from mailsorter.mail.headers import Headers
 from mailsorter.policy.verdict import Outcome
 from mailsorter.store import writing
-from mailsorter.store.events import EVENT_LIMIT
-from mailsorter.store.records import Action, Event
+from mailsorter.store.entries import Action, LogEntry
+from mailsorter.store.log import ENTRY_LIMIT
 from tests.owner import Owner
 from tests.sorter import Sorter
 
@@ -126,9 +126,9 @@ def time_rules(sorter, runs):
 
 def time_quick_calls(sorter):
     with writing(sorter.state_dir / "pat.sqlite3") as store, store.transaction():
-        for n in range(EVENT_LIMIT):
+        for n in range(ENTRY_LIMIT):
             mail = b"%016d" % n, f"{n}@example.com", f"Offer number {n} ends today"
-            store.events.add(Event(time.time(), Action.MOVED, *mail, "Junk", "", Outcome.SPAM, 5))
+            store.log.add(LogEntry(time.time(), Action.MOVED, *mail, "Junk", "", Outcome.SPAM, 5))
     commands = {call: sorter.call(*call.split()) for call in QUICK_CALLS}
     for call, command in {
         "--help": [sys.executable, "-m", "mailsorter", "--help"],

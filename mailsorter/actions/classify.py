@@ -7,7 +7,7 @@ from mailsorter.config import Account
 from mailsorter.learning.examining import Batch
 from mailsorter.policy.verdict import Verdict
 from mailsorter.sorting.learner import Learner
-from mailsorter.sorting.rules import Rules
+from mailsorter.sorting.rules import AccountRules
 from mailsorter.store import Store
 
 
@@ -20,7 +20,7 @@ class Classified(NamedTuple):
 def classified(
     batches: Iterable[Batch], account: Account, store: Store
 ) -> Iterator[list[Classified]]:
-    learner, rules = Learner(account, store), Rules(account, store)
+    learner, rules = Learner(account, store), AccountRules(account, store)
     for batch in batches:
         with store.snapshot():
             all_features = [examined.features for _, examined in batch]

@@ -2,17 +2,18 @@
 
 import re
 import time
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 
 import click
 
+from mailsorter.config.kinds import SECONDS, duration
 from mailsorter.text import local_time, plural
 
 __all__ = ["EXAMPLES", "Moment", "ago", "local_time"]
 
 EXAMPLES = "30m, 2h, 3d, today, 09:30 or 2025-01-31"
 
-_UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 7 * 86400}
 _DAYS_BACK = {"today": 0, "yesterday": 1}
 
 
@@ -23,10 +24,9 @@ class Moment(click.ParamType[float]):
         self, value: str | float, param: click.Parameter | None, ctx: click.Context | None
     ) -> float:
         text = str(value).strip().lower()
-        if span := re.fullmatch(r"(\d+(?:\.\d+)?) *([a-z]+?)s?(?: ago)?", text):
-            for unit, seconds in _UNITS.items():
-                if unit.startswith(span[2]):
-                    return max(time.time() - float(span[1]) * seconds, 0)
+        if text[-1:].isalpha():  # Digits alone are a date.
+            with suppress(ValueError):
+                return max(time.time() - duration(text.removesuffix(" ago")), 0)
         if text in _DAYS_BACK:
             text = f"{date.today() - timedelta(_DAYS_BACK[text])}"
         elif re.fullmatch(r"\d\d?(:\d\d)+", text):
@@ -42,5 +42,5 @@ class Moment(click.ParamType[float]):
 
 def ago(moment: float) -> str:
     seconds = time.time() - moment
-    unit = next((unit for unit in reversed(_UNITS) if seconds >= 2 * _UNITS[unit]), None)
-    return f"{plural(int(seconds / _UNITS[unit]), unit)} ago" if unit else "just now"
+    unit = next((unit for unit in reversed(SECONDS) if seconds >= 2 * SECONDS[unit]), None)
+    return f"{plural(int(seconds / SECONDS[unit]), unit)} ago" if unit else "just now"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from mailsorter.errors import FolderError
 from mailsorter.imap.faults import Spot
-from mailsorter.imap.session import HANGS_UP
+from mailsorter.imap.link import HANGS_UP
 from mailsorter.mail.mailbox import Flag
 from mailsorter.sorting.work import Work
 from mailsorter.tracking.effects import Leftover, Step
@@ -24,8 +24,8 @@ def recheck(work: Work, messages: Sequence[Message]) -> set[int]:
         for copy in _in_doubt(message):
             doubtful[copy.folder][copy] = message.id
     changed: set[int] = set()
-    for folder, copies in doubtful.items():
-        with work.bearing_with(folder.path):
+    for folder, copies in sorted(doubtful.items(), key=lambda pair: pair[0].id):
+        with work.tolerating_errors_in(folder.path):
             work.session.use(folder.name, folder.status.uidvalidity)
             uids = {copy.uid for copy in copies}
             flags = work.session.flags(uids)
@@ -81,7 +81,7 @@ def _remove(work: Work, folder: Folder, leftovers: list[tuple[Message, Leftover]
             session.add_flags(kept.uid, gained)
     _open(work, folder)
     session.mark_deleted(uids)
-    # A source that has gone by now was dragged away, and then it is the copy that is one too many.
+    # If the source has gone by now, the owner has dragged it, and our copy is the spare one.
     there = session.flags(uids)
     flagged = (m for m, one in leftovers if one.is_source and one.spare.uid in there)
     _note(work, ((message, Finding(Happened.SOURCE_FLAGGED)) for message in flagged))
@@ -95,7 +95,7 @@ def _take_back(work: Work, folder: Folder, leftovers: list[tuple[Message, Leftov
     sources = {one.spare.uid: (m, one) for m, one in leftovers if one.own and one.spare.is_live}
     if not sources:
         return False
-    with work.bearing_with(folder.path):
+    with work.tolerating_errors_in(folder.path):
         _open(work, folder)
         work.session.undelete(sources.keys() - _live(work, sources))
         live = (sources[uid] for uid in sources.keys() & _live(work, sources))
@@ -108,8 +108,8 @@ def _live(work: Work, uids: Iterable[int]) -> set[int]:
     return {uid for uid, flags in work.session.flags(uids).items() if Flag.DELETED not in flags}
 
 
-def _note(work: Work, events: Iterable[tuple[Message, Finding]]) -> list[Step]:
-    steps = [advance(message, found, Context(work.now)) for message, found in events]
+def _note(work: Work, entries: Iterable[tuple[Message, Finding]]) -> list[Step]:
+    steps = [advance(message, found, Context(work.now)) for message, found in entries]
     with work.store.transaction():
         work.store.messages.save([step.message for step in steps], work.now, changed=True)
     return steps

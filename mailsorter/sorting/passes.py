@@ -1,77 +1,91 @@
 """One pass. It serves start-up, a poll, an IDLE wake-up and recovery from a crash alike."""
 
+import sys
 from dataclasses import dataclass, field
 
-from mailsorter.errors import ConnectionLost, FolderError, Unanswered, UsageError
+from mailsorter.errors import ConnectionLost, Unanswered
 from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.sorting.creation import create_missing
 from mailsorter.sorting.digest import send_digest_if_due
 from mailsorter.sorting.faults import remembering_faults
 from mailsorter.sorting.file_read import file_read_mail
-from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout, survey_with_statuses
+from mailsorter.sorting.folders import FolderLister, Layout, Survey
 from mailsorter.sorting.follow import follow_changes
 from mailsorter.sorting.identify import identify_history
-from mailsorter.sorting.judge import judge, judge_old_bulk, preview_bulk
+from mailsorter.sorting.judge import judge, preview_bulk, queue_backlog
 from mailsorter.sorting.moves import await_answers, send_moves
-from mailsorter.sorting.observe import observe
+from mailsorter.sorting.observe import glance, observe
 from mailsorter.sorting.renames import as_renamed, follow_renames, report_renames
 from mailsorter.sorting.seed import seed
 from mailsorter.sorting.senders import reread_senders
-from mailsorter.sorting.settle import settle
+from mailsorter.sorting.silence import learn_from_silence
 from mailsorter.sorting.work import Work
-from mailsorter.store.records import Action
+from mailsorter.store.entries import Action
 
-PATIENCE = 30 * 86400  # for a folder or a message that has gone to come back
-VANISHED_KEPT = 5000
+FORGET_AFTER = 30 * 86400  # for a folder or a message that has gone to come back
+VANISHED_LIMIT = 5000
 LOOKS = 5  # in a row while mail keeps moving, before what is left waits for the next pass
 FLAG_CHECKS = 10  # without CONDSTORE, how many quiet folders a pass looks into
 
 
 @dataclass
 class Sorter:
-    """Runs an account's passes. Nothing that matters is lost with it: that is in the store."""
+    """Runs an account's passes. All that must outlast a crash is in the store, and not here."""
 
     backlog: bool = False  # whether unread mail from before the first run is still to be queued
     _flags_checked: dict[str, float] = field(default_factory=dict)
+    _lister: FolderLister = field(default_factory=FolderLister)
+    _has_observed: bool = False  # in full, in this pass
 
     def run_pass(self, work: Work) -> None:
         with remembering_faults(work):
-            self._sort(work)
+            self._do_the_rest(work, self._sort_new_mail(work))
 
-    def _sort(self, work: Work) -> None:
-        layout = self.catch_up(work)
+    def _sort_new_mail(self, work: Work) -> Layout:
+        survey, self._has_observed = self._survey(work), False
+        if _is_new_mail_next(work, survey):
+            # If mail has left a folder, only a full look can tell where it went.
+            if glance(work, survey) or follow_changes(work):
+                survey = self._survey(work)
+            else:
+                layout = self._judge_and_move(work, survey.layout)
+                if self._has_observed:  # A move is followed by a full look anyway.
+                    return layout
+        return self._judge_and_move(work, self.catch_up(work, survey))
+
+    def _do_the_rest(self, work: Work, layout: Layout) -> None:
+        """All of this can wait until new mail has been dealt with."""
+        if file_read_mail(work):
+            self.move(work, layout)
+        learn_from_silence(work)
+        send_digest_if_due(work)
+        work.unfinished = identify_history(work) or await_answers(work)
+        if self.backlog and not work.unfinished:
+            queue_backlog(work, layout)
+            self.backlog, work.unfinished = False, True
+        if work.session.read_only:
+            preview_bulk(work)
+        with work.store.transaction():
+            if work.done[Action.LEARNED]:
+                work.learner.refit()
+            work.learner.save_caches()
+            _trim_store(work)
+            work.store.facts.last_pass = work.now
+
+    def _judge_and_move(self, work: Work, layout: Layout) -> Layout:
         reread_senders(work)
         seed(work)
-
         layout = self.move(work, layout)  # what an earlier pass left undone
         while judge(work, layout):
             work.refusals.clear()  # An old move that always fails must not use up the tries.
             layout = self.move(work, layout)
+        return layout
 
-        # The rest can wait until new mail has been dealt with.
-        if file_read_mail(work):
-            self.move(work, layout)
-        settle(work)
-        send_digest_if_due(work)
-        work.unfinished = identify_history(work) or await_answers(work)
-        if self.backlog and work.account.bulk_folder and not work.unfinished:
-            judge_old_bulk(work, layout)
-        if work.session.read_only:
-            preview_bulk(work)
-        with work.store.transaction():
-            if self.backlog and not work.unfinished:
-                work.store.messages.queue_backlog()
-                self.backlog, work.unfinished = False, True
-            if work.done[Action.LEARNED]:
-                work.learner.refit()
-            work.learner.save_counts()
-            _tidy(work)
-            work.store.facts.last_pass = work.now
-
-    def catch_up(self, work: Work) -> Layout:
-        """Observe and plan until the store says where everything is."""
-        layout = self._look(work)
+    def catch_up(self, work: Work, survey: Survey | None = None) -> Layout:
+        """Observe and track until the store says where everything is."""
+        layout = self._look(work, survey)
         if not work.store.facts.last_pass:
-            if INBOX in work.unreadable:  # What it holds now must never be taken for new mail.
+            if INBOX in work.unreadable:  # Its old mail would look new at the next pass.
                 raise ConnectionLost(work.warnings[-1])
             work.store.facts.last_pass = work.now
         for _ in range(LOOKS):
@@ -86,24 +100,31 @@ class Sorter:
             layout = self.catch_up(work)
         return layout
 
-    def _look(self, work: Work) -> Layout:
+    def _look(self, work: Work, survey: Survey | None = None) -> Layout:
         """Mail that has left a folder may have gone to one that had just been observed."""
         for _ in range(LOOKS):
-            layout, mail_left = self._observe(work)
+            layout, mail_left = self._observe(work, survey)
             if not mail_left:
                 break
+            survey = None
         return layout
 
-    def _observe(self, work: Work) -> tuple[Layout, bool]:
+    def _survey(self, work: Work) -> Survey:
         work.account = as_renamed(work.account, work.store)
-        layout, statuses = survey_with_statuses(work.session, work.account)
-        for change in follow_renames, _create_missing:
-            if change(work, layout):
-                layout, statuses = survey_with_statuses(work.session, work.account)
-        work.warnings += layout.mistakes.get("file_into", []) + layout.mistakes.get("rules", [])
-        work.warnings += layout.warnings
-        report_renames(work, layout)
-        return layout, observe(work, layout, statuses, self._flags_due(work, layout))
+        survey = self._lister.survey(work.session, work.account)
+        for change in follow_renames, create_missing:
+            if change(work, survey.layout):
+                survey = self._lister.survey(work.session, work.account)
+        mistakes = survey.layout.mistakes
+        work.warnings += mistakes.get("file_into", []) + mistakes.get("rules", [])
+        work.warnings += survey.layout.warnings
+        report_renames(work, survey.layout)
+        return survey
+
+    def _observe(self, work: Work, survey: Survey | None = None) -> tuple[Layout, bool]:
+        survey = survey or self._survey(work)
+        self._has_observed = True
+        return survey.layout, observe(work, survey, self._flags_due(work, survey.layout))
 
     def _flags_due(self, work: Work, layout: Layout) -> set[str]:
         """Every folder at first. After that they take turns, since each costs round trips."""
@@ -117,6 +138,18 @@ class Sorter:
         return due
 
 
+def _is_new_mail_next(work: Work, survey: Survey) -> bool:
+    """Whether mail has come and no older work is waiting. Older work needs a full look."""
+    store, status = work.store, survey.statuses.get(INBOX)
+    if not (store.facts.seeded and (inboxes := store.folders.present(Role.INBOX))):
+        return False
+    has_grown = status is not None and status.uidnext > inboxes[0].status.uidnext
+    messages = store.messages
+    return (has_grown or work.session.mail_announced) and not (
+        messages.changed(1, sys.maxsize) or messages.waiting(1, but=()) or messages.ready_to_move()
+    )
+
+
 def _send_moves(work: Work, layout: Layout) -> bool:
     try:
         return send_moves(work, layout)
@@ -125,44 +158,10 @@ def _send_moves(work: Work, layout: Layout) -> bool:
         return True
 
 
-def _create_missing(work: Work, layout: Layout) -> bool:
-    """Returns whether it made a folder. A spam folder that has gone is waited for, not replaced."""
-    account, session = work.account, work.session
-    if clash := layout.mistakes.get("unknown_folder") or layout.mistakes.get("bulk_folder"):
-        raise UsageError(clash[0])
-    missing = [path for path, known in layout.created.items() if not known]
-    if not layout.spam:
-        known = work.store.folders.by_id().values()
-        had = {folder.path.casefold() for folder in known if folder.role is Role.SPAM}
-        if account.spam_folder and account.spam_folder.casefold() not in had:
-            # If it is misspelt, the real one could be learned as good mail.
-            raise UsageError("\n".join(layout.mistakes["spam_folder"]))
-        if not had:
-            missing.append(NEW_SPAM_FOLDER)
-    if session.read_only or not session.can_move:
-        return False
-    made = [path for path in missing if _create(work, path)]
-    return bool(made)
-
-
-def _create(work: Work, path: str) -> bool:
-    # A server that does not say where folders go may want them under the inbox.
-    for choice in [path] if work.session.has("NAMESPACE") else [path, f"{INBOX}/{path}"]:
-        try:
-            work.session.create(choice)
-        except FolderError as error:
-            refusal = error
-        else:
-            work.log(f"created the folder {choice}")
-            return True
-    work.warnings.append(f"Cannot create the folder {path}: {refusal}")
-    return False
-
-
-def _tidy(work: Work) -> None:
+def _trim_store(work: Work) -> None:
     store = work.store
-    store.events.trim()
+    store.log.trim()
     if work.saw_change:
         store.senders.trim()
-    store.messages.drop_vanished(work.now - PATIENCE, VANISHED_KEPT)
-    store.folders.drop_gone(work.now - PATIENCE)
+    store.messages.drop_vanished(work.now - FORGET_AFTER, VANISHED_LIMIT)
+    store.folders.drop_gone(work.now - FORGET_AFTER)

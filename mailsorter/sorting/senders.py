@@ -11,8 +11,8 @@ from mailsorter.mail.sent import as_sent
 from mailsorter.policy.senders import Correspondent
 from mailsorter.sequences import batched
 from mailsorter.sorting.work import Work
-from mailsorter.store.records import Folder
 from mailsorter.store.senders import Sample
+from mailsorter.tracking.records import Folder
 
 REREAD_AT_ONCE = 2000
 SAMPLE_FIELD = 1000  # bytes
@@ -45,14 +45,14 @@ def note_senders(work: Work, folder: Folder, mail: Sequence[Summary]) -> None:
 
 
 def reread_senders(work: Work) -> None:
-    """Read some of the headers again that say more now: after an upgrade, or of a new alias."""
+    """Read a batch of old headers again, after an upgrade or when the owner has a new alias."""
     wanted = work.store.rereading.due(REREAD_AT_ONCE)
     by_folder: dict[Folder, dict[int, int]] = defaultdict(dict)
     for message, copies in wanted.items():
         for folder, uid in copies:
             by_folder[folder][uid] = message
     for folder in sorted(by_folder, key=lambda folder: folder.role is not Role.SENT):
-        with work.bearing_with(folder.path):
+        with work.tolerating_errors_in(folder.path):
             work.session.use(folder.name, folder.status.uidvalidity)
             fetched = work.session.headers(by_folder[folder], SUMMARY_FIELDS, HEADER_LIMIT)
             for batch in batched(fetched, 1000):

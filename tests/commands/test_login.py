@@ -12,8 +12,9 @@ from urllib.parse import urlsplit
 import pytest
 import trustme
 
-from mailsorter import config, private
+from mailsorter import config
 from mailsorter.cli.login import sign_in
+from mailsorter.config import private
 from mailsorter.errors import AccountError, ConnectionLost, LoginRefused
 from mailsorter.imap import oauth
 from mailsorter.imap.oauth import consent
@@ -70,6 +71,12 @@ def test_by_device_code(sorter, provider):
     assert "Signed in" in said
     assert token(sorter) in provider.access_tokens
     assert (sorter.state_dir / "pat.tokens").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_server_may_take_the_client_secret_only_by_http_basic(sorter, provider):
+    provider.basic_only = True
+    sorter.command("login", "pat")
+    assert token(sorter, renew=True) in provider.access_tokens
 
 
 def test_by_a_browser_on_this_machine(sorter, provider):

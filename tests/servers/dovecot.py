@@ -31,7 +31,8 @@ class Dovecot(ServerProcess):
     hide               capabilities to leave out, such as "MOVE UIDPLUS"
     separator, prefix  how folders are named: "." and "INBOX." make it look like Courier
     folders            what each new user has: name -> special-use mark, or None for no mark
-    tls                STARTTLS on `port` and TLS on `tls_port`, for "localhost", by `ca_file`
+    tls                STARTTLS on `port` and TLS on `tls_port`, for "localhost", by `ca_file`;
+                       True, or the trustme.CA to sign with
     quota              the most messages that a user may have
     master_password    lets "master" log in as `user*master`
     introspection_url  turns on XOAUTH2; the token is posted there, and the reply must hold
@@ -57,12 +58,13 @@ class Dovecot(ServerProcess):
     ):
         super().__init__(_find_installation())
         self.tls_port = free_port() if tls else 0
-        self.ca_file = self._make_certificates() if tls else None
+        self.ca_file = self._make_certificates(tls) if tls else None
         if hide:
             offered = (capabilities or CAPABILITIES).split()
             capabilities = " ".join(name for name in offered if name not in hide.split())
         if master_password:
             self._write("masters", f"master:{{PLAIN}}{master_password}\n")
+        self._list_users()
         self._write_configs(
             capabilities=capabilities,
             separator=separator,
@@ -80,6 +82,15 @@ class Dovecot(ServerProcess):
         own_log = self.folder / "dovecot.log"
         return super().log() + (own_log.read_text(errors="replace") if own_log.exists() else "")
 
+    @property
+    def doveadm(self):
+        """The start of a shell command."""
+        libraries = self._environment["LD_LIBRARY_PATH"]
+        return f"LD_LIBRARY_PATH={libraries} {self.usr}/bin/doveadm -c {self.folder}/dovecot.conf"
+
+    def remove_user(self, user):
+        self._remove_mailbox(self.users.pop(user.address))
+
     def lose_folder(self, user, folder):
         """Remove it from the disk, as IMAP cannot do to INBOX. It comes back empty and new."""
         shutil.rmtree(self.folder / "mail" / user.login / "mail/mailboxes" / folder)
@@ -92,13 +103,22 @@ class Dovecot(ServerProcess):
     def _create_mailbox(self, user):
         # A file for each user, because Dovecot rereads a shared one only once a second.
         self._write(f"users/{user.login}", f"{user.login}:{{PLAIN}}{user.password}\n")
+        self._list_users()
 
     def _remove_mailbox(self, user):
         (self.folder / "users" / user.login).unlink()
+        self._list_users()
         shutil.rmtree(self.folder / "mail" / user.login, ignore_errors=True)
 
-    def _make_certificates(self):
-        authority = trustme.CA()
+    def _list_users(self):
+        """For `doveadm user '*'`."""
+        if (self.folder / "masters").exists():
+            users = self.folder.glob("users/*")
+            self._write("all-users.new", "".join(f"{u.name}:::::::userdb_x=y\n" for u in users))
+            (self.folder / "all-users.new").replace(self.folder / "all-users")
+
+    def _make_certificates(self, tls):
+        authority = tls if isinstance(tls, trustme.CA) else trustme.CA()
         certificate = authority.issue_cert("localhost", self.host)
         self._write("cert.pem", certificate.cert_chain_pems[0].bytes().decode())
         self._write("key.pem", certificate.private_key_pem.bytes().decode())
