@@ -10,7 +10,7 @@ from mailsorter.cli.options import account_options, chosen_account, chosen_accou
 from mailsorter.cli.output import progress_bar, say
 from mailsorter.errors import StoreError, UsageError
 from mailsorter.learning.bound import LESSON_LIMIT
-from mailsorter.learning.features import Features
+from mailsorter.learning.examining import Examined
 from mailsorter.mail.files import StoredMessage
 from mailsorter.text import plural
 
@@ -73,10 +73,10 @@ def train(
     sys.exit(int(failed))
 
 
-def _read(paths: tuple[Path, ...]) -> Iterator[tuple[StoredMessage, Features]]:
+def _read(paths: tuple[Path, ...]) -> Iterator[tuple[StoredMessage, Examined]]:
     count = 0
     with progress_bar() as progress:
         for batch in read_batches(paths):
-            yield from ((parsed.stored, parsed.features) for parsed in batch)
+            yield from batch
             count += len(batch)
             progress(f"Read {count:,} messages", count, 0)
