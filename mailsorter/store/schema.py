@@ -167,8 +167,7 @@ MIGRATIONS = [
     UPDATE OR REPLACE own_addresses SET address = canonical(address);
     -- Format 1 took the organiser of a forwarded invitation for the owner. Sent is read again.
     DELETE FROM own_addresses WHERE address IN (SELECT address FROM correspondents);
-    """,
-    """
+
     CREATE INDEX spams ON lessons (spam) WHERE spam = 1;
 
     -- An index of the first spam lessons. Only a cache, which a change to any of them empties.
@@ -177,8 +176,7 @@ MIGRATIONS = [
         BEGIN DELETE FROM examples; END;
     CREATE TRIGGER spam_changed AFTER UPDATE OF spam, features ON lessons
         BEGIN DELETE FROM examples; END;
-    """,
-    """
+
     ALTER TABLE messages ADD COLUMN phase TEXT NOT NULL DEFAULT 'unplaced';
     UPDATE messages SET phase = CASE
         WHEN id IN (SELECT message FROM moves WHERE outcome = 'good' AND path = 'INBOX')
@@ -226,8 +224,7 @@ MIGRATIONS = [
         accepted AND NOT missed
     FROM old_moves;
     DROP TABLE old_moves;
-    """,
-    """
+
     -- An index of the filed lessons, and the lessons that have changed since. Only a cache.
     CREATE TABLE filing (
         scope TEXT NOT NULL,
