@@ -16,9 +16,11 @@ from pathlib import Path
 from benchmarks import accuracy_peers as peers
 from mailsorter.cli.evaluate import say_details
 from mailsorter.cli.output import say, say_table
+from mailsorter.evaluate.account import JUNK, Judged
 from mailsorter.evaluate.measures import measure, roca_percent
-from mailsorter.evaluate.replay import JUNK, MODELS, Judged, replay
+from mailsorter.evaluate.replay import MODELS, replay
 from mailsorter.mail.files import read_corpus
+from mailsorter.policy.case import Policy
 from mailsorter.policy.verdict import Thresholds
 
 CUTOFFS = {peers.bogofilter: peers.BOGOFILTER_CUTOFF, peers.crm114: peers.CRM114_CUTOFF}
@@ -42,7 +44,7 @@ def main() -> None:
         rows, pooled = [], []
         for name in sorted(names):
             for model in MODELS if options.baselines else ["bayes"]:
-                judged = list(replay(corpora[name], Thresholds(), model))
+                judged = list(replay(corpora[name], Policy(), model))
                 rows.append([name, model, *own_row(judged)])
                 pooled += judged if model == "bayes" else []
             if options.peers:

@@ -10,8 +10,9 @@ import click
 from mailsorter.cli.options import account_options, chosen_account, json_option
 from mailsorter.cli.output import say, say_json, say_table, with_progress
 from mailsorter.errors import UsageError
+from mailsorter.evaluate.account import Judged
 from mailsorter.evaluate.measures import Band, Measures, Sorting, measure
-from mailsorter.evaluate.replay import MODELS, Judged, replay
+from mailsorter.evaluate.replay import MODELS, replay
 from mailsorter.learning.features import READ_LIMIT
 from mailsorter.mail.files import read_corpus
 from mailsorter.policy.case import Policy
@@ -70,7 +71,7 @@ def evaluate(
     mail, policy = _mail(corpus, config_path, account_name)
     thresholds, results = policy.thresholds, {}
     for name in MODELS if model == "all" else [model]:
-        judged = list(with_progress(replay(mail, thresholds, name, policy), name, len(mail)))
+        judged = list(with_progress(replay(mail, policy, name), name, len(mail)))
         results[name] = measure(judged, thresholds)
         if scores:
             _write_scores(scores, judged, thresholds)

@@ -10,11 +10,12 @@ import click
 from mailsorter.cli.options import account_options, chosen_accounts, json_option
 from mailsorter.cli.output import say, say_json, say_table
 from mailsorter.cli.search import Search, search_options
-from mailsorter.cli.times import EXAMPLES, Moment, local_time
+from mailsorter.cli.times import EXAMPLES, Moment
 from mailsorter.config import matches
 from mailsorter.store import reading
 from mailsorter.store.entries import LEFT_ALONE, Action, LogEntry
 from mailsorter.store.log import Row
+from mailsorter.text import local_time
 
 
 @click.command()

@@ -7,8 +7,8 @@ from mailsorter.actions.health import LATELY, Health, check_access, health_of
 from mailsorter.actions.roster import last_failure
 from mailsorter.cli.options import account_options, chosen_users, json_option
 from mailsorter.cli.output import say, say_json, say_table
-from mailsorter.cli.times import ago, local_time
-from mailsorter.text import plural
+from mailsorter.cli.times import ago
+from mailsorter.text import local_time, plural
 
 MOST_IN_FULL = 2  # accounts. More are shown as a table.
 

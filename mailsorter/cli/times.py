@@ -8,9 +8,7 @@ from datetime import date, datetime, timedelta
 import click
 
 from mailsorter.config.kinds import SECONDS, duration
-from mailsorter.text import local_time, plural
-
-__all__ = ["EXAMPLES", "Moment", "ago", "local_time"]
+from mailsorter.text import plural
 
 EXAMPLES = "30m, 2h, 3d, today, 09:30 or 2025-01-31"
 

@@ -15,20 +15,15 @@ from mailsorter.learning.models import Models
 from mailsorter.learning.weighing import believes_unread
 from mailsorter.mail.mailbox import INBOX
 from mailsorter.policy.case import Policy
-from mailsorter.policy.verdict import Thresholds
-
-__all__ = ["JUNK", "MODELS", "Judged", "replay"]
 
 MODELS = ("bayes", *BASELINES)
 
 Mail = Sequence[tuple[str, bytes]]  # each message with its true folder, oldest first
 
 
-def replay(
-    mail: Mail, thresholds: Thresholds, model: str = "bayes", policy: Policy | None = None
-) -> Iterator[Judged]:
-    """`model` is one of `MODELS`. `policy` has an account's other settings."""
-    policy = replace(policy or Policy(), thresholds=thresholds, file_when_read=False)
+def replay(mail: Mail, policy: Policy, model: str = "bayes") -> Iterator[Judged]:
+    """`model` is one of `MODELS`."""
+    policy = replace(policy, file_when_read=False)
     if any(folder == BULK for folder, _ in mail):
         policy = replace(policy, bulk_folder=policy.bulk_folder or BULK)
     account = ReplayAccount(policy, has_flags=has_read_flags([raw for _, raw in mail]))

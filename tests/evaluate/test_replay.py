@@ -6,8 +6,9 @@ import pytest
 
 from mailsorter.demo.samples import Samples
 from mailsorter.evaluate import replay as replaying
+from mailsorter.evaluate.account import Judged
 from mailsorter.evaluate.measures import Band, FirstTime, Sorting, measure, roca_percent
-from mailsorter.evaluate.replay import MODELS, Judged, replay
+from mailsorter.evaluate.replay import MODELS, replay
 from mailsorter.learning import bound
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.headers import Headers
@@ -23,12 +24,12 @@ def mailbox(rounds, samples=None):
 
 
 def ends(mail, model="bayes"):
-    return [one.destination(Thresholds()) for one in replay(mail, Thresholds(), model)]
+    return [one.destination(Thresholds()) for one in replay(mail, Policy(), model)]
 
 
 @pytest.mark.parametrize("model", MODELS)
 def test_every_model_learns_as_it_goes(model):
-    judged = list(replay(mailbox(25), Thresholds(), model))
+    judged = list(replay(mailbox(25), Policy(), model))
     assert [one.best for one in judged[:2]] == ["INBOX", "INBOX"]
     assert [one.best for one in judged[-9:]] == [one.folder for one in judged[-9:]]
 
@@ -36,14 +37,12 @@ def test_every_model_learns_as_it_goes(model):
 @pytest.mark.parametrize("model", MODELS)
 def test_a_message_is_judged_before_its_folder_is_known(model):
     mail, last = mailbox(10), Samples(1).make("german")
-    one, other = (
-        list(replay([*mail, (to, last)], Thresholds(), model))[-1] for to in ("Junk", "A")
-    )
+    one, other = (list(replay([*mail, (to, last)], Policy(), model))[-1] for to in ("Junk", "A"))
     assert (one.odds, one.best) == (other.odds, other.best)
 
 
 def test_only_settled_senders_move_until_the_models_have_warmed_up():
-    judged = list(replay(mailbox(25), Thresholds()))
+    judged = list(replay(mailbox(25), Policy()))
     early = {one.verdict(Thresholds()).rule for one in judged[:20]}
     assert early == {Rule.DEFAULT, Rule.SETTLED}
     assert [one.destination(Thresholds()) for one in judged[-3:]] == list(FOLDERS.values())
@@ -62,10 +61,10 @@ def test_a_reply_follows_its_thread_but_not_into_junk():
 
 
 def test_the_bound_on_lessons_holds_in_a_replay(monkeypatch):
-    unbounded = list(replay(mailbox(30), Thresholds()))
+    unbounded = list(replay(mailbox(30), Policy()))
     for module in (bound, replaying):
         monkeypatch.setattr(module, "LESSON_LIMIT", 60)
-    bounded = list(replay(mailbox(30), Thresholds()))
+    bounded = list(replay(mailbox(30), Policy()))
     assert [one.odds for one in bounded[:61]] == [one.odds for one in unbounded[:61]]
     assert bounded[61].odds.folders != unbounded[61].odds.folders
 
@@ -75,9 +74,7 @@ def test_good_mail_from_first_time_senders_is_counted_apart():
     mail = mailbox(25, samples)
     mail += [("INBOX", samples.make("pills", sender="new@chemist.example"))]
     mail += [("INBOX", samples.make("work", sender="New+2@chemist.example"))]
-    before, after = (
-        measure(list(replay(m, Thresholds())), Thresholds()) for m in (mail[:-2], mail)
-    )
+    before, after = (measure(list(replay(m, Policy())), Thresholds()) for m in (mail[:-2], mail))
     assert after.first_time == FirstTime(before.first_time.messages + 1, junked=1, unknown=0)
 
 
@@ -87,7 +84,7 @@ def test_good_mail_from_first_time_senders_is_counted_apart():
 )
 def test_status_headers_say_what_was_read(statuses, read):
     mail = [("INBOX", Samples().make("work", headers={"Status": status})) for status in statuses]
-    assert [one.read for one in replay(mail, Thresholds())] == read
+    assert [one.read for one in replay(mail, Policy())] == read
 
 
 @pytest.mark.parametrize(

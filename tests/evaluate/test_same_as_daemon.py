@@ -5,6 +5,7 @@ import json
 import pytest
 
 from mailsorter.evaluate.replay import replay
+from mailsorter.policy.case import Policy
 from mailsorter.policy.verdict import Thresholds
 from tests.owner import header
 
@@ -42,7 +43,7 @@ def test_a_replay_and_the_daemon_give_the_same_verdicts(owner, sorter, make, tmp
             owner.drag(message, folder)
             sorter.once()
 
-    judged = list(replay(mail, Thresholds()))
+    judged = list(replay(mail, Policy()))
     assert [one.destination(Thresholds()) or "Unsure" for one in judged] == ends
     assert {"INBOX", "Junk", "Receipts"} <= set(ends)
     log = json.loads(sorter.command("log", "--all", "-n0", "--json").stdout)
