@@ -11,6 +11,7 @@ from mailsorter.learning.odds import Odds
 from mailsorter.mail.addresses import canonical
 from mailsorter.mail.content import read
 from mailsorter.mail.headers import Headers
+from mailsorter.mail.mailbox import Role
 from mailsorter.mail.origin import origin_of
 from mailsorter.mail.traits import Traits
 from mailsorter.policy.rules import decide
@@ -83,13 +84,14 @@ def _describe(sample: Sample, count: int, rules: AccountRules, store: Store) -> 
     case = rules.case(headers, Odds(0, spam_ready=False), traits)
     verdict = decide(case)
     goes_to, why = "spam" if verdict.outcome is Outcome.SPAM else verdict.folder, verdict.reason
+    recent = store.senders.history(sample.name, most=COUNTED).recent
     if verdict.rule in (Rule.DEFAULT, Rule.TRUST):  # Then it is the text that decides.
         last = store.log.verdict_on(store.senders.newest_key(sample.name))
         if last and last.rule is not Rule.SETTLED:
             goes_to, why = last.folder, last.reason
         elif verdict.rule is Rule.DEFAULT:
+            goes_to = "spam" if recent and recent[0].role is Role.SPAM else goes_to
             why = "unless its text says otherwise"
-    recent = store.senders.history(sample.name, most=COUNTED).recent
     links = _LINK.findall(headers.text("list-unsubscribe").replace(" ", ""))
     return Sender(
         sample.label,

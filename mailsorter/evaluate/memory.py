@@ -1,7 +1,7 @@
 """What a replay remembers of the mail so far. A corpus has no sent mail."""
 
 from collections import defaultdict
-from itertools import islice
+from itertools import count, islice
 
 from mailsorter.learning.bulk import Habit
 from mailsorter.mail.headers import Headers
@@ -21,6 +21,7 @@ class ReplayMemory:
         self._histories: dict[str, History] = {}
         self._mailings: dict[str, Received] = {}  # the newest from each sender, oldest first
         self._settlements: dict[str, list[Settlement]] = defaultdict(list)
+        self._numbers = count(1)
 
     def note(self, headers: Headers, date: float, fate: Received) -> None:
         filed_in = fate.folder if fate.role is Role.FILED else None
@@ -35,6 +36,7 @@ class ReplayMemory:
             self._mailings[origin.main_name] = fate
 
     def settle(self, names: list[str], settlement: Settlement) -> None:
+        settlement = settlement._replace(number=next(self._numbers))
         for name in names:
             self._settlements[name] = [settlement, *self._settlements[name]][:DRAGS_REMEMBERED]
 

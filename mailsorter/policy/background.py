@@ -92,17 +92,17 @@ def recall(headers: Headers, memory: Memory, now: float, *, habits: bool = False
 
 
 def settlement_for(origin: Origin, memory: Memory) -> Settlement | None:
-    """The name that is most like the message decides: a shop's newsletter is not its receipts."""
+    """The latest drag wins, but a shop's newsletter does not follow its receipts to a folder."""
     proof = proof_of(origin)
-
-    def under(*names: str) -> Settlement | None:
-        name = next((name for name in names if name and memory.settlements(name)), None)
-        return _standing(name, proof, memory) if name else None
-
-    # A junking may have left the list's name as it was, in case others post there.
-    if (settled := under(origin.brand or origin.sender)) and settled.destination.role is Role.SPAM:
-        return settled
-    return under(newsletter_of(origin), origin.signed_brand, origin.brand, origin.sender)
+    names = filter(None, (origin.sender, origin.brand, origin.signed_brand))
+    standings = filter(None, (_standing(name, proof, memory) for name in names))
+    latest = max(standings, key=lambda one: one.number, default=None)
+    if not ((newsletter := newsletter_of(origin)) and (drags := memory.settlements(newsletter))):
+        return latest
+    # A junking leaves the list's own name as it was, if others may post there.
+    if latest and latest.destination.role is Role.SPAM and latest.number > drags[0].number:
+        return latest
+    return standing(drags, proof, memory.history(origin.newsletter))
 
 
 def habit_with(origin: Origin, memory: Memory) -> Habit:

@@ -33,6 +33,7 @@ class Settlement(NamedTuple):
     destination: Destination
     by_machine: bool  # A person who is settled out of spam or bulk can still be filed.
     proof: str = ""  # see `proof_of`
+    number: int = 0  # Once it is remembered: a later drag has a higher one.
 
 
 def settlement_of(

@@ -35,9 +35,8 @@ def file_read_mail(work: Work) -> bool:
 def _file(work: Work, reading: Downloaded, path: str | None) -> bool:
     store, message = work.store, reading.message
     lesson = store.lessons.get(message.key)
-    if (
-        lesson and lesson.folder == INBOX
-    ):  # An answer taught that it is good, but not where it goes.
+    # An answer taught that it is good, but not where it goes.
+    if lesson and lesson.folder == INBOX:
         work.learner.teach([(replace(lesson, folder=None), reading.heading)])
     path = path or _judge_now(work, reading)
     if not message.copy or path not in [one.path for one in store.folders.present(Role.FILED)]:
@@ -48,6 +47,8 @@ def _file(work: Work, reading: Downloaded, path: str | None) -> bool:
     move = Move(message.copy.uid, Outcome.GOOD, path, store.log.add(entry))
     step = advance(message, Finding(Happened.FILING_DUE, move=move), Context(work.now))
     store.messages.save([step.message], work.now)
+    if work.session.read_only:
+        work.preview(entry)
     return True
 
 

@@ -105,8 +105,9 @@ def lay_out(listings: tuple[Listing, ...], account: Account, gmail: bool) -> Lay
     return replace(layout, renamed=warnings)
 
 
-def _job(layout: Layout, known: ListedFolder) -> tuple[Role, bool]:
-    return known.role, known in (layout.spam, *layout.created.values())
+def _job(layout: Layout, known: ListedFolder) -> tuple[Role, bool, list[str]]:
+    ruled = sorted(path for path, folder in layout.ruled.items() if folder == known)
+    return known.role, known in (layout.spam, *layout.created.values()), ruled
 
 
 def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layout:
@@ -142,7 +143,11 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
         candidates = [listing for listing in real if known[listing].role is Role.SPAM]
         spam = min(candidates, key=_fitness_for_spam, default=None)
     clash = bool(unknown and not spam and _role(unknown, {}, account, gmail) is Role.SPAM)
-    named = {path: _named(path, real, parent) for path in {rule.folder for rule in account.rules}}
+    by_path = {listing.path: listing for listing in real}  # It beats one that had the name before.
+    named = {
+        path: by_path.get(path) or _named(path, real, parent)
+        for path in {rule.folder for rule in account.rules}
+    }
     ruled = {path: known[listing] if listing else None for path, listing in named.items()}
     mistakes = _mistakes(account, known, spam, clash)
     if bulk and (usual := _usual_role(bulk, account, gmail, has_other_spam_folder=bool(spam))):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.mailbox import INBOX, Role
-from mailsorter.policy.verdict import Outcome, Verdict
+from mailsorter.policy.verdict import Outcome, Rule, Verdict
 from mailsorter.sequences import batched
 from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout
 from mailsorter.sorting.work import Downloaded, Work
@@ -41,6 +41,20 @@ def judge(work: Work, layout: Layout) -> bool:
     return bool(waiting)
 
 
+def recall_ruled_moves(work: Work, layout: Layout) -> None:
+    """Mail that has waited for a rule's folder is judged again when no rule names it any more."""
+    store = work.store
+    named = {*layout.ruled, *(known.path for known in layout.ruled.values() if known)}
+    for message in store.messages.ready_to_move():
+        if not (move := message.move) or move.path in named:
+            continue
+        if (entry := store.log.get(move.entry)) and entry.rule is Rule.OWNERS:
+            step = advance(message, Finding(Happened.RULE_CHANGED), Context(work.now))
+            with store.transaction():
+                store.messages.save([step.message], work.now)
+                store.log.conclude(move.entry, Action.STAYED, INBOX)
+
+
 def queue_backlog(work: Work, layout: Layout) -> None:
     """Unread mail from before the first run is judged by the next pass."""
     if work.account.bulk_folder:
@@ -63,9 +77,9 @@ def _judge_old_bulk(work: Work, layout: Layout) -> None:
         _carry_out(work, layout, [one for one in judged if one.verdict.outcome is Outcome.BULK])
 
 
-def preview_bulk(work: Work) -> None:
+def preview_bulk(work: Work, since: float) -> None:
     """In a dry run, a line for each sender says more than one for each of thousands of messages."""
-    moves = (e for e in work.store.log.newest_first(work.now) if e.outcome is Outcome.BULK)
+    moves = (e for e in work.store.log.newest_first(since) if e.outcome is Outcome.BULK)
     for (folder, sender), count in Counter((e.folder, e.sender) for e in moves).most_common():
         work.log(f"would move to {folder}: {plural(count, 'message')} from {sender}")
 
@@ -86,9 +100,7 @@ def _carry_out(work: Work, layout: Layout, judged: Sequence[_Judged]) -> None:
         if entry.action is Action.STAYED:
             work.announce(entry)
         elif work.session.read_only:
-            work.done[entry.action] += 1
-            level = logging.DEBUG if entry.outcome is Outcome.BULK else logging.INFO
-            work.log(entry.describe().replace("to be moved", "would move", 1), level)
+            work.preview(entry, logging.DEBUG if entry.outcome is Outcome.BULK else logging.INFO)
 
 
 def _record(

@@ -12,7 +12,7 @@ from mailsorter.sorting.file_read import file_read_mail
 from mailsorter.sorting.folders import FolderLister, Layout, Survey
 from mailsorter.sorting.follow import follow_changes
 from mailsorter.sorting.identify import identify_history
-from mailsorter.sorting.judge import judge, preview_bulk, queue_backlog
+from mailsorter.sorting.judge import judge, preview_bulk, queue_backlog, recall_ruled_moves
 from mailsorter.sorting.moves import await_answers, send_moves
 from mailsorter.sorting.observe import glance, observe
 from mailsorter.sorting.renames import as_renamed, follow_renames, report_renames
@@ -36,6 +36,7 @@ class Sorter:
     _flags_checked: dict[str, float] = field(default_factory=dict)
     _lister: FolderLister = field(default_factory=FolderLister)
     _has_observed: bool = False  # in full, in this pass
+    _preview_since: float = 0  # in a dry run, when the passes began that are not yet summed up
 
     def run_pass(self, work: Work) -> None:
         with remembering_faults(work):
@@ -43,7 +44,9 @@ class Sorter:
 
     def _sort_new_mail(self, work: Work) -> Layout:
         survey, self._has_observed = self._survey(work), False
-        if _is_new_mail_next(work, survey):
+        # Bulk goes by what has been read, which may be anything before the first full look.
+        may_glance = self._flags_checked or not work.account.bulk_folder
+        if may_glance and _is_new_mail_next(work, survey):
             # If mail has left a folder, only a full look can tell where it went.
             if glance(work, survey) or follow_changes(work):
                 survey = self._survey(work)
@@ -64,7 +67,10 @@ class Sorter:
             queue_backlog(work, layout)
             self.backlog, work.unfinished = False, True
         if work.session.read_only:
-            preview_bulk(work)
+            self._preview_since = self._preview_since or work.now
+            if not work.unfinished:
+                preview_bulk(work, self._preview_since)
+                self._preview_since = 0
         with work.store.transaction():
             if work.done[Action.LEARNED]:
                 work.learner.refit()
@@ -75,6 +81,7 @@ class Sorter:
     def _judge_and_move(self, work: Work, layout: Layout) -> Layout:
         reread_senders(work)
         seed(work)
+        recall_ruled_moves(work, layout)
         layout = self.move(work, layout)  # what an earlier pass left undone
         while judge(work, layout):
             work.refusals.clear()  # An old move that always fails must not use up the tries.

@@ -55,7 +55,7 @@ def _not_listed(account: Account, layout: Layout) -> dict[str, Sequence[str]]:
 
 def _has_job(work: Work, folder: Folder) -> bool:
     account = work.account
-    named = [*account.created_folders, *account.roles]
+    named = [*account.created_folders, *account.roles, *(rule.folder for rule in account.rules)]
     return folder.role is not Role.KEPT or is_listed(_listing(account, folder), named)
 
 

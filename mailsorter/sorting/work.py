@@ -88,6 +88,11 @@ class Work:
         level = logging.DEBUG if entry.action is Action.STAYED else logging.INFO
         self.log(entry.describe(), level)
 
+    def preview(self, entry: LogEntry, level: int = logging.INFO) -> None:
+        """Announce a move that a dry run will not make."""
+        self.done[entry.action] += 1
+        self.log(entry.describe().replace("to be moved", "would move", 1), level)
+
     @contextmanager
     def tolerating_errors_in(self, folder: str) -> Iterator[None]:
         """A folder that cannot be read costs only itself."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role, Status
+from mailsorter.store.entries import Action
 from mailsorter.store.phases import advance_all
 from mailsorter.tracking.events import Happened
 from mailsorter.tracking.records import Folder
@@ -77,6 +78,10 @@ class Folders:
         self._update(folder, name=name, path=path)
         self._named = None
         self._sql("UPDATE lessons SET folder = ? WHERE folder = ?", (path, folder.path))
+        self._sql(
+            "UPDATE events SET folder = ? WHERE folder = ? AND action IN (?, ?)",
+            (path, folder.path, Action.MOVING, Action.MOVED),
+        )
         for table in ("moves", "settled", "to_file"):
             self._sql(f"UPDATE {table} SET path = ? WHERE path = ?", (path, folder.path))
 

@@ -20,10 +20,12 @@ class Settled:
 
     def of(self, name: str) -> list[Settlement]:
         """The newest first."""
-        query = "SELECT role, path, by_machine, proof FROM settled WHERE name = ? ORDER BY id DESC"
+        query = (
+            "SELECT role, path, by_machine, proof, id FROM settled WHERE name = ? ORDER BY id DESC"
+        )
         return [
-            Settlement(Destination(Role(role), path), bool(by_machine), proof)
-            for role, path, by_machine, proof in self._sql(query, (id_hash(name),))
+            Settlement(Destination(Role(role), path), bool(by_machine), *rest)
+            for role, path, by_machine, *rest in self._sql(query, (id_hash(name),))
         ]
 
     def labels(self, most: int) -> list[str]:
@@ -44,16 +46,16 @@ class Settled:
     def add(self, key: bytes, label: str, names: Iterable[str], settlement: Settlement) -> None:
         """It takes the place of any earlier drag of the same message."""
         self.remove([key])
-        destination, *details = settlement
+        destination, by_machine, proof, _ = settlement
         for name in map(id_hash, names):
             added = self._sql(
                 "INSERT INTO settled VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                (name, key, label, *destination, *details),
+                (name, key, label, *destination, by_machine, proof),
             )
             self._sql(
                 "DELETE FROM settled WHERE id <= ? OR id IN (SELECT id FROM settled"
                 " WHERE name = ? AND proof = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
-                ((added.lastrowid or 0) - SETTLED_LIMIT, name, settlement.proof, DRAGS_REMEMBERED),
+                ((added.lastrowid or 0) - SETTLED_LIMIT, name, proof, DRAGS_REMEMBERED),
             )
 
     def remove(self, keys: Iterable[bytes]) -> list[str]:

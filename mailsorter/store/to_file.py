@@ -3,6 +3,7 @@
 import sqlite3
 
 from mailsorter.mail.mailbox import Flag, Role
+from mailsorter.store.hashes import id_hash
 from mailsorter.tracking.records import Phase, Placer
 
 LOOKED_BACK = 5000  # messages
@@ -26,6 +27,10 @@ class ToFile:
 
     def remove(self, message: int) -> None:
         self._sql("DELETE FROM to_file WHERE message = ?", (message,))
+
+    def path_for(self, message_id: str) -> str | None:
+        query = "SELECT path FROM messages JOIN to_file ON message = id WHERE message_id = ?"
+        return next((path for (path,) in self._sql(query, (id_hash(message_id),))), None)
 
     def add_unjudged(self, since: float) -> None:
         """Mail that is read before the pass sees it gets no verdict, and so has no folder yet."""

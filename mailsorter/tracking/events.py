@@ -63,6 +63,7 @@ class Happened(Enum):
     JUDGED_TO_STAY = auto()
     JUDGED_TO_MOVE = auto()
     FILING_DUE = auto()  # with `file_when: read`, it has been read and left a while
+    RULE_CHANGED = auto()  # no rule names the folder any more that it was waiting for
     UNDO_ASKED = auto()
     ATTEMPTED = auto()  # the server is about to be asked, or has answered
     SOURCE_FLAGGED = auto()  # as deleted, while it was still there

@@ -81,6 +81,7 @@ ROWS = (
     Row({TO_JUDGE}, H.JUDGED_TO_STAY, DONE),
     Row({TO_JUDGE}, H.JUDGED_TO_MOVE, MOVING, (do.queue,)),
     Row(AT_REST, H.FILING_DUE, MOVING, (do.queue,)),
+    Row({MOVING}, H.RULE_CHANGED, TO_JUDGE),
     Row(AT_REST, H.UNDO_ASKED, UNDOING, (do.queue,)),
     Row(AT_REST, H.BACKLOG_ASKED, TO_JUDGE),
     Row({RESTING}, H.RESTED, DONE),

@@ -57,6 +57,14 @@ def test_a_sender_whose_mail_is_mostly_read_stays(owner, later, mailing):
     assert later.sorts(mailing(), mailing(OTHER_NEWS)) == ["INBOX", "Later"]
 
 
+def test_what_was_read_since_the_last_run_counts_for_the_next_message(owner, later, mailing):
+    owner.put("INBOX", *(old := [mailing() for _ in range(3)]), flags=[])
+    later.once()
+    for message in old:
+        owner.read(message)
+    assert later.sorts(mailing()) == "INBOX"
+
+
 def test_a_sender_who_is_no_longer_read_goes(owner, later, mailing):
     owner.put("INBOX", mailing())
     later.configure(settle_time=0)
@@ -165,6 +173,13 @@ def test_the_backlog_takes_in_bulk_that_came_before_the_setting_but_junks_none(
     assert list(map(owner.where, old)) == ["Later", "INBOX"]
 
 
+def test_the_preview_has_one_line_for_a_senders_old_and_new_mail(owner, later, mailing):
+    owner.put("INBOX", mailing(), flags=[])
+    later.once()
+    owner.deliver(mailing())
+    assert "2 messages from news@shop.example" in later.once("--backlog", "--dry-run").output
+
+
 def test_the_threshold_can_be_raised(later, mailing):
     later.configure(thresholds={"bulk": 1000})
     later.once()
@@ -183,6 +198,8 @@ def test_it_follows_the_folder_when_that_is_renamed(owner, later, mailing):
     later.puts_in("Later", mailing())
     owner.rename("Later", "Some day")
     assert later.sorts(mailing()) == "Some day"
+    later.command("undo", "--folder", "Some day", "--yes")
+    assert "Some day" not in owner.snapshot()
 
 
 def test_the_servers_spam_folder_cannot_take_bulk_mail(owner, sorter, mailing):

@@ -52,6 +52,29 @@ def test_mail_waits_for_a_folder_that_cannot_take_it(owner, trained, make, folde
     assert trained.sorts(make("pills", sender=POWER), make("pills")) == ["INBOX", "Junk"]
 
 
+@pytest.mark.parametrize("folder", ["Bils", "Trash"])
+def test_mail_that_waits_is_judged_again_once_the_rule_is_mended(owner, sorter, make, folder):
+    owner.create("Bills", "Trash")
+    sorter.configure(rules=[{"from": POWER, "folder": folder}])
+    sorter.once()
+    bill = sorter.puts_in("INBOX", make("receipt", sender=POWER))
+    sorter.configure(rules=[{"from": POWER, "folder": "Bills"}])
+    assert "waiting" not in sorter.once().output
+    assert owner.where(bill) == "Bills"
+
+
+def test_a_rule_follows_a_rename_until_the_name_is_used_again(owner, sorter, make):
+    owner.put("Bills", make("receipt"))
+    sorter.configure(rules=[{"from": POWER, "folder": "Bills"}])
+    sorter.once()
+    owner.rename("Bills", "Old bills")
+    for _ in range(2):
+        assert sorter.sorts(make("receipt", sender=POWER)) == "Old bills"
+    assert "Bills was renamed to Old bills" in sorter.command("status", exit_code=None).output
+    owner.create("Bills")
+    assert sorter.sorts(make("receipt", sender=POWER)) == "Bills"
+
+
 def test_check_names_a_rule_that_can_never_match(owner, sorter):
     broad, narrow = {"from": "power.example"}, {"from": POWER, "subject": "invoice"}
     sorter.configure(rules=[rule | {"folder": "INBOX"} for rule in (narrow, broad)])
@@ -123,6 +146,20 @@ def test_flagged_mail_stays_until_the_flag_is_gone(owner, patient, make):
     owner.remove_flag(receipt, FLAGGED)
     patient.once()
     assert owner.where(receipt) == "Receipts"
+
+
+def test_an_answer_follows_a_message_that_is_still_to_be_filed(owner, patient, make):
+    receipt = patient.puts_in("INBOX", make("receipt"))
+    answer = make("work", headers={"In-Reply-To": header(receipt, "Message-ID")})
+    owner.read(patient.puts_in("INBOX", answer))
+    patient.once()
+    assert owner.where(answer) == "Receipts"
+
+
+def test_a_dry_run_says_what_it_would_file(owner, patient, make):
+    owner.read(receipt := patient.puts_in("INBOX", make("receipt")))
+    assert "would move to Receipts (you have read it)" in patient.once("--dry-run").output
+    assert owner.where(receipt) == "INBOX"
 
 
 def test_mail_that_is_put_back_stays(owner, patient, make):

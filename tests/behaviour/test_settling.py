@@ -178,6 +178,15 @@ def test_the_latest_drag_wins_whichever_address_it_had(owner, cold, make, list_i
     assert cold.sorts(issue(5)) == "INBOX"
 
 
+def test_the_latest_drag_wins_whichever_name_it_had(cold, drags, make):
+    def notice(name):
+        return make("coupon", sender=f"{name} <notices@social.example>", headers=UNSUBSCRIBE)
+
+    drags(notice("Kim"), "Junk")
+    drags(notice("Lee"), "INBOX")
+    assert cold.sorts(notice("Kim")) == "INBOX"
+
+
 def test_a_sender_who_is_dragged_to_and_fro_is_left_to_the_models(cold, drags, make):
     for folder in "INBOX", "Junk", "INBOX", "Junk":
         drags(make("coupon", sender=NEWS, headers=UNSUBSCRIBE), folder)

@@ -32,3 +32,10 @@ def test_a_link_cannot_control_the_terminal(owner, sorter):
 def test_forgetting_a_sender_who_is_not_settled_says_so(trained):
     result = trained.command("senders", "--forget", "kim@works.example", exit_code=1)
     assert "no drag has settled kim@works.example" in result.output
+
+
+def test_a_sender_whose_old_mail_lies_in_junk_is_shown_to_go_there(owner, sorter, make):
+    owner.put("Junk", make("pills", sender="pest@pest.example"))
+    sorter.once()
+    (shown,) = json.loads(sorter.command("senders", "--json").stdout)
+    assert shown["goes_to"] == "spam"

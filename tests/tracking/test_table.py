@@ -121,6 +121,8 @@ DECIDED = [
     scene("undo", AT_REST, [old(INBOX)], "UNDO_ASKED", UNDOING, happens("UNDO_ASKED", move=queued())),
     scene("read and due", AT_REST, [old(INBOX)], "FILING_DUE", MOVING,
           happens("FILING_DUE", move=queued())),
+    scene("its rule is changed", MOVING, [old(INBOX)], "RULE_CHANGED", TO_JUDGE,
+          happens("RULE_CHANGED")),
     scene("backlog", AT_REST, [old(INBOX)], "BACKLOG_ASKED", TO_JUDGE, happens("BACKLOG_ASKED")),
     *(scene(name, RESTING, [old(INBOX)], name, DONE, happens(name))
       for name in ("RESTED", "FORGOTTEN", "ROLE_CHANGED")),
