@@ -45,6 +45,7 @@ class Background(NamedTuple):
     correspondent: bool = False
     long_kept: bool = False
     settled: Settlement | None = None
+    address_dragged: bool = False  # Otherwise it is settled only by its name or its List-Id.
     thread_folder: str | None = None
     # These are about the discussion list that it came by, if it came by one.
     list_settled: Settlement | None = None
@@ -75,8 +76,9 @@ def recall(headers: Headers, memory: Memory, now: float, *, habits: bool = False
         genuine=genuine,
         verified=genuine and history.vouches_for(origin.verifier),
         correspondent=trusted,
-        long_kept=genuine and correspondent is None and history.is_long_kept(now),
+        long_kept=genuine and correspondent is None and history.is_long_kept(now, origin.verifier),
         settled=settled,
+        address_dragged=bool(settled and memory.settlements(origin.sender)),
         thread_folder=memory.thread_folder(cited),
         list_settled=_standing(origin.discussion, "", memory) if origin.discussion else None,
     )
@@ -90,9 +92,17 @@ def recall(headers: Headers, memory: Memory, now: float, *, habits: bool = False
 
 
 def settlement_for(origin: Origin, memory: Memory) -> Settlement | None:
-    names = filter(None, (newsletter_of(origin), origin.sender, origin.brand))
-    name = next((name for name in names if memory.settlements(name)), None)
-    return _standing(name, proof_of(origin), memory) if name else None
+    """The latest drag wins, but a shop's newsletter does not follow its receipts to a folder."""
+    proof = proof_of(origin)
+    names = filter(None, (origin.sender, origin.brand, origin.signed_brand))
+    standings = filter(None, (_standing(name, proof, memory) for name in names))
+    latest = max(standings, key=lambda one: one.number, default=None)
+    if not ((newsletter := newsletter_of(origin)) and (drags := memory.settlements(newsletter))):
+        return latest
+    # A junking leaves the list's own name as it was, if others may post there.
+    if latest and latest.destination.role is Role.SPAM and latest.number > drags[0].number:
+        return latest
+    return standing(drags, proof, memory.history(origin.newsletter))
 
 
 def habit_with(origin: Origin, memory: Memory) -> Habit:
