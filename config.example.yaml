@@ -4,7 +4,7 @@
 # `mailsorter check` tests them, and docs/config.md describes every setting.
 # Relative paths start at this file. Folder paths are written with /, on any server.
 
-poll_interval: 60s                # seconds, or a number with s, m, h or d
+poll_interval: 60s                # seconds, or a number with s, m, h, d or w
 # state_dir: ./state              # default: the service's, or ~/.local/state/mailsorter
 # metrics: 9713                   # Prometheus metrics, on 127.0.0.1 unless you give host:port
 # on_failure: notify-send "mailsorter needs you"
