@@ -73,7 +73,8 @@ def settled_sender(case: Case) -> Verdict | Protection | None:
         is_spared = not case.background.address_dragged and case.traits and case.traits.urgency
         junked = "you dragged the sender's mail to the spam folder"
         return None if case.protection or is_spared else Verdict(Rule.SETTLED, Outcome.SPAM, junked)
-    if settled.destination.role is Role.INBOX and not settled.by_machine:  # It can still be filed.
+    # A person's mail gets a protection and not a verdict, so that later rules can still file it.
+    if settled.destination.role is Role.INBOX and not settled.by_machine:
         return Protection(Rule.SETTLED, "you dragged the sender's mail back to where you keep mail")
     return _sent_to(settled.destination, case, "the sender's") or Protection(
         Rule.SETTLED, "you dragged the sender's mail to a folder of good mail"
@@ -171,7 +172,10 @@ def otherwise(case: Case) -> Verdict:
 
 
 def _senders(case: Case) -> list[str]:
-    """The addresses by which the config may name the sender in their favour."""
+    """The addresses that `allow` and the owner's rules are matched against.
+
+    Anyone can claim to be a list, so the author of a post counts only if the list is known.
+    """
     author = [origin_of(case.headers).sender] if case.background.known_list else []
     return [case.headers.sender, *author]
 

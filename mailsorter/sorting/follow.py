@@ -59,9 +59,9 @@ def follow_changes(work: Work) -> bool:
         if unfinished := [step for step in steps if step.look_again]:
             with work.store.transaction():
                 work.store.messages.save([s.message for s in unfinished], work.now, changed=True)
-        if (
-            not work.session.read_only
-        ):  # Before learning, which is slow enough for a copy to be purged.
+        # This comes first because learning is slow, and the copy that is to stay could be purged
+        # in the meantime.
+        if not work.session.read_only:
             stale |= expunge(work, unfinished)
         _apply(work, [step for step in steps if not step.look_again])
     surveyor.finish()

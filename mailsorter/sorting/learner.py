@@ -24,9 +24,8 @@ from mailsorter.store.lessons import Heading
 MODELS_IN_MEMORY = 32
 WORTH_SAVING = 100  # lessons with weight; fewer are added up as fast as the counts are read
 UNSAVED_SPAMS = 30  # Up to this many are added to the saved examples each time those are read.
-MANY_LESSONS = (
-    20  # lessons at once; from here on they can tilt a small model unless all is weighed again
-)
+# This many lessons at once can tilt a small model, so all its lessons are then weighed again.
+MANY_LESSONS = 20
 
 Taught = tuple[Lesson, Heading]
 

@@ -178,9 +178,8 @@ def _changed_uids(work: Work, folder: Folder, status: Status) -> tuple[set[int],
         and old.messages + len(new_uids) == status.messages
         and old.messages
     ):
-        return set(
-            new_uids
-        ), removed  # The count shows that every new UID is there, so no search is needed.
+        # The count shows that every new UID is there, so no search is needed.
+        return set(new_uids), removed
     if 0 < len(new_uids) <= session.page and status.messages:
         added.update(session.uids_between(old.uidnext, status.uidnext - 1))
         listed_below = status.uidnext

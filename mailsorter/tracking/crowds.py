@@ -70,11 +70,14 @@ def possible_rescues(messages: Sequence[Message], gap: Gap) -> set[int]:
         latest = max(latest, message.arrived)
     if len(out_of_turn) >= unexplained:
         return out_of_turn
-    if gap.emptied:  # That leaves a gap too, and a rescue would be the last thing done before it.
+    # Emptying the folder leaves a gap too, so the gap's size says little. The owner would rescue a
+    # message just before emptying it, so only the newest is added.
+    if gap.emptied:
         return out_of_turn | {message.id for message in new[-1:]}
     if len(new) <= unexplained + SEVERAL:
         return {message.id for message in new}
-    # So that one rescue does not spare a whole backlog: it took time before the next delivery.
+    # One rescue must not keep a whole backlog from being sorted. A rescue takes time, so it is
+    # looked for among the newest messages, and those that were followed by a pause in deliveries.
     paused = (one for one, later in pairwise(new) if later.arrived - one.arrived >= FILTER_TIME)
     return out_of_turn | {message.id for message in (*paused, *new[-unexplained:])}
 

@@ -99,6 +99,7 @@ def discount(role: Role) -> Effect:
 
 
 def count_act(step: Step, found: Finding) -> None:
+    """An act shows that the owner is there, so that their silence on other mail can count."""
     step.acted = True
 
 
@@ -148,7 +149,10 @@ def teach_as_history(step: Step, found: Finding) -> None:
 
 
 def restore_before(step: Step, found: Finding) -> None:
-    """Its lesson is again what it was. This too may be an accident, so it too is remembered."""
+    """Give it back the lesson that it had before it was tidied away.
+
+    Moving it back may be an accident too, so the present state is remembered in its turn.
+    """
     message, before = step.message, step.message.before
     assert before
     remember_before(step, found)
@@ -217,7 +221,10 @@ def start_hold(step: Step, found: Finding) -> None:
 
 
 def note_copy_seen(step: Step, found: Finding) -> None:
-    """That is as good as an answer, should the copy be dragged on before the source has gone."""
+    """The copy proves that the server took the move, even if its answer was lost.
+
+    That is recorded now, because the owner may drag the copy on before the source is expunged.
+    """
     if _attempt(step).stage is not Stage.WITHDRAWN:
         _change_attempt(step, stage=Stage.ACCEPTED, taken=True)
 

@@ -13,11 +13,13 @@ def was_it_handled(message: Message, copy: Copy) -> Finding:
 
 def _name(message: Message, copy: Copy) -> Happened:
     gained = copy.flags & Flag.HANDLED & ~message.flags
-    # Mail clients set keywords by themselves, so one alone spares no message its verdict.
+    # Mail clients set junk keywords by themselves. So a keyword stops new mail from being sorted
+    # only if the owner has also read, answered or flagged it.
     if is_disputed(copy) and (gained or message.phase in (Phase.RESTING, Phase.DONE)):
         return Happened.DISPUTED
     if not gained:
-        # A server's rule may put a copy in a kept folder, so that is no sign of a drag.
+        # A new copy elsewhere means that a drag is half done. One in a folder of the role `kept`
+        # does not count, because a rule on the server may have put it there.
         copied_to = {other.folder.role for other in message.arrivals}
         mid_drag = copied_to - {Role.KEPT, copy.folder.role}
         return Happened.IN_HAND if copy.flags & Flag.HANDLED or mid_drag else Happened.UNTOUCHED

@@ -150,10 +150,10 @@ class Message(NamedTuple):
     late: bool = False  # it turned up long after its arrival date
     place: Folder | None = None  # where it was last known to belong
     placed_by: Placer = Placer.HISTORY
-    flags: Flag = Flag.NONE  # when last observed
+    flags: Flag = Flag.NONE  # as last noted, so any others on its copy are newly gained
     phase: Phase = Phase.UNPLACED
     resting_since: float | None = None  # only while it is resting
-    acts: int = 0  # how many of the owner's acts had been counted by then
+    acts: int = 0  # the count of the owner's acts when it began to rest
     forgotten: bool = False  # the owner took its lesson back, so only a drag teaches it again
     move: Move | None = None  # only while it is moving or undoing
     copies: tuple[Copy, ...] = ()

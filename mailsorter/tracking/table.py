@@ -1,6 +1,6 @@
 """The transitions: in a phase, an event leads to a phase and has effects.
 
-No other code decides a message's phase. An event that has no row for the phase is a fault.
+No other code decides a message's phase. An event with no row for the phase raises a KeyError.
 """
 
 from enum import Enum, auto
@@ -32,7 +32,9 @@ RESTING, DONE, GONE = Phase.RESTING, Phase.DONE, Phase.GONE
 SAME = None
 
 IN_FLIGHT = {MOVING, UNDOING}
-PENDING = {TO_JUDGE, MOVING}  # The owner's hand on a message ends these, but it ends no undo.
+# When the owner handles a message, mailsorter stops sorting it. An undo is not among these phases,
+# because the owner asked for it, and so it goes on.
+PENDING = {TO_JUDGE, MOVING}
 AT_REST = {RESTING, DONE}
 PRESENT = {TO_JUDGE, *IN_FLIGHT, *AT_REST}
 PLACED = {*PRESENT, GONE}
@@ -121,7 +123,8 @@ ROWS = (
     Row({GONE}, H.CARRIED, DONE, (do.take_place,), Ask.HANDLING),
     Row(PLACED, H.CARRIED_TO_NEW_ROLE, DONE, (do.take_place,), Ask.HANDLING),
     Row(AT_REST, H.REPLACED, SAME, (do.take_place,), Ask.HANDLING),
-    # A new UID is also all that shows of a rescue, to a store that was restored from a back-up.
+    # A store that was restored from a back-up has missed the move and the rescue that followed it,
+    # and sees only a new UID. So the message is left alone, in case the owner has rescued it.
     Row({TO_JUDGE, *IN_FLIGHT}, H.REPLACED, DONE, (maybe_rescued, do.take_place), Ask.HANDLING),
     # It leaves its folder.
     Row(PLACED, H.DELETED, GONE),
