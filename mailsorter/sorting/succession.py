@@ -12,11 +12,13 @@ from mailsorter.config import Account
 from mailsorter.errors import FolderError
 from mailsorter.imap.session import Session
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
-from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.mail.mailbox import INBOX, Role, Status
 from mailsorter.sorting.folders import survey
 from mailsorter.store import Store, files, locks, reading
 
 SAMPLE = 50  # messages from all through each folder
+
+_NO_INBOX = Status(uidvalidity=0)
 
 logger = logging.getLogger("mailsorter")
 
@@ -25,29 +27,34 @@ def match_store_to_mailbox(account: Account, session: Session, path: Path) -> No
     """Call this before taking the account's turn."""
     if not account.listed:
         return
-    present = session.open(INBOX).uidvalidity
     with reading(path) as store:
-        if _inbox_of(store) == present:
+        if _is_continued(_inbox_of(store), session.open(INBOX)):
             return
     with locks.turn(path):
+        present = session.open(INBOX)
         with reading(path) as store:
-            if (known := _inbox_of(store)) == present:  # A command has got here first.
+            if _is_continued(known := _inbox_of(store), present):  # A command has got here first.
                 return
-            is_back = files.former(path, present).exists()
-            if not is_back and (not known or _holds_known_mail(account, session, store)):
+            aside, its_own = (files.former(path, one.uidvalidity) for one in (known, present))
+            is_back = its_own != aside and its_own.exists()
+            if not is_back and (known == _NO_INBOX or _holds_known_mail(account, session, store)):
                 return  # It is a first run, or the same mail has been given new numbers.
-        files.move(path, files.former(path, known))
-        files.move(files.former(path, present), path)
-    if is_back:
-        news = "its former mailbox is back, and so is its store"
-    else:
-        news = f"this is another mailbox, so it starts afresh. See {files.former(path, known)}"
+        files.move(path, aside)
+        if is_back:
+            files.move(its_own, path)
+            news = "its former mailbox is back, and so is its store"
+        else:
+            news = f"this is another mailbox, so it starts afresh. See {aside}"
     logger.warning("%s: %s", account.name, news)
 
 
-def _inbox_of(store: Store) -> int:
-    """Its UIDVALIDITY, or 0 before a first run."""
-    return next((inbox.status.uidvalidity for inbox in store.folders.present(Role.INBOX)), 0)
+def _inbox_of(store: Store) -> Status:
+    return next((inbox.status for inbox in store.folders.present(Role.INBOX)), _NO_INBOX)
+
+
+def _is_continued(known: Status, present: Status) -> bool:
+    """Some servers give every inbox the same UIDVALIDITY, but in one inbox UIDs only rise."""
+    return present.uidvalidity == known.uidvalidity and present.uidnext >= known.uidnext
 
 
 def _holds_known_mail(account: Account, session: Session, store: Store) -> bool:

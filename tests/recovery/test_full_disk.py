@@ -33,12 +33,12 @@ def test_status_says_failing_while_a_running_daemon_cannot_write(owner, trained)
     trained.configure(poll_interval="0.2s")
     with trained.daemon() as daemon:
         daemon.wait_until(lambda: "pat: connected" in status().stdout)
-        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (0, -1))
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
         daemon.wait_until(lambda: status().exit_code == 1)
         assert "pat: FAILING" in status().stdout
         assert "Is the disk full?" in status().stdout
 
-        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (-1, -1))
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         daemon.process.send_signal(signal.SIGHUP)
         daemon.junks(owner)
         daemon.wait_until(lambda: "pat: connected" in status().stdout)

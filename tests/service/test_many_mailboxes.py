@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -36,10 +37,20 @@ class Administrator:
         self._server.remove_user(owner.user)
 
     def replace(self, owner):
-        """Give the name to somebody else. Dovecot numbers a mailbox by the second."""
+        """Give the name to somebody else."""
+        wait_for_a_new_uidvalidity(owner)
         self.remove(owner)
-        time.sleep(1.1)
         return self.add(owner.user.login)
+
+
+def uidvalidity_of(owner):
+    return owner.imap.select_folder("INBOX")[b"UIDVALIDITY"]
+
+
+def wait_for_a_new_uidvalidity(owner):
+    """Dovecot takes it from the clock, and runs ahead when it makes several in a second."""
+    taken = uidvalidity_of(owner)
+    wait_until(lambda: time.time() > taken + 1)
 
 
 @pytest.fixture
@@ -149,6 +160,18 @@ def test_a_new_user_with_an_old_name_inherits_nothing(admin, ana, sorter, comman
     assert "Ana's own" not in sorter.command("log", "--all").stdout
 
 
+def test_nor_does_one_whose_inbox_has_the_same_uidvalidity(server, admin, ana, sorter):
+    hers = uidvalidity_of(ana)
+    successor = admin.replace(ana)
+    wait_for_names(sorter, "ana")
+    update = f"{server.doveadm} mailbox update -u ana --uid-validity {hers} INBOX"
+    subprocess.run(update, shell=True, check=True)
+    assert uidvalidity_of(successor) == hers
+    assert "another mailbox" in sorter.once().output
+    assert sorter.lessons("ana") == []
+    assert "another mailbox" not in sorter.once().output
+
+
 def test_the_same_mail_under_new_numbers_is_the_same_user(ana, sorter):
     ana.renumber("INBOX")
     sorter.once()
@@ -158,8 +181,8 @@ def test_the_same_mail_under_new_numbers_is_the_same_user(ana, sorter):
 def test_a_mailbox_that_was_away_gets_its_store_back(server, ana, sorter):
     home, away = server.folder / "mail/ana", server.folder / "mail/unmounted"
     lessons = sorter.lessons("ana")
+    wait_for_a_new_uidvalidity(ana)
     home.rename(away)
-    time.sleep(1.1)  # Dovecot numbers a mailbox by the second.
     assert "another mailbox" in sorter.once().output
     assert sorter.lessons("ana") == []
 

@@ -72,7 +72,7 @@ def naming(sampled: Features, rarity: Floats, folders: tuple[str, ...]) -> Float
     """
     words, worths, owners = _names(folders)
     places = sampled.searchsorted(words)
-    found = worths * (np.append(sampled, 0)[places] == words)
+    found = worths * (np.append(sampled, np.uint32(0))[places] == words)
     return sums(owners, found * np.append(rarity, 0)[places] / RARE, len(folders))
 
 
