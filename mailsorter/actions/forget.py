@@ -18,7 +18,8 @@ def forget_lessons(
     """Returns an entry of the log for each lesson, and the senders who are no longer settled."""
     keys, now, entries = list(keys), time.time(), []
     lessons = list(filter(None, map(store.lessons.get, keys)))
-    unsettled = store.settled.remove(keys)
+    # An earlier drag would otherwise come back into force.
+    unsettled = store.settled.remove(store.settled.keys_beside(keys))
     if not (lessons or unsettled):
         raise MailsorterError("no lesson matches, so there is nothing to forget.")
     for lesson in lessons:

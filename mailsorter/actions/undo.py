@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mailsorter.mail.mailbox import INBOX, matches
 from mailsorter.policy.verdict import Outcome
+from mailsorter.sorting.judge import EVERYTHING
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.work import Work
 from mailsorter.store import Store
@@ -17,7 +18,19 @@ from mailsorter.tracking.table import PENDING
 def moves_since(store: Store, since: float, folder: str) -> list[LogEntry]:
     """To the folders that fit a pattern, oldest first."""
     moves = (entry for entry in store.log.newest_first(since) if entry.action is Action.MOVED)
-    return [entry for entry in moves if matches(folder, entry.folder)][::-1]
+    logged = [entry for entry in moves if matches(folder, entry.folder)][::-1]
+    return logged if since else _unlogged(store, folder, {entry.key for entry in logged}) + logged
+
+
+def _unlogged(store: Store, folder: str, logged: set[bytes]) -> list[LogEntry]:
+    """A backlog can be bigger than the log. These moves have no number, sender or subject."""
+    places = [one for one in store.folders.present() if matches(folder, one.path)]
+    return [
+        LogEntry(one.arrived, Action.MOVED, one.key, "", "", one.place.path, "no longer in the log")
+        for one in store.messages.newest_in(places, EVERYTHING)
+        if one.placed_by is Placer.SORTER and one.key not in logged
+        if one.place and one.place.path != INBOX
+    ]
 
 
 def undoable(store: Store, moves: Sequence[LogEntry]) -> list[tuple[LogEntry, Message]]:
@@ -40,7 +53,8 @@ def put_back(work: Work, moves: Sequence[LogEntry]) -> None:
         for entry, message in undoable(store, moves):
             if message.phase is Phase.UNDOING or not message.copy:
                 continue  # An earlier undo has already asked for it.
-            mail, reason = (entry.key, entry.sender, entry.subject), f"undo of number {entry.id}"
+            mail = entry.key, entry.sender, entry.subject
+            reason = f"undo of number {entry.id}" if entry.id else "undo"
             undoing = LogEntry(work.now, Action.MOVING, *mail, INBOX, reason)
             move = Move(message.copy.uid, Outcome.GOOD, INBOX, store.log.add(undoing))
             step = advance(message, Finding(Happened.UNDO_ASKED, move=move), Context(work.now))

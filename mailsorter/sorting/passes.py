@@ -153,7 +153,21 @@ def _is_new_mail_next(work: Work, survey: Survey) -> bool:
     has_grown = status is not None and status.uidnext > inboxes[0].status.uidnext
     messages = store.messages
     return (has_grown or work.session.mail_announced) and not (
-        messages.changed(1, sys.maxsize) or messages.waiting(1, but=()) or messages.ready_to_move()
+        messages.changed(1, sys.maxsize)
+        or messages.waiting(1, but=())
+        or messages.ready_to_move()
+        or _may_have_finished_a_drag(work, survey)
+    )
+
+
+def _may_have_finished_a_drag(work: Work, survey: Survey) -> bool:
+    """Some mail clients end a drag by flagging its source as deleted, which a glance misses."""
+    if work.session.has("X-GM-EXT-1"):  # It has one modseq for all, and expunges at once.
+        return False
+    return any(
+        status.uidnext == folder.status.uidnext and status.modseq != folder.status.modseq
+        for folder in work.store.folders.present(Role.SPAM, Role.UNKNOWN, Role.BULK)
+        if (status := survey.statuses.get(folder.name))
     )
 
 

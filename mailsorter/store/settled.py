@@ -38,6 +38,11 @@ class Settled:
         query = "SELECT key FROM settled WHERE name = ?"
         return {key for name in names for (key,) in self._sql(query, (id_hash(name),))}
 
+    def keys_beside(self, keys: Iterable[bytes]) -> set[bytes]:
+        """The messages whose drags have settled a name that any of these has."""
+        query = "SELECT b.key FROM settled AS a JOIN settled AS b USING (name) WHERE a.key = ?"
+        return {other for key in keys for (other,) in self._sql(query, (key,))}
+
     def keys_that_junk(self, message: int) -> set[bytes]:
         """The messages whose drags have settled this one's sender on the spam folder."""
         query = "SELECT key FROM mail_from JOIN settled USING (name) WHERE message = ? AND role = ?"

@@ -42,6 +42,12 @@ def test_a_rescue_that_was_never_seen_in_junk_is_not_junked(owner, trained, prox
     assert owner.where(rescued) == "INBOX"
 
 
+def test_a_rescue_that_a_flag_has_just_finished_settles_the_next_message(owner, trained, make):
+    rescued = trained.puts_in("Junk", make("pills", sender="kim@shop.example"))
+    owner.drag(rescued, "INBOX", "copy-flag", between=trained.once)
+    assert trained.sorts(make("pills", sender="kim@shop.example")) == "INBOX"
+
+
 def test_an_answer_to_mail_that_was_just_sent_is_trusted(owner, trained, proxy):
     with trained.daemon() as daemon:
         daemon.wait_until(proxy.idling)

@@ -237,6 +237,13 @@ def test_it_is_shown_and_can_be_undone(cold, drags, make, undoing):
     assert cold.sorts(make("work", sender=SELLER)) == "INBOX"
 
 
+def test_forgetting_a_rescue_does_not_bring_an_earlier_junking_back(cold, drags, make):
+    drags(make("webinar", sender=SELLER), "Junk")
+    drags(make("work", sender=SELLER, subject="Rescued"), "INBOX")
+    assert "No longer settled" in cold.command("forget", "--subject", "Rescued").stdout
+    assert cold.sorts(make("personal", sender=SELLER)) == "INBOX"
+
+
 def move_all(owner, folder, to):
     owner.imap.select_folder(owner._name(folder))
     owner.imap.add_flags(owner.imap.search(), ["\\Seen"])

@@ -97,3 +97,14 @@ def test_a_call_that_names_anything_but_moves_changes_nothing(owner, trained, ma
     refusal = trained.command("undo", number_of(spam), number_of(good), exit_code=2)
     assert "is not a move" in refusal.stderr
     assert owner.where(spam) == "Junk"
+
+
+def test_a_folder_is_taken_back_whole_although_the_log_is_shorter(owner, sorter, make, monkeypatch):
+    monkeypatch.setattr("mailsorter.store.log.ENTRY_LIMIT", 2)
+    sorter.configure(block=["pest.example"])
+    owner.put("Junk", by_hand := make("pills"))
+    sorter.once()
+    mail = [make("pills", sender="a@pest.example") for _ in range(5)]
+    assert sorter.sorts(*mail) == ["Junk"] * 5
+    assert "Put 5 messages back" in sorter.command("undo", "--folder", "Junk", "--yes").stdout
+    assert [owner.where(one) for one in (*mail, by_hand)] == ["INBOX"] * 5 + ["Junk"]
