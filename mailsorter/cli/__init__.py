@@ -73,8 +73,14 @@ class Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Such an argument is fine as a file's name, so it is blamed only if something fails.
+        not_utf8 = [one for one in ctx.args if one != one.encode(errors="ignore").decode()]
         try:
             return super().invoke(ctx)
+        except UnicodeEncodeError:
+            if not not_utf8:
+                raise
+            ctx.fail(f"{printable(not_utf8[0])} is not UTF-8. Check your terminal's encoding.")
         except MailsorterError as error:
             click.echo("Error: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
             ctx.exit(error.exit_code)

@@ -22,10 +22,10 @@ from mailsorter.sorting.silence import learn_from_silence
 from mailsorter.sorting.work import Work
 from mailsorter.store.entries import Action
 
-FORGET_AFTER = 30 * 86400  # for a folder or a message that has gone to come back
+FORGET_AFTER = 30 * 86400  # A folder or message that has gone may return within this time.
 VANISHED_LIMIT = 5000
-LOOKS = 5  # in a row while mail keeps moving, before what is left waits for the next pass
-FLAG_CHECKS = 10  # without CONDSTORE, how many quiet folders a pass looks into
+LOOKS = 5  # If mail is still moving after so many looks in a row, the rest waits for the next pass.
+FLAG_CHECKS = 10  # Without CONDSTORE, a pass reads the flags of this many quiet folders.
 
 
 @dataclass
@@ -44,7 +44,7 @@ class Sorter:
 
     def _sort_new_mail(self, work: Work) -> Layout:
         survey, self._has_observed = self._survey(work), False
-        # Bulk goes by what has been read, which may be anything before the first full look.
+        # Judging bulk needs to know what the owner has read, and only a full look finds that out.
         may_glance = self._flags_checked or not work.account.bulk_folder
         if may_glance and _is_new_mail_next(work, survey):
             # If mail has left a folder, only a full look can tell where it went.

@@ -31,7 +31,8 @@ def match_store_to_mailbox(account: Account, session: Session, path: Path) -> No
         if _is_continued(_inbox_of(store), session.open(INBOX)):
             return
     with locks.turn(path):
-        present = session.open(INBOX)
+        # Some servers give the true UIDNEXT only in a STATUS.
+        present = session.statuses([INBOX]).get(INBOX) or session.open(INBOX)
         with reading(path) as store:
             if _is_continued(known := _inbox_of(store), present):  # A command has got here first.
                 return

@@ -1,4 +1,7 @@
 import json
+import os
+
+import pytest
 
 from tests.behaviour.test_bulk import NEWS, post
 
@@ -39,3 +42,9 @@ def test_a_sender_whose_old_mail_lies_in_junk_is_shown_to_go_there(owner, sorter
     sorter.once()
     (shown,) = json.loads(sorter.command("senders", "--json").stdout)
     assert shown["goes_to"] == "spam"
+
+
+@pytest.mark.parametrize("option", ["--sender", "--forget"])
+def test_an_argument_that_is_not_utf8_is_named(trained, option):
+    said = trained.command("senders", option, os.fsdecode(b"ren\xe9@a.example"), exit_code=2)
+    assert r"ren\udce9@a.example is not UTF-8" in said.stderr
