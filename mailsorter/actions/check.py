@@ -6,7 +6,8 @@ from mailsorter.config import Account
 from mailsorter.errors import MailsorterError, StoreError, UsageError
 from mailsorter.imap.session import connect
 from mailsorter.policy.owner_rules import shadowed
-from mailsorter.sorting.folders import CANNOT_MOVE, LENIENT, Layout, survey
+from mailsorter.sorting.folders import survey
+from mailsorter.sorting.layout import CANNOT_MOVE, LENIENT, Layout
 from mailsorter.sorting.renames import as_renamed
 from mailsorter.store import reading
 

@@ -8,7 +8,7 @@ from mailsorter.cli.options import account_options, chosen_users, json_option
 from mailsorter.cli.output import say, say_json, say_table
 from mailsorter.config import Account
 from mailsorter.mail.mailbox import Role
-from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout
+from mailsorter.sorting.layout import NEW_SPAM_FOLDER, Layout
 
 MEANINGS = {
     Role.INBOX: "new mail here is judged",

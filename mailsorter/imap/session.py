@@ -100,9 +100,8 @@ class Session:
     def open(self, name: str, *, writable: bool = False) -> Status:
         link = self._link
         link.opened, self.mail_announced = None, False
-        if (
-            name == INBOX
-        ):  # Nothing can be done without the inbox, so a fault there never pauses it.
+        # Nothing can be done without the inbox, so a fault there never pauses it.
+        if name == INBOX:
             with essential(link.account.host):
                 return link.open(name, writable)
         return link.guarded(Spot("SELECT", name), partial(link.open, name, writable))

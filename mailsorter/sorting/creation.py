@@ -2,7 +2,7 @@
 
 from mailsorter.errors import FolderError, UsageError
 from mailsorter.mail.mailbox import INBOX, Role
-from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout
+from mailsorter.sorting.layout import NEW_SPAM_FOLDER, Layout
 from mailsorter.sorting.work import Work
 
 

@@ -11,7 +11,7 @@ from mailsorter.learning.odds import Odds
 from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.policy.verdict import Outcome, Rule, Verdict
 from mailsorter.sequences import batched
-from mailsorter.sorting.folders import NEW_SPAM_FOLDER, Layout
+from mailsorter.sorting.layout import NEW_SPAM_FOLDER, Layout
 from mailsorter.sorting.work import Downloaded, Work
 from mailsorter.store.entries import Action, LogEntry
 from mailsorter.text import plural

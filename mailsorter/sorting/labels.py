@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mailsorter.errors import FolderError
 from mailsorter.mail.mailbox import Role
-from mailsorter.sorting.folders import Layout
+from mailsorter.sorting.layout import Layout
 from mailsorter.sorting.work import Work
 from mailsorter.tracking.records import Folder
 

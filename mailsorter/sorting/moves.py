@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mailsorter.errors import FolderError
 from mailsorter.sorting.confirm import removal_from
-from mailsorter.sorting.folders import CANNOT_MOVE, Layout
+from mailsorter.sorting.layout import CANNOT_MOVE, Layout
 from mailsorter.sorting.work import Work
 from mailsorter.tracking import moves
 from mailsorter.tracking.events import Context, Finding, Happened

@@ -10,8 +10,9 @@ from mailsorter.errors import AccountError, FolderError
 from mailsorter.imap.session import Session
 from mailsorter.mail.mailbox import INBOX, Flag, Role, Status
 from mailsorter.sorting import labels
-from mailsorter.sorting.folders import Layout, ListedFolder, Survey
+from mailsorter.sorting.folders import Survey
 from mailsorter.sorting.identify import identify_arrivals
+from mailsorter.sorting.layout import Layout, ListedFolder
 from mailsorter.sorting.work import Work
 from mailsorter.store.folders import LABEL_ROLES
 from mailsorter.text import plural

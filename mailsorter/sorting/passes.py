@@ -9,10 +9,11 @@ from mailsorter.sorting.creation import create_missing
 from mailsorter.sorting.digest import send_digest_if_due
 from mailsorter.sorting.faults import remembering_faults
 from mailsorter.sorting.file_read import file_read_mail
-from mailsorter.sorting.folders import FolderLister, Layout, Survey
+from mailsorter.sorting.folders import FolderLister, Survey
 from mailsorter.sorting.follow import follow_changes
 from mailsorter.sorting.identify import identify_history
 from mailsorter.sorting.judge import judge, preview_bulk, queue_backlog, recall_ruled_moves
+from mailsorter.sorting.layout import Layout
 from mailsorter.sorting.moves import await_answers, send_moves
 from mailsorter.sorting.observe import glance, observe
 from mailsorter.sorting.renames import as_renamed, follow_renames, report_renames

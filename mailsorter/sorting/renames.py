@@ -8,7 +8,8 @@ from mailsorter.config import Account
 from mailsorter.imap.replies import Listing
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
 from mailsorter.mail.mailbox import Role
-from mailsorter.sorting.folders import Layout, ListedFolder, is_listed, spellings
+from mailsorter.sorting.layout import Layout, ListedFolder
+from mailsorter.sorting.roles import is_listed, spellings
 from mailsorter.sorting.work import Work
 from mailsorter.store import Store
 from mailsorter.tracking.records import Folder
