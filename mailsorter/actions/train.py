@@ -8,10 +8,9 @@ from mailsorter.config import Account, matches
 from mailsorter.config.kinds import suggestion
 from mailsorter.errors import UsageError
 from mailsorter.learning.bound import LESSON_LIMIT, surplus
-from mailsorter.learning.features import Features
+from mailsorter.learning.examining import Examined
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.mail.files import StoredMessage
-from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import INBOX
 from mailsorter.sorting.learner import Learner, Taught
 from mailsorter.store import writing
@@ -26,12 +25,11 @@ def label_for(account: Account, *, spam: bool, folder: str | None) -> Label:
 
 
 def lessons_from(
-    mail: Iterable[tuple[StoredMessage, Features]], label: Label
+    mail: Iterable[tuple[StoredMessage, Examined]], label: Label
 ) -> tuple[int, dict[bytes, Taught]]:
     """How many messages there were, and the lessons of as many as a model could keep."""
     count, now, taught = 0, time.time(), {}
-    for stored, features in mail:
-        headers = Headers(stored.raw, stored.size)
+    for stored, (headers, features, _) in mail:
         lesson = Lesson(headers.fingerprint, *label, min(stored.date, now), features)
         taught[lesson.key] = lesson, Heading(headers.sender, headers.subject)
         if len(taught) > 2 * LESSON_LIMIT:

@@ -13,6 +13,7 @@ from mailsorter.learning.making import making_of
 from mailsorter.learning.tokens import Tokens, grams, scrambled, words
 from mailsorter.mail.content import READ_LIMIT, Content, read
 from mailsorter.mail.folding import folded
+from mailsorter.mail.header_block import HeaderBlock
 from mailsorter.sequences import batched
 
 __all__ = [
@@ -130,14 +131,15 @@ def features_of(messages: Iterable[Content]) -> list[Features]:
 
 def fields_of(message: Content) -> Fields:
     headers = message.headers
-    subject = _SUBJECT_TAGS.sub("", folded(_values(headers, ("subject",)))).strip()
-    described = [f"{h}: {headers[h][0][:100]}" for h in DESCRIBING_HEADERS if h in headers]
-    described += filter(headers.__contains__, TELLING_BY_PRESENCE)
-    message_id = _values(headers, ("message-id",))
+    subject = _SUBJECT_TAGS.sub("", folded(headers.text("subject")[:HEADER_LENGTH])).strip()
+    present = headers.topmost
+    described = [f"{h}: {headers.text(h)[:100]}" for h in DESCRIBING_HEADERS if h in present]
+    described += filter(present.__contains__, TELLING_BY_PRESENCE)
+    message_id = headers.text("message-id")[:HEADER_LENGTH]
     if host := message_id.partition("@")[2]:
         described.append(f"message-id: {host}")
     # What follows a hop's hosts is an id and a date. The last hops are the nearest to the sender.
-    hops = [hop.partition(" id ")[0].partition(";")[0] for hop in headers.get("received", ())]
+    hops = [hop.partition(" id ")[0].partition(";")[0] for hop in headers.every_text("received")]
     opening = " ".join([subject, *message.text[:OPENING_LENGTH].split()])
     sender, reply_to = _values(headers, ("from",)), _values(headers, ("reply-to",))
     return Fields(
@@ -199,5 +201,5 @@ def _distinct(features: NDArray[np.uint32]) -> Features:
     return features.compress(fresh)
 
 
-def _values(headers: dict[str, list[str]], names: Sequence[str]) -> str:
-    return " ".join([headers[name][0][:HEADER_LENGTH] for name in names if name in headers])
+def _values(headers: HeaderBlock, names: Sequence[str]) -> str:
+    return " ".join([headers.text(one)[:HEADER_LENGTH] for one in names if one in headers.topmost])

@@ -24,9 +24,8 @@ from mailsorter.store.lessons import Heading
 MODELS_IN_MEMORY = 32
 WORTH_SAVING = 100  # lessons with weight; fewer are added up as fast as the counts are read
 UNSAVED_SPAMS = 30  # Up to this many are added to the saved examples each time those are read.
-MANY_LESSONS = (
-    20  # lessons at once; from here on they can tilt a small model unless all is weighed again
-)
+# This many lessons at once can tilt a small model, so all its lessons are then weighed again.
+MANY_LESSONS = 20
 
 Taught = tuple[Lesson, Heading]
 
@@ -134,7 +133,8 @@ class Learner:
             weighed = {lesson.key: lesson for lesson in weigh_together(wanted)}
             stored.remove(lessons.keys() - weighed.keys())
             kept = [weighed[key] for key in lessons if key in weighed]
-            stored.set_weights(one for one in kept if one.key not in headings)
+            old = (one for one in kept if one.key not in headings)
+            stored.set_weights(one for one in old if one.weight != lessons[one.key].weight)
             stored.put((one, headings[one.key]) for one in kept if one.key in headings)
         self.rebuild()
 

@@ -10,8 +10,9 @@ from mailsorter.errors import AccountError, FolderError
 from mailsorter.imap.session import Session
 from mailsorter.mail.mailbox import INBOX, Flag, Role, Status
 from mailsorter.sorting import labels
-from mailsorter.sorting.folders import Layout, ListedFolder, Survey
+from mailsorter.sorting.folders import Survey
 from mailsorter.sorting.identify import identify_arrivals
+from mailsorter.sorting.layout import Layout, ListedFolder
 from mailsorter.sorting.work import Work
 from mailsorter.store.folders import LABEL_ROLES
 from mailsorter.text import plural
@@ -178,9 +179,8 @@ def _changed_uids(work: Work, folder: Folder, status: Status) -> tuple[set[int],
         and old.messages + len(new_uids) == status.messages
         and old.messages
     ):
-        return set(
-            new_uids
-        ), removed  # The count shows that every new UID is there, so no search is needed.
+        # The count shows that every new UID is there, so no search is needed.
+        return set(new_uids), removed
     if 0 < len(new_uids) <= session.page and status.messages:
         added.update(session.uids_between(old.uidnext, status.uidnext - 1))
         listed_below = status.uidnext

@@ -9,10 +9,11 @@ from mailsorter.sorting.creation import create_missing
 from mailsorter.sorting.digest import send_digest_if_due
 from mailsorter.sorting.faults import remembering_faults
 from mailsorter.sorting.file_read import file_read_mail
-from mailsorter.sorting.folders import FolderLister, Layout, Survey
+from mailsorter.sorting.folders import FolderLister, Survey
 from mailsorter.sorting.follow import follow_changes
 from mailsorter.sorting.identify import identify_history
-from mailsorter.sorting.judge import judge, preview_bulk, queue_backlog
+from mailsorter.sorting.judge import judge, preview_bulk, queue_backlog, recall_ruled_moves
+from mailsorter.sorting.layout import Layout
 from mailsorter.sorting.moves import await_answers, send_moves
 from mailsorter.sorting.observe import glance, observe
 from mailsorter.sorting.renames import as_renamed, follow_renames, report_renames
@@ -22,10 +23,10 @@ from mailsorter.sorting.silence import learn_from_silence
 from mailsorter.sorting.work import Work
 from mailsorter.store.entries import Action
 
-FORGET_AFTER = 30 * 86400  # for a folder or a message that has gone to come back
+FORGET_AFTER = 30 * 86400  # A folder or message that has gone may return within this time.
 VANISHED_LIMIT = 5000
-LOOKS = 5  # in a row while mail keeps moving, before what is left waits for the next pass
-FLAG_CHECKS = 10  # without CONDSTORE, how many quiet folders a pass looks into
+LOOKS = 5  # If mail is still moving after so many looks in a row, the rest waits for the next pass.
+FLAG_CHECKS = 10  # Without CONDSTORE, a pass reads the flags of this many quiet folders.
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Sorter:
     _flags_checked: dict[str, float] = field(default_factory=dict)
     _lister: FolderLister = field(default_factory=FolderLister)
     _has_observed: bool = False  # in full, in this pass
+    _preview_since: float = 0  # in a dry run, when the passes began that are not yet summed up
 
     def run_pass(self, work: Work) -> None:
         with remembering_faults(work):
@@ -43,7 +45,9 @@ class Sorter:
 
     def _sort_new_mail(self, work: Work) -> Layout:
         survey, self._has_observed = self._survey(work), False
-        if _is_new_mail_next(work, survey):
+        # Judging bulk needs to know what the owner has read, and only a full look finds that out.
+        may_glance = self._flags_checked or not work.account.bulk_folder
+        if may_glance and _is_new_mail_next(work, survey):
             # If mail has left a folder, only a full look can tell where it went.
             if glance(work, survey) or follow_changes(work):
                 survey = self._survey(work)
@@ -64,7 +68,10 @@ class Sorter:
             queue_backlog(work, layout)
             self.backlog, work.unfinished = False, True
         if work.session.read_only:
-            preview_bulk(work)
+            self._preview_since = self._preview_since or work.now
+            if not work.unfinished:
+                preview_bulk(work, self._preview_since)
+                self._preview_since = 0
         with work.store.transaction():
             if work.done[Action.LEARNED]:
                 work.learner.refit()
@@ -75,6 +82,7 @@ class Sorter:
     def _judge_and_move(self, work: Work, layout: Layout) -> Layout:
         reread_senders(work)
         seed(work)
+        recall_ruled_moves(work, layout)
         layout = self.move(work, layout)  # what an earlier pass left undone
         while judge(work, layout):
             work.refusals.clear()  # An old move that always fails must not use up the tries.
@@ -146,7 +154,21 @@ def _is_new_mail_next(work: Work, survey: Survey) -> bool:
     has_grown = status is not None and status.uidnext > inboxes[0].status.uidnext
     messages = store.messages
     return (has_grown or work.session.mail_announced) and not (
-        messages.changed(1, sys.maxsize) or messages.waiting(1, but=()) or messages.ready_to_move()
+        messages.changed(1, sys.maxsize)
+        or messages.waiting(1, but=())
+        or messages.ready_to_move()
+        or _may_have_finished_a_drag(work, survey)
+    )
+
+
+def _may_have_finished_a_drag(work: Work, survey: Survey) -> bool:
+    """Some mail clients end a drag by flagging its source as deleted, which a glance misses."""
+    if work.session.has("X-GM-EXT-1"):  # It has one modseq for all, and expunges at once.
+        return False
+    return any(
+        status.uidnext == folder.status.uidnext and status.modseq != folder.status.modseq
+        for folder in work.store.folders.present(Role.SPAM, Role.UNKNOWN, Role.BULK)
+        if (status := survey.statuses.get(folder.name))
     )
 
 

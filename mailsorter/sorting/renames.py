@@ -8,7 +8,8 @@ from mailsorter.config import Account
 from mailsorter.imap.replies import Listing
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
 from mailsorter.mail.mailbox import Role
-from mailsorter.sorting.folders import Layout, ListedFolder, is_listed, spellings
+from mailsorter.sorting.layout import Layout, ListedFolder
+from mailsorter.sorting.roles import is_listed, spellings
 from mailsorter.sorting.work import Work
 from mailsorter.store import Store
 from mailsorter.tracking.records import Folder
@@ -55,7 +56,7 @@ def _not_listed(account: Account, layout: Layout) -> dict[str, Sequence[str]]:
 
 def _has_job(work: Work, folder: Folder) -> bool:
     account = work.account
-    named = [*account.created_folders, *account.roles]
+    named = [*account.created_folders, *account.roles, *(rule.folder for rule in account.rules)]
     return folder.role is not Role.KEPT or is_listed(_listing(account, folder), named)
 
 

@@ -178,6 +178,15 @@ def test_the_latest_drag_wins_whichever_address_it_had(owner, cold, make, list_i
     assert cold.sorts(issue(5)) == "INBOX"
 
 
+def test_the_latest_drag_wins_whichever_name_it_had(cold, drags, make):
+    def notice(name):
+        return make("coupon", sender=f"{name} <notices@social.example>", headers=UNSUBSCRIBE)
+
+    drags(notice("Kim"), "Junk")
+    drags(notice("Lee"), "INBOX")
+    assert cold.sorts(notice("Kim")) == "INBOX"
+
+
 def test_a_sender_who_is_dragged_to_and_fro_is_left_to_the_models(cold, drags, make):
     for folder in "INBOX", "Junk", "INBOX", "Junk":
         drags(make("coupon", sender=NEWS, headers=UNSUBSCRIBE), folder)
@@ -226,6 +235,13 @@ def test_it_is_shown_and_can_be_undone(cold, drags, make, undoing):
     assert (shown["goes_to"], shown["settled"]) == ("spam", True)
     assert "No longer settled: max@growth.example" in cold.command(*undoing).stdout
     assert cold.sorts(make("work", sender=SELLER)) == "INBOX"
+
+
+def test_forgetting_a_rescue_does_not_bring_an_earlier_junking_back(cold, drags, make):
+    drags(make("webinar", sender=SELLER), "Junk")
+    drags(make("work", sender=SELLER, subject="Rescued"), "INBOX")
+    assert "No longer settled" in cold.command("forget", "--subject", "Rescued").stdout
+    assert cold.sorts(make("personal", sender=SELLER)) == "INBOX"
 
 
 def move_all(owner, folder, to):
