@@ -68,15 +68,15 @@ def test_it_waits_for_the_settle_time(trained, make):
 
 
 def test_what_was_held_back_is_learned_only_if_its_sender_keeps_writing(owner, hasty):
-    def alert(number):
-        urgent = next(one for one in URGENT if (one.language, one.kind) == ("zh", "alert"))
+    def receipt(number):
+        urgent = next(one for one in URGENT if (one.language, one.kind) == ("zh", "receipt"))
         return urgent._replace(subject=f"{urgent.subject} {number}").raw()
 
-    hasty.puts_in("INBOX", alert(1))
-    assert "Held back" in hasty.command("explain", "yunshan").output
+    hasty.puts_in("INBOX", receipt(1))
+    assert "Held back" in hasty.command("explain", "bailu").output
     look_in(hasty)
     assert unread_lessons(hasty) == []
-    assert hasty.sorts(alert(2), alert(3)) == ["INBOX"] * 2
+    assert hasty.sorts(receipt(2), receipt(3)) == ["INBOX"] * 2
     look_in(hasty)
     assert len(unread_lessons(hasty)) == 2
 
