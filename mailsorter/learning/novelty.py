@@ -30,6 +30,10 @@ TELLTALE = 1.0
 TELLTALE_WORTH = 2.0  # in likeness, if every word were telltale
 FEW_WORDS = 5
 
+# Spam also comes by the owner's lists. Until their good mail is known, it seems like that spam.
+FEW_GOOD = 30  # lessons
+OUTNUMBERED = 10  # to one
+
 STEEPNESS = 40  # the log odds that are taken off for each unit of likeness that is lacking
 LOWEST = -0.1  # Being new is no evidence of good mail either, so the cut stops near even odds.
 
@@ -55,6 +59,9 @@ def hold_on(
     cut = max(score - STEEPNESS * max(lacking, 0), LOWEST)
     if not has_text(features):
         return Hold(HoldReason.NO_TEXT, cut)
+    good_lessons, spam_lessons = spam.taught
+    if good_lessons < FEW_GOOD and spam_lessons > OUTNUMBERED * good_lessons:
+        return Hold(HoldReason.FEW_GOOD, cut)
     if lacking > 0:
         return Hold(HoldReason.LANGUAGE if foreignness > FOREIGN else HoldReason.UNLIKE_SPAM, cut)
     return None

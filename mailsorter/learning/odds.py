@@ -11,6 +11,7 @@ class HoldReason(StrEnum):
     UNLIKE_SPAM = "it is not much like any spam that has been learned"
     LANGUAGE = "its language has been seen mostly in spam, and it is not much like that spam"
     NO_TEXT = "it has no text that can be read"
+    FEW_GOOD = "too little good mail has been learned to set against the spam"
 
 
 class Hold(NamedTuple):
@@ -56,4 +57,4 @@ class Odds:
 
     @property
     def may_be_junked(self) -> bool:
-        return not (self.hold and self.hold.reason is HoldReason.NO_TEXT)
+        return not (self.hold and self.hold.reason in (HoldReason.NO_TEXT, HoldReason.FEW_GOOD))

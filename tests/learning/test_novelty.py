@@ -51,6 +51,17 @@ def test_spam_like_what_was_learned_is_not_held_back_whoever_sends_it(models):
     assert outcomes(models, spam) == [Outcome.SPAM] * 2
 
 
+@pytest.mark.parametrize(
+    ("good", "spams", "outcome"),
+    [(12, 200, Outcome.UNKNOWN), (12, 100, Outcome.SPAM), (30, 400, Outcome.SPAM)],
+)
+def test_it_junks_nothing_while_a_few_good_lessons_are_far_outnumbered(good, spams, outcome):
+    samples = Samples()
+    taught = lessons(extract_many(samples.good(good)), False)
+    models = models_of(taught + lessons(extract_many(samples.spam(spams)), True))
+    assert outcomes(models, [samples.make("pills")]) == [outcome]
+
+
 @pytest.mark.parametrize("script", ["cyrillic", "chinese"])
 def test_good_mail_in_a_language_seen_only_in_spam_stays(script):
     home, abroad = Mail(), Mail(script)
