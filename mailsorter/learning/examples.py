@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mailsorter.learning.features import HASH_BITS, Family, Features
-from mailsorter.learning.index import Index, Ints
+from mailsorter.learning.index import Floats, Index, Ints
 from mailsorter.learning.shares import SMALL_FAMILY, Singles
 
 # The pairs with the lowest hashes, so that like texts give like samples. 64 were less accurate.
@@ -97,20 +97,22 @@ class SpamExamples:
             self._drop_forgotten()
 
     def likeness(self, parts: Parts, phrase_weights: Singles, enough: float) -> float:
-        """To the nearest spam: the cosine of the headings, plus that of the phrases.
+        """To the nearest spam. The search stops at `enough`, which it soon finds for most spam."""
+        for newest in (GLANCE, None):
+            best = float(self.likenesses(parts, phrase_weights, newest).max(initial=0))
+            if best >= enough:
+                break
+        return best
 
-        The search stops short if it finds `enough`, as it soon does for most spam.
-        """
+    def likenesses(self, parts: Parts, phrase_weights: Singles, newest: int | None) -> Floats:
+        """To each example: the cosine of the headings, plus that of the phrases."""
         features = np.concatenate([parts.heading, parts.phrases])
         weights = np.empty(len(features))
         weights[: len(parts.heading)] = (len(parts.heading) + SMALL_FAMILY) ** -0.5
         weights[: parts.copied_size] *= COPIED_WEIGHT
         weights[len(parts.heading) :] = phrase_weights * (len(parts.phrases) + SMALL_FAMILY) ** -0.5
-        for newest in (GLANCE, None):
-            cosines = self._index.overlaps(features, weights, newest) * self._scales
-            if (best := float((cosines[::2] + cosines[1::2]).max(initial=0))) >= enough:
-                break
-        return best
+        cosines = self._index.overlaps(features, weights, newest) * self._scales
+        return cosines[::2] + cosines[1::2]
 
     def _set_sizes(self, sizes: Ints) -> None:
         """A size of -1 marks a document that is forgotten, but is still in the index."""

@@ -60,7 +60,7 @@ class Index:
     """Documents are numbered from 0, in the order in which they were added."""
 
     def __init__(self, documents: Sequence[Features] = ()) -> None:
-        self._settled = self._fresh = _NONE
+        self._merged = self._fresh = _NONE
         self.size = 0
         self.add(*documents)
 
@@ -71,11 +71,11 @@ class Index:
         index.size, count = np.frombuffer(packed, "<u4", 2).tolist()
         table = np.frombuffer(packed, "<u4", 2 * count + 3)
         documents = np.frombuffer(packed, _number_type(index.size), offset=table.nbytes)
-        index._settled = _Postings(table[2 : 2 + count], table[2 + count :], documents)
+        index._merged = _Postings(table[2 : 2 + count], table[2 + count :], documents)
         return index
 
     def packed(self) -> bytes:
-        features, bounds, documents = self._settle()
+        features, bounds, documents = self._merge()
         table = np.concatenate([[self.size, len(features)], features, bounds]).astype("<u4")
         return table.tobytes() + documents.astype(_number_type(self.size)).tobytes()
 
@@ -87,17 +87,17 @@ class Index:
         owners = numbers.repeat([len(document) for document in documents])
         self._fresh = self._joined(self._fresh, np.concatenate(documents), owners)
         if len(self._fresh.documents) >= MERGE_AT:
-            self._settle()
+            self._merge()
 
     def keep(self, wanted: Flags) -> None:
         """Drop the other documents, and number the rest from 0 again."""
         features, documents = self._postings_of(wanted)
         self.size = int(wanted.sum())
-        self._settled = _Postings.of(features, (wanted.cumsum() - 1)[documents], self.size)
+        self._merged = _Postings.of(features, (wanted.cumsum() - 1)[documents], self.size)
 
     def holders(self, features: Features, newest: int | None = None) -> Holders:
         """With `newest`, it gives only about that many for each feature, which is faster."""
-        tables = [table for table in (self._settled, self._fresh) if len(table.features)]
+        tables = [table for table in (self._merged, self._fresh) if len(table.features)]
         lengths = np.zeros((len(tables), len(features)), np.intp)
         found = [_NONE.documents]
         for (held, bounds, documents), runs in zip(tables, lengths, strict=True):
@@ -112,7 +112,7 @@ class Index:
     def hold_any_from(self, lowest: int) -> Flags:
         """For each document, whether it holds this feature or a higher one."""
         found = np.zeros(self.size, np.bool_)
-        for held, bounds, documents in (self._settled, self._fresh):
+        for held, bounds, documents in (self._merged, self._fresh):
             found[documents[bounds[held.searchsorted(lowest)] :]] = True
         return found
 
@@ -126,29 +126,16 @@ class Index:
         features, holders = self._postings_of(np.isin(np.arange(self.size), numbers))
         return [features[holders == number] for number in numbers.tolist()]
 
-    def cosines(self, features: Features) -> Floats:
-        """Each document's TF-IDF cosine with these features. A feature is present or it is not."""
-        _, bounds, documents = self._settle()
-        holders = np.diff(bounds).astype(np.intp)
-        squares = (self._rarity(holders) ** 2).repeat(holders)
-        lengths = sums(documents.astype(np.intp), squares, self.size)
-        query = self._rarity(self.holders(features).counts) ** 2
-        shared = self.overlaps(features, query)
-        return shared / np.sqrt(np.where(shared, lengths * query.sum(), 1))
-
     def _postings_of(self, wanted: Flags) -> tuple[Features, NDArray[np.unsignedinteger]]:
-        settled = self._settle()
-        chosen = wanted[settled.documents]
-        return settled.feature_of_each()[chosen], settled.documents[chosen]
+        merged = self._merge()
+        chosen = wanted[merged.documents]
+        return merged.feature_of_each()[chosen], merged.documents[chosen]
 
-    def _rarity(self, holders: Ints) -> Floats:
-        return np.log((self.size + 2) / (holders + 1))
-
-    def _settle(self) -> _Postings:
+    def _merge(self) -> _Postings:
         if len((fresh := self._fresh).documents):
-            self._settled = self._joined(self._settled, fresh.feature_of_each(), fresh.documents)
+            self._merged = self._joined(self._merged, fresh.feature_of_each(), fresh.documents)
             self._fresh = _NONE
-        return self._settled
+        return self._merged
 
     def _joined(
         self, old: _Postings, features: Features, documents: NDArray[np.unsignedinteger]
