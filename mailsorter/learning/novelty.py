@@ -33,6 +33,7 @@ FEW_WORDS = 5
 # Spam also comes by the owner's lists. Until their good mail is known, it seems like that spam.
 FEW_GOOD = 30  # lessons
 OUTNUMBERED = 10  # to one
+UNREAD_WORTH = 0.2  # Unread mail is learned only if it seems good already, so it teaches little.
 
 STEEPNESS = 40  # the log odds that are taken off for each unit of likeness that is lacking
 LOWEST = -0.1  # Being new is no evidence of good mail either, so the cut stops near even odds.
@@ -59,12 +60,16 @@ def hold_on(
     cut = max(score - STEEPNESS * max(lacking, 0), LOWEST)
     if not has_text(features):
         return Hold(HoldReason.NO_TEXT, cut)
-    good_lessons, spam_lessons = spam.taught
-    if good_lessons < FEW_GOOD and spam_lessons > OUTNUMBERED * good_lessons:
+    if _has_too_little_good(spam):
         return Hold(HoldReason.FEW_GOOD, cut)
     if lacking > 0:
         return Hold(HoldReason.LANGUAGE if foreignness > FOREIGN else HoldReason.UNLIKE_SPAM, cut)
     return None
+
+
+def _has_too_little_good(spam: SpamModel) -> bool:
+    good = spam.taught[False] - (1 - UNREAD_WORTH) * spam.unread
+    return good < FEW_GOOD and spam.taught[True] > OUTNUMBERED * good
 
 
 def _needed(parts: Parts, spams: int, foreignness: float) -> float:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailsorter.learning.features import BATCH, Features
-from mailsorter.learning.lesson import Lesson
+from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.shares import Singles, shared_sums, shares_of
 from mailsorter.text import plural
 
@@ -49,14 +49,16 @@ class SpamModel:
         self.counts: Counts = np.frombuffer(pages, np.int32).reshape(SLOTS, 2)
         self.taught = [0, 0]  # how many lessons are good, and how many spam
         self._weighted = [0, 0]
+        self.unread = 0  # how many of the good lessons were only left unread
         for lesson in lessons:
             self._count(lesson, 1)
 
     @classmethod
-    def of_sums(cls, counts: Counts, taught: list[int], weighted: list[int]) -> Self:
+    def of_sums(cls, counts: Counts, taught: list[int], weighted: list[int], unread: int) -> Self:
         """The model of lessons that have been added up already."""
         model = cls()
         model.counts, model.taught, model._weighted = counts, taught, weighted
+        model.unread = unread
         return model
 
     def score(self, features: Features) -> float:
@@ -118,6 +120,7 @@ class SpamModel:
 
     def _count(self, lesson: Lesson, sign: int) -> Lesson:
         self.taught[lesson.spam] += sign
+        self.unread += sign * (lesson.source is Source.UNREAD)
         if lesson.weight:
             self._weighted[lesson.spam] += sign
             self.counts[:, int(lesson.spam)][_slots(lesson.features)] += sign * lesson.weight

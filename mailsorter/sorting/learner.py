@@ -12,7 +12,7 @@ from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.examples import SpamExamples
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing import FilingModel
-from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.learning.lesson import Lesson
 from mailsorter.learning.models import Models
 from mailsorter.learning.odds import Odds
 from mailsorter.learning.spam import SpamModel
@@ -61,7 +61,7 @@ class Learner:
             if (counts := self._store.counts.get()) is None:
                 counts = SpamModel(lessons.weighted()).counts
             sizes = lessons.per_class(), lessons.per_class(least_weight=1)
-            models.spam = SpamModel.of_sums(counts, *sizes)
+            models.spam = SpamModel.of_sums(counts, *sizes, lessons.unread())
         return models.spam
 
     @property
@@ -103,7 +103,7 @@ class Learner:
                 self._store.lessons.put([(models.learn(lesson), headings[lesson.key])])
             if len(self._store.lessons) > LESSON_LIMIT:
                 self.forget(surplus(self._store.lessons.without_features()))
-            if was_waiting and not self.spam.waiting_for() and self._has_unread_lessons():
+            if was_waiting and not self.spam.waiting_for() and self.spam.unread:
                 self.weigh_all()  # Only now can it tell which of the unread mail was spam.
             elif is_outgrown(sizes, self.spam.taught):
                 self.weigh_all()
@@ -158,9 +158,6 @@ class Learner:
         if filing and (always or filing.refit_due):
             filing.refit()
             self._store.facts.filing_mix = list(filing.mix)
-
-    def _has_unread_lessons(self) -> bool:
-        return any(source is Source.UNREAD for _, _, source, _ in self._store.lessons.totals())
 
     def _models(self) -> _Cached:
         models, revision = _models_of(self._store.path), self._store.facts.revision

@@ -41,6 +41,9 @@ class Lessons:
         query = "SELECT total(NOT spam), total(spam) FROM lessons WHERE weight >= ?"
         return list(map(int, self._sql(query, (least_weight,)).fetchone()))
 
+    def unread(self) -> int:
+        return int(self._sql("SELECT count(*) FROM lessons WHERE source = 'unread'").fetchone()[0])
+
     def for_filing(self) -> Iterator[Lesson]:
         return self._read("features", "folder IS NOT NULL")
 

@@ -169,6 +169,7 @@ MIGRATIONS = [
     DELETE FROM own_addresses WHERE address IN (SELECT address FROM correspondents);
 
     CREATE INDEX spams ON lessons (spam) WHERE spam = 1;
+    CREATE INDEX unread ON lessons (source) WHERE source = 'unread';
 
     -- An index of the first spam lessons. Only a cache, which a change to any of them empties.
     CREATE TABLE examples (spams INTEGER NOT NULL, sizes BLOB NOT NULL, postings BLOB NOT NULL);

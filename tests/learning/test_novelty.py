@@ -1,6 +1,7 @@
 """Junk needs a likeness to learned spam."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -52,12 +53,22 @@ def test_spam_like_what_was_learned_is_not_held_back_whoever_sends_it(models):
 
 
 @pytest.mark.parametrize(
-    ("good", "spams", "outcome"),
-    [(12, 200, Outcome.UNKNOWN), (12, 100, Outcome.SPAM), (30, 400, Outcome.SPAM)],
+    ("good", "source", "spams", "outcome"),
+    [
+        (12, Source.HISTORY, 200, Outcome.UNKNOWN),
+        (12, Source.HISTORY, 100, Outcome.SPAM),
+        (30, Source.HISTORY, 400, Outcome.SPAM),
+        (60, Source.UNREAD, 200, Outcome.UNKNOWN),
+        (200, Source.UNREAD, 400, Outcome.SPAM),
+    ],
 )
-def test_it_junks_nothing_while_a_few_good_lessons_are_far_outnumbered(good, spams, outcome):
+def test_it_junks_nothing_while_a_few_good_lessons_are_far_outnumbered(
+    good, source, spams, outcome
+):
     samples = Samples()
-    taught = lessons(extract_many(samples.good(good)), False)
+    taught = [
+        replace(one, source=source) for one in lessons(extract_many(samples.good(good)), False)
+    ]
     models = models_of(taught + lessons(extract_many(samples.spam(spams)), True))
     assert outcomes(models, [samples.make("pills")]) == [outcome]
 
