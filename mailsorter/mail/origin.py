@@ -88,10 +88,18 @@ def _list_rewrote_from(headers: Headers) -> bool:
     if not headers.from_mailboxes:
         return False
     name, address = headers.from_mailboxes[0]
-    if canonical(address) == posting_address(headers):
+    if canonical(address) == posting_address(headers) or _is_a_forum(headers, address):
         return True
     says_via = " via " in name.replace("_", " ")  # An encoded word writes a space as "_".
     return says_via and (is_list_mail(headers) or address in headers.addresses("to", "cc"))
+
+
+def _is_a_forum(headers: Headers, shown: str) -> bool:
+    """A forum or a code host takes posts by tokens, and sends them all from its own address."""
+    if not (posted_to := posting_address(headers)):
+        return False
+    replies = headers.addresses("reply-to")
+    return any(_is_token(one, shown) and canonical(one) == posted_to for one in replies)
 
 
 def _author(headers: Headers, list_address: str) -> str:

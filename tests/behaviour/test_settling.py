@@ -212,10 +212,13 @@ def test_a_newsletter_that_a_mailing_service_signs_is_known_by_its_past(owner, c
     assert cold.sorts(issue(5)) == "INBOX"
 
 
-def test_junking_one_post_junks_no_other_author_on_a_forum(cold, drags, make):
+@pytest.mark.parametrize("via", [" via Forum", ""])
+def test_junking_one_post_junks_no_other_author_on_a_forum(cold, drags, make, via):
     def forum_post(name):
         fields = {"List-Id": "<forum.example>", "Reply-To": f"replies+{name}1f@forum.example"}
-        return make("list", sender=f"{name} via Forum <notices@forum.example>", headers=fields)
+        if not via:
+            fields["List-Post"] = f"<mailto:{fields['Reply-To']}>"
+        return make("list", sender=f"{name}{via} <notices@forum.example>", headers=fields)
 
     drags(forum_post("pest"), "Junk")
     assert cold.sorts(forum_post("pest"), forum_post("kim")) == ["Junk", "INBOX"]
