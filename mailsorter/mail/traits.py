@@ -5,7 +5,6 @@ from functools import cached_property
 from mailsorter.mail.content import Content
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.signs import Sign, signs_of
-from mailsorter.mail.urgency import urgency_of
 
 
 class Traits:
@@ -20,4 +19,7 @@ class Traits:
 
     @cached_property
     def urgency(self) -> str | None:
+        # Here, because its patterns are slow to compile, and most commands never need them.
+        from mailsorter.mail.urgency import urgency_of
+
         return urgency_of(self._headers, self._content)
