@@ -73,7 +73,7 @@ def unsettle(store: Store, sender: str) -> list[str]:
     if not (labels := store.settled.remove(store.settled.keys_of(names))):
         raise MailsorterError(f"no drag has settled {sender}. See `mailsorter senders`.")
     for one in labels:
-        store.log.add(LogEntry(time.time(), Action.FORGOT, b"", "", "", one, "it was settled"))
+        store.log.add(LogEntry.without_message(time.time(), Action.FORGOT, one, "it was settled"))
     return labels
 
 

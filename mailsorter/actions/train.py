@@ -55,7 +55,7 @@ def teach(account: Account, label: Label, count: int, taught: Mapping[bytes, Tau
         else:
             learner.teach(wanted)
         reason = f"{plural(count, 'message')} from files"
-        store.log.add(LogEntry(time.time(), Action.LEARNED, b"", "", "", label.category, reason))
+        store.log.add(LogEntry.without_message(time.time(), Action.LEARNED, label.category, reason))
         return learner.spam.waiting_for()
 
 

@@ -104,9 +104,8 @@ class Watcher(threading.Thread):
                 can_idle = can_idle and work.session.has("IDLE") and self._idle(work)
                 if not can_idle:
                     self._sleep(None)
-                self._errors = (
-                    0  # Not earlier, or a server that drops every IDLE would get no pause.
-                )
+                # Not earlier, or a server that drops every IDLE would get no pause.
+                self._errors = 0
 
     def _run_pass(self) -> Work:
         # The pass serves any wake-up that came while it was queueing.

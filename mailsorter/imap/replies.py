@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from imapclient import imap_utf7
 from imapclient.response_parser import parse_response
 
+from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Flag, Status
 
 # One reply as imaplib hands it over: any (text, literal) pairs, then the closing text.
@@ -28,10 +29,8 @@ _UID = re.compile(rb"[( ]UID (\d+)", re.IGNORECASE)
 _SIZE = re.compile(rb"RFC822.SIZE (\d+)", re.IGNORECASE)
 _DATE = re.compile(rb'INTERNALDATE "([^"]*)"', re.IGNORECASE)
 _EMPTY_SECTION = re.compile(rb'\](<0>)? ""')
-_FLEETING_MARKS = {
-    r"\marked",
-    r"\unmarked",
-}  # They change with new mail, and say nothing of a role.
+# They change with new mail, and say nothing of a role.
+_FLEETING_MARKS = {r"\marked", r"\unmarked"}
 _FLAG_NAMES = {
     r"\seen": Flag.SEEN,
     r"\answered": Flag.ANSWERED,
@@ -62,6 +61,9 @@ class Fetched(NamedTuple):
     arrived: float | None
     size: int
     content: bytes | None
+
+    def headers(self) -> Headers:
+        return Headers(self.content or b"", self.size)
 
 
 def quoted(text: str) -> str:

@@ -67,14 +67,9 @@ class Models:
 
     def is_sure_otherwise(self, lesson: Lesson) -> bool:
         """Whether a lesson from silence is better left unlearned."""
-        if self.spam.waiting_for():
-            return False
-        [features] = self._comparable([lesson.features])
-        score = self.spam.score(features)
-        if lesson.spam:
-            return score < -SURE
-        hold = hold_on(features, score, self.spam, self.examples)
-        return (hold.spam if hold else score) > SURE
+        (odds,) = self.odds([lesson.features], defer_filing=True)
+        is_sure = odds.spam < -SURE if lesson.spam else odds.spam_after_hold > SURE
+        return odds.spam_ready and is_sure
 
     def learn(self, lesson: Lesson) -> Lesson:
         """Returns the lesson with the weight that it was given."""

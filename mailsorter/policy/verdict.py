@@ -14,7 +14,7 @@ CATEGORIES = ("spam", "good", "bulk")  # Any other is a folder.
 SPAM_THRESHOLD = 9.0  # On the spam corpora, about one good message in a thousand passes it.
 GOOD_THRESHOLD = 1.0
 BULK_THRESHOLD = 2.0  # Bulk mail is only put off, so a mistake costs little.
-FOLDER_THRESHOLD = 12.0  # It files about two good messages in five, 96% of them rightly.
+FOLDER_THRESHOLD = 12.0  # It files about half of the good mail, 96% of that rightly.
 
 
 class Outcome(StrEnum):

@@ -11,7 +11,7 @@ from mailsorter.imap.session import Session
 from mailsorter.mail.mailbox import INBOX, Role, Status
 from mailsorter.sorting.layout import NEW_SPAM_FOLDER, NO_DESTINATION, Layout, ListedFolder
 from mailsorter.sorting.mistakes import mistakes_in_rules, mistakes_in_settings
-from mailsorter.sorting.roles import folded, given_role, listing_named, role_of, usual_role
+from mailsorter.sorting.roles import caseless, given_role, listing_named, role_of, usual_role
 
 _HOLDS_NO_MAIL = {r"\noselect", r"\nonexistent"}
 
@@ -124,5 +124,5 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
 
 
 def _fitness_for_spam(listing: Listing) -> tuple[bool, int, bool, str]:
-    usual = folded(listing.parts[-1]) == folded(NEW_SPAM_FOLDER)
+    usual = caseless(listing.parts[-1]) == caseless(NEW_SPAM_FOLDER)
     return r"\junk" not in listing.marks, len(listing.parts), not usual, listing.path

@@ -132,6 +132,6 @@ def _summed_up(work: Work, steps: Sequence[Step]) -> list[LogEntry]:
     entries = []
     for path, count in Counter(m.place.path for m in changed if m.place).items():
         reason = f"{plural(count, 'message')} that came to {path} together"
-        entries.append(entry := LogEntry(work.now, Action.LEARNED, b"", "", "", "history", reason))
-        work.store.log.add(entry)
+        entries.append(LogEntry.without_message(work.now, Action.LEARNED, "history", reason))
+        work.store.log.add(entries[-1])
     return entries

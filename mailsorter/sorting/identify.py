@@ -56,7 +56,7 @@ def _identify(work: Work, folder: Folder, uids: Collection[int]) -> int:
     store, count = work.store, 0
     work.session.use(folder.name, folder.status.uidvalidity)
     for batch in batched(work.session.headers(uids, SUMMARY_FIELDS, HEADER_LIMIT), 1000):
-        all_headers = [Headers(one.content or b"", one.size) for one in batch]
+        all_headers = [one.headers() for one in batch]
         late_before = store.facts.last_pass - WELL_BEFORE
         sightings = [
             _sighting(one, headers, work.now, late_before)

@@ -23,8 +23,7 @@ def mistakes_in_settings(
     def absent(name: str) -> str:
         if any(matches(f"{name}/*", path) for path in paths):
             return f'{name} holds only other folders. Did you mean "{name}/*"?'
-        advice = suggestion(name, paths) or " Create it in your mail client."
-        return f"the server has no folder {name}.{advice}"
+        return _no_folder(name, paths)
 
     if account.spam_folder and not spam:
         note("spam_folder", absent(account.spam_folder))
@@ -53,10 +52,14 @@ def mistakes_in_rules(
         if rule.folder in texts or (not known and rule.folder in account.created_folders):
             continue
         if not known:
-            advice = suggestion(rule.folder, paths) or " Create it in your mail client."
-            texts[rule.folder] = f"{where}: the server has no folder {rule.folder}.{advice}"
+            texts[rule.folder] = f"{where}: {_no_folder(rule.folder, paths)}"
         elif known.role in NO_DESTINATION:
             texts[rule.folder] = (
                 f"{where}: {known.path} cannot take mail: its role is {known.role}."
             )
     return list(texts.values())
+
+
+def _no_folder(name: str, paths: list[str]) -> str:
+    advice = suggestion(name, paths) or " Create it in your mail client."
+    return f"the server has no folder {name}.{advice}"

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from mailsorter.config import Account
 from mailsorter.imap.replies import Listing
-from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
+from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS
 from mailsorter.mail.mailbox import Role
 from mailsorter.sorting.layout import Layout, ListedFolder
 from mailsorter.sorting.roles import is_listed, spellings
@@ -71,9 +71,7 @@ def _recognise(work: Work, known: ListedFolder, suspects: Sequence[Folder]) -> F
     for folder in suspects:
         keys = folders.newest_keys(folder, SAMPLE)
         found = work.session.headers(keys, SUMMARY_FIELDS, HEADER_LIMIT)
-        same = sum(
-            Headers(one.content or b"", one.size).fingerprint == keys[one.uid] for one in found
-        )
+        same = sum(one.headers().fingerprint == keys[one.uid] for one in found)
         if same > len(keys) / 2:
             return folder
     return None

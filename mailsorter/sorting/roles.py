@@ -31,11 +31,13 @@ def role_of(
             return inherited
     role = next((role for mark, role in MARKS.items() if mark in listing.marks), None)
     if role is None and parts[:-1] in _TOP_LEVELS:
-        role = USUAL_NAMES.get(folded(parts[-1]))
-        if role is Role.IGNORED and folded(listing.path) in map(folded, account.file_into):
+        role = USUAL_NAMES.get(caseless(parts[-1]))
+        if role is Role.IGNORED and caseless(listing.path) in map(caseless, account.file_into):
             role = None  # The owner's own "Notes", named in full.
     if role is None:
-        role = next(filter(None, (USUAL_NAMES.get(folded(one)) for one in listing.formerly)), None)
+        role = next(
+            filter(None, (USUAL_NAMES.get(caseless(one)) for one in listing.formerly)), None
+        )
         if role is Role.IGNORED:  # It was read before, so the config named it.
             role = None
     if role not in (None, Role.KEPT):
@@ -50,7 +52,7 @@ def usual_role(
 ) -> Role | None:
     """The role that bars a folder from taking bulk mail. Yahoo calls its spam folder Bulk."""
     role = role_of(bulk, {}, account, gmail)
-    is_called_bulk = folded(bulk.parts[-1]).startswith("bulk") and not bulk.marks & MARKS.keys()
+    is_called_bulk = caseless(bulk.parts[-1]).startswith("bulk") and not bulk.marks & MARKS.keys()
     only_by_name = has_other_spam_folder and is_called_bulk
     return None if role in (Role.KEPT, Role.FILED) or (role is Role.SPAM and only_by_name) else role
 
@@ -74,13 +76,13 @@ def is_listed(listing: Listing, patterns: Sequence[str]) -> bool:
 
 
 def listing_named(path: str, listings: Sequence[Listing], parent: str) -> Listing | None:
-    meant = {folded(path), folded(f"{parent or 'INBOX/'}{path}")}
-    renamed = [one for one in listings if meant.intersection(map(folded, one.formerly))]
+    meant = {caseless(path), caseless(f"{parent or 'INBOX/'}{path}")}
+    renamed = [one for one in listings if meant.intersection(map(caseless, one.formerly))]
     exact = [one for one in listings if one.path == path]
-    alike = [one for one in listings if folded(path) in map(folded, spellings(one))]
-    below = [one for one in listings if folded(one.path) in meant]
+    alike = [one for one in listings if caseless(path) in map(caseless, spellings(one))]
+    below = [one for one in listings if caseless(one.path) in meant]
     return next(iter(renamed + exact + alike + below), None)
 
 
-def folded(name: str) -> str:
+def caseless(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()

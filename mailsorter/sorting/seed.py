@@ -55,7 +55,7 @@ def seed(work: Work) -> None:
             work.learner.weigh_all(unread)
             good += sum(bool(store.lessons.get(lesson.key)) for lesson, _ in unread)
             reason = f"{good:,} good and {spam:,} spam messages that were already there"
-            entry = LogEntry(work.now, Action.LEARNED, b"", "", "", "history", reason)
+            entry = LogEntry.without_message(work.now, Action.LEARNED, "history", reason)
             store.log.add(entry)
             work.announce(entry)
         else:

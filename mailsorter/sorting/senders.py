@@ -56,7 +56,7 @@ def reread_senders(work: Work) -> None:
             work.session.use(folder.name, folder.status.uidvalidity)
             fetched = work.session.headers(by_folder[folder], SUMMARY_FIELDS, HEADER_LIMIT)
             for batch in batched(fetched, 1000):
-                summaries = [(one, Headers(one.content or b"", one.size)) for one in batch]
+                summaries = [(one, one.headers()) for one in batch]
                 with work.store.transaction():
                     note_senders(work, folder, summaries)
                     work.store.messages.note_gists(headers for _, headers in summaries)

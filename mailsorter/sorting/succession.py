@@ -11,7 +11,7 @@ from pathlib import Path
 from mailsorter.config import Account
 from mailsorter.errors import FolderError
 from mailsorter.imap.session import Session
-from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
+from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS
 from mailsorter.mail.mailbox import INBOX, Role, Status
 from mailsorter.sorting.folders import survey
 from mailsorter.store import Store, files, locks, reading
@@ -68,6 +68,6 @@ def _holds_known_mail(account: Account, session: Session, store: Store) -> bool:
             sample = list(session.headers(uids, SUMMARY_FIELDS, HEADER_LIMIT))
         except FolderError:
             continue
-        if store.messages.with_keys(Headers(m.content or b"", m.size).fingerprint for m in sample):
+        if store.messages.with_keys(m.headers().fingerprint for m in sample):
             return True
     return False

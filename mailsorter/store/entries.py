@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Self
 
 from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.text import odds_in_words
@@ -35,6 +36,11 @@ class LogEntry:
     id: int = 0
     rule: Rule | None = None  # that decided. A drag has `SETTLED` if it settled the sender.
     odds: float | None = None  # the log odds that decided, if any did
+
+    @classmethod
+    def without_message(cls, time: float, action: Action, folder: str, reason: str) -> Self:
+        """About many messages, or about a sender."""
+        return cls(time, action, b"", "", "", folder, reason)
 
     @property
     def grounds(self) -> str:

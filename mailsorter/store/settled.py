@@ -15,9 +15,6 @@ class Settled:
         self._sql = database.execute
         self._many = database.executemany
 
-    def __bool__(self) -> bool:
-        return bool(self._sql("SELECT 1 FROM settled").fetchone())
-
     def of(self, name: str) -> list[Settlement]:
         """The newest first."""
         query = (
