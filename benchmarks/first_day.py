@@ -18,6 +18,7 @@ import zlib
 from collections import Counter
 from contextlib import closing
 from datetime import timedelta
+from itertools import batched
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +29,6 @@ from benchmarks.accuracy_peers import bogofilter_after
 from mailsorter.cli.output import say_table
 from mailsorter.mail.files import read_corpus
 from mailsorter.mail.headers import Headers
-from mailsorter.sequences import batched
 from tests.owner import Owner, ago
 from tests.sorter import Sorter
 from tests.urgent import URGENT

@@ -8,9 +8,9 @@ import re
 import time
 from collections import Counter
 from contextlib import closing
+from itertools import batched
 
 from benchmarks import rig
-from mailsorter.sequences import batched
 from tests.owner import Owner
 from tests.servers import Proxy
 from tests.sorter import Sorter

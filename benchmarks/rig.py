@@ -8,12 +8,11 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager
-from itertools import count, cycle, islice
+from itertools import batched, count, cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from mailsorter.mail.files import read_corpus
-from mailsorter.sequences import batched
 from tests.owner import ago
 from tests.servers import Dovecot
 

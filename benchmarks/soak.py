@@ -67,7 +67,7 @@ class Dragger(threading.Thread):
             try:
                 with self.busy:
                     self._drag(choose, *choose.sample(FOLDERS, 2))
-            except (imaplib.IMAP4.error, OSError):
+            except imaplib.IMAP4.error, OSError:
                 with suppress(imaplib.IMAP4.error, OSError):
                     self.owner.connect()
 

@@ -31,7 +31,7 @@ class Users(NamedTuple):
     failure: str | None = None
     complaints: tuple[str, ...] = ()  # of lines that were left out
 
-    def only(self, name: str | None, config: Config) -> "Users":
+    def only(self, name: str | None, config: Config) -> Users:
         """With no name, all of them."""
         if name is None:
             return self
@@ -139,7 +139,7 @@ def _read(config: Config) -> _Saved:
         saved = _Saved(**json.loads(_path(config).read_bytes()))
         if all(map(is_name, (*saved.names, *saved.gone))):
             return saved
-    except (FileNotFoundError, TypeError, ValueError):
+    except FileNotFoundError, TypeError, ValueError:
         pass
     except OSError as error:
         raise StoreError(f"Cannot use {error.filename}: {error.strerror}.") from error

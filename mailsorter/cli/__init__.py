@@ -13,6 +13,7 @@ from click.shell_completion import CompletionItem
 
 from mailsorter.errors import MailsorterError
 from mailsorter.text import printable
+lazy from mailsorter.config.kinds import suggestion
 
 # The summaries are here so that `--help` need not load NumPy to show them.
 COMMANDS = {
@@ -57,8 +58,6 @@ class Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not ctx.resilient_parsing:
-            from mailsorter.config.kinds import suggestion
-
             name = printable(args[0])
             ctx.fail(f"there is no command {name}.{suggestion(name, COMMANDS)}")
         return super().resolve_command(ctx, args)

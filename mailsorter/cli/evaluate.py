@@ -18,6 +18,7 @@ from mailsorter.mail.files import read_corpus
 from mailsorter.policy.case import Policy
 from mailsorter.policy.verdict import Outcome, Thresholds
 from mailsorter.text import plural, printable
+lazy from mailsorter.actions.corpus import read_mailbox  # A corpus needs no IMAP.
 
 SPAM_COLUMNS = ("good junked", "spam missed", "unknown")
 FILING_COLUMNS = ("filed", "filed right")
@@ -95,8 +96,6 @@ def _mail(
         return read_corpus(corpus, READ_LIMIT), chosen_account(config_path, account_name).policy()
     if corpus:
         return read_corpus(corpus, READ_LIMIT), Policy()
-
-    from mailsorter.actions.corpus import read_mailbox  # A corpus needs no IMAP.
 
     account = chosen_account(config_path, account_name)
     if not (mail := read_mailbox(account)):

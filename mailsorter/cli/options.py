@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -12,8 +12,6 @@ from mailsorter.cli.output import say
 from mailsorter.config import Account, Config
 from mailsorter.errors import MailsorterError, UsageError
 from mailsorter.text import some_of
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 config_option = click.option(
     "--config",
@@ -33,7 +31,7 @@ def complete_account(context: click.Context, _: click.Parameter, typed: str) -> 
     return [name for name in users.accounts if name.startswith(typed)]
 
 
-def account_options(command: Command) -> Command:
+def account_options[Command: Callable[..., Any]](command: Command) -> Command:
     account_option = click.option(
         "--account",
         "account_name",

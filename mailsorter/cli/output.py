@@ -5,13 +5,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import length_hint
-from typing import TypeVar
 
 import click
+lazy from rich.cells import cell_len
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress
 
 from mailsorter.text import printable
-
-Item = TypeVar("Item")
 
 
 def say(line: str = "", *, to_stderr: bool = False) -> None:
@@ -24,8 +25,6 @@ def say_json(value: object) -> None:
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print columns. Nothing is cut or wrapped, so that each row stays one line for grep."""
-    from rich.cells import cell_len
-
     lines = [headings, *([printable(str(cell)) for cell in row] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
@@ -39,10 +38,6 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     if not sys.stderr.isatty():
         yield lambda task, done, total: None
         return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
     console = Console(stderr=True, soft_wrap=True)
     with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bars:
         bar = bars.add_task("Working", total=None)
@@ -55,7 +50,9 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
         yield show
 
 
-def with_progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:
+def with_progress[Item](
+    items: Iterable[Item], label: str, total: int | None = None
+) -> Iterator[Item]:
     """Yield the items, with a progress bar if a person is watching."""
     total = total or length_hint(items)
     with progress_bar() as show:

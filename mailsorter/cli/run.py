@@ -9,6 +9,7 @@ from mailsorter.cli.output import progress_bar
 from mailsorter.daemon.census import Census
 from mailsorter.daemon.logs import errors_to_the_journal, start_logging
 from mailsorter.daemon.once import run_once
+lazy from mailsorter.daemon.service import Daemon  # `--once` has no use for a scheduler.
 
 
 @click.command()
@@ -48,7 +49,5 @@ def run(
                 accounts = list(users.accounts.values())
                 code = run_once(accounts, progress, dry_run=dry_run, backlog=backlog)
             sys.exit(code or int(bool(users.failure)))
-
-        from mailsorter.daemon.service import Daemon  # `--once` has no use for a scheduler.
 
         Daemon(load, only=account_name, dry_run=dry_run, backlog=backlog).run()

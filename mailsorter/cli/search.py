@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -12,10 +12,8 @@ from mailsorter.errors import UsageError
 from mailsorter.store import Store
 from mailsorter.store.entries import LogEntry
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 
-
-def search_options(command: Command) -> Command:
+def search_options[Command: Callable[..., Any]](command: Command) -> Command:
     sender = click.option("--sender", default="", metavar="TEXT", help="Part of the address.")
     subject = click.option("--subject", default="", metavar="TEXT", help="Part of the subject.")
     return sender(subject(command))
@@ -29,7 +27,7 @@ class Search:
     sender: str = ""
     subject: str = ""
 
-    def require_something(self) -> "Search":
+    def require_something(self) -> Search:
         if not (self.what or self.sender or self.subject):
             raise UsageError("name a message: its number in the log, a file, or words to look for.")
         if (self.sender or self.subject) and (self.what.isdecimal() or self.file):

@@ -33,12 +33,12 @@ class ListOf:
 @dataclass(frozen=True)
 class MapOf:
     name: Callable[[str], str]
-    value: "Kind"
+    value: Kind
 
 
 @dataclass(frozen=True)
 class Setting:
-    kind: "Kind"
+    kind: Kind
     description: str
 
 

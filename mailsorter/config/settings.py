@@ -146,7 +146,7 @@ class Account:
 
     listed: bool = False  # whether accounts_command names it
 
-    def named(self, name: str) -> "Account":
+    def named(self, name: str) -> Account:
         """With this name, which also takes the place of `{name}` in its login."""
         file, command = self.password_file, self.password_command
         return replace(

@@ -20,6 +20,7 @@ from mailsorter.daemon.schedule import Timer, new_scheduler
 from mailsorter.daemon.watchers import Watchers
 from mailsorter.errors import MailsorterError
 from mailsorter.text import plural
+lazy from mailsorter.daemon.metrics import serve  # Slow to load, and seldom wanted.
 
 STATUS_EVERY = 5
 TICK = 1  # seconds between looks at the clock and at the accounts' threads
@@ -115,8 +116,6 @@ class Daemon:
             return
         serving = ExitStack()
         if address:
-            from mailsorter.daemon.metrics import serve  # Slow to load, and seldom wanted.
-
             serving.enter_context(serve(address, lambda: [w.runner for w in self._watchers]))
         self._metrics.close()
         self._metrics, self._metrics_address = serving, address

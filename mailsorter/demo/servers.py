@@ -12,7 +12,7 @@ from argparse import Namespace
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from email.utils import formatdate
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from aiosmtpd.smtp import SMTP, Envelope, Session
 from proxyprotocol.sock import SocketInfoLocal
@@ -22,8 +22,6 @@ from pymap.user import UserMetadata
 from pysasl.hashing import Cleartext
 
 HOST = "127.0.0.1"
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class BackgroundLoop:
         self._servers.append(server := self.run(start()))
         return int(server.sockets[0].getsockname()[1])
 
-    def run(self, work: Coroutine[Any, Any, Result]) -> Result:
+    def run[Result](self, work: Coroutine[Any, Any, Result]) -> Result:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     def close(self) -> None:

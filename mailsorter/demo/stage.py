@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
-from typing import TypeVar
 
 import yaml
 
@@ -23,11 +22,9 @@ from mailsorter.store.entries import Action, LogEntry
 LATER, UNSURE, JUNK = "Later", "Unsure", "Junk"
 PATIENCE = 120  # seconds
 
-Found = TypeVar("Found")
-
 
 @contextmanager
-def set_stage() -> Iterator["Stage"]:
+def set_stage() -> Iterator[Stage]:
     with tempfile.TemporaryDirectory(prefix="mailsorter-demo-") as folder, Pymap() as server:
         stage = Stage(server, Path(folder))
         try:
@@ -129,7 +126,7 @@ class Stage:
         newer = takewhile(lambda one: one.id > self._last_event, stored.log.newest_first())
         return list(takewhile(lambda one: one.action is not Action.MOVING, reversed(list(newer))))
 
-    def _wait(self, look: Callable[[store.Store], Found | None]) -> Found:
+    def _wait[Found](self, look: Callable[[store.Store], Found | None]) -> Found:
         deadline = time.monotonic() + PATIENCE
         while self._daemon and self._daemon.poll() is None and time.monotonic() < deadline:
             with store.reading(self._store_file) as stored:

@@ -48,8 +48,8 @@ def _start_tls(client: Client, account: Account) -> None:
 
 def trust_also(context: ssl.SSLContext, ca_file: Path) -> None:
     context.load_verify_locations(ca_file)
-    # From Python 3.13 on, this check refuses a CA that plain `openssl req -x509` has made, for
-    # the extensions that it lacks. The owner has vouched for this one by naming it.
+    # This check refuses a CA that plain `openssl req -x509` has made, for the extensions that it
+    # lacks. The owner has vouched for this one by naming it.
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
 
 

@@ -6,14 +6,13 @@ import time
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import batched, chain
 
 from mailsorter.errors import ConnectionLost, FolderError, MailsorterError
 from mailsorter.imap import replies
 from mailsorter.imap.faults import Spot
 from mailsorter.imap.link import Link
 from mailsorter.imap.replies import Fetched, uid_sets
-from mailsorter.sequences import batched
 
 BYTES_AT_ONCE = 16 << 20
 HEADERS_AT_ONCE = 1000
@@ -64,7 +63,7 @@ class Contents:
         due = [uid for uid in uids if spot(uid) in faults.known and not faults.is_paused(spot(uid))]
         random.shuffle(due)  # so that it is not always the same ones that are put off
         most = min(most, self._link.page)
-        to_ask = deque([*batched(fresh, most), *batched(due, most)])
+        to_ask = deque[Sequence[int]]([*batched(fresh, most), *batched(due, most)])
         failures, wasted, hung_up = 0, 0.0, False
         while to_ask and failures < MOST_FAILURES and wasted < MOST_WASTED:
             wanted, began = to_ask.popleft(), time.monotonic()

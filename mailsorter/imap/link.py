@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from mailsorter.config import Account
 from mailsorter.errors import ConnectionLost, FolderError, LoginRefused
@@ -19,8 +19,6 @@ from mailsorter.mail.mailbox import Status
 PAGE = 5000  # messages in one command, unless the server allows fewer
 NO_MAILBOX_PAUSES = (1, 2)  # seconds between logins that give no mailbox, before that is final
 HANGS_UP = "the server hangs up at it, so it is tried only now and then"
-
-Answer = TypeVar("Answer")
 
 
 class Opened(NamedTuple):
@@ -41,7 +39,7 @@ class Link:
 
     # Commands
 
-    def call(self, ask: Callable[[Client], Answer]) -> Answer:
+    def call[Answer](self, ask: Callable[[Client], Answer]) -> Answer:
         self.client.take_untagged()
         with classified(self.account.host, "talk to"):
             return ask(self.client)
@@ -82,7 +80,7 @@ class Link:
         if any(map(self.faults.is_paused, spots)):
             raise FolderError(HANGS_UP)
 
-    def guarded(self, spot: Spot, ask: Callable[[], Answer]) -> Answer:
+    def guarded[Answer](self, spot: Spot, ask: Callable[[], Answer]) -> Answer:
         """Run a request that is safe to repeat. After a second hang-up, its spot is a fault."""
         self.refuse_if_paused(spot)
         for _ in range(1 if spot in self.faults.known else 2):

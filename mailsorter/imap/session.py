@@ -4,6 +4,7 @@ import socket
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
+from itertools import batched
 
 from mailsorter.config import Account
 from mailsorter.errors import ConnectionLost, FolderError, MailsorterError, Unanswered
@@ -12,10 +13,9 @@ from mailsorter.imap.client import Client, Untagged
 from mailsorter.imap.connection import essential
 from mailsorter.imap.contents import Contents
 from mailsorter.imap.faults import Faults, Spot
-from mailsorter.imap.link import HANGS_UP, Answer, Link
+from mailsorter.imap.link import HANGS_UP, Link
 from mailsorter.imap.replies import Fetched, Listing, quoted, uid_sets
 from mailsorter.mail.mailbox import INBOX, Flag, Status
-from mailsorter.sequences import batched
 
 IDLE_TIMEOUT = 15  # seconds. Ending IDLE is no work, so silence means that the link is dead.
 PIPELINED = 100  # commands; so few fit in a socket's buffer, however slowly the server reads
@@ -23,7 +23,7 @@ LIST_ALL = ("LIST", '"" "*"')
 
 
 @contextmanager
-def connect(account: Account, *, read_only: bool = False) -> Iterator["Session"]:
+def connect(account: Account, *, read_only: bool = False) -> Iterator[Session]:
     with closing(Link(account)) as link:
         yield Session(link, read_only)
         with suppress(MailsorterError):  # Never CLOSE, which would expunge.
@@ -265,7 +265,7 @@ class Session:
         commands = [*first, *(("STATUS", quoted(name), self._counters) for name in sound)]
         return link.guarded(Spot("STATUS"), lambda: link.call(lambda c: c.pipelined(commands)))
 
-    def _look(self, request: str, ask: Callable[[], Answer]) -> Answer:
+    def _look[Answer](self, request: str, ask: Callable[[], Answer]) -> Answer:
         """Ask about the open folder."""
         spot = self._link.spot(request)
         return ask() if spot.folder == INBOX else self._link.guarded(spot, ask)

@@ -9,6 +9,7 @@ from mailsorter.errors import ConnectionLost, FolderError, LoginRefused
 from mailsorter.imap.client import Client
 from mailsorter.imap.connection import classified, is_passing, open_connection
 from mailsorter.imap.replies import quoted
+lazy from mailsorter.imap import oauth  # Slow to load, and most accounts have a password.
 
 # A refusal for one of these reasons says nothing against the password.
 _BUSY = re.compile(r"\[LIMIT\]|(too many|maximum).*connections|temporary", re.IGNORECASE)
@@ -20,8 +21,6 @@ def sign_in(account: Account) -> Client:
     if not account.oauth2:
         advice = "Check `username` and the password. Many providers need an app password."
         return _sign_in(account, read_password(account), advice)
-
-    from mailsorter.imap import oauth  # Slow to load, and most accounts have a password.
 
     advice = (
         f"Check `username`, then run: {command_line(account.config_path, 'login', account.name)}"

@@ -1,6 +1,7 @@
 """From a message's bytes to all that the models and the rules need, with one reading of it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import batched
 from typing import NamedTuple
 
 from mailsorter.learning.features import BATCH, Features, features_of
@@ -8,7 +9,6 @@ from mailsorter.mail.content import Content, read, read_enough
 from mailsorter.mail.files import StoredMessage
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.traits import Traits
-from mailsorter.sequences import batched
 
 
 class Examined(NamedTuple):

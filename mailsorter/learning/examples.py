@@ -76,7 +76,7 @@ class SpamExamples:
 
     def know_making(self) -> bool:
         """False while most were learned before that family was read, and so lack it."""
-        holds = self._index.hold_any_from(_FAMILY_STARTS[Family.MAKING]) & (self._sizes >= 0)
+        holds = self._index.hold_any_from(int(_FAMILY_STARTS[Family.MAKING])) & (self._sizes >= 0)
         return 2 * int(np.count_nonzero(holds)) >= len(self)
 
     def add(self, spams: Iterable[Features]) -> None:

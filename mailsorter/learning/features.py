@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum, unique
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,6 @@ from mailsorter.learning.tokens import Tokens, grams, scrambled, words
 from mailsorter.mail.content import READ_LIMIT, Content, read
 from mailsorter.mail.folding import folded
 from mailsorter.mail.header_block import HeaderBlock
-from mailsorter.sequences import batched
 
 __all__ = [
     "READ_LIMIT",

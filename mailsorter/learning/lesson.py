@@ -1,14 +1,12 @@
 """A lesson: one message, what it was taught as, and exactly what that added to the counts."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from mailsorter.mail.mailbox import INBOX
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # A dataclass reads its annotations, so even a lazy import would load NumPy.
     from mailsorter.learning.features import Features
 
 

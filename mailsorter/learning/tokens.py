@@ -34,7 +34,7 @@ class Tokens:
     firsts: Places
     lasts: Places
 
-    def doubled(self) -> "Tokens":
+    def doubled(self) -> Tokens:
         """Each token under two hashes, so that it counts twice."""
         hashes = self.hashes.repeat(2)
         hashes[1::2] += _GOLDEN

@@ -5,12 +5,10 @@ from collections.abc import Collection
 from contextlib import suppress
 from email import utils
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 LONGEST_ADDRESS = 320
 
-# Newer Pythons drop a whole header for one slip in it, unless they are told not to.
-_LENIENT: dict[str, Any] = {"strict": False} if hasattr(utils, "supports_strict_parsing") else {}
 # Under a country's ending, these are not anybody's own domain.
 _SECOND_LEVELS = {"ac", "co", "com", "edu", "go", "gob", "gouv", "gov", "ne", "net", "or", "org"}
 
@@ -23,7 +21,7 @@ class Mailbox(NamedTuple):
 def mailboxes(header: str) -> list[Mailbox]:
     """Pass the header undecoded, since a decoded display name could pass for an address."""
     try:
-        found = utils.getaddresses([header], **_LENIENT)
+        found = utils.getaddresses([header], strict=False)  # or one slip drops them all
     except RecursionError:  # Comments or groups are nested hundreds deep.
         return []
     return [Mailbox(name, address.lower()) for name, address in found if _is_address(address)]

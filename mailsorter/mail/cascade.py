@@ -35,7 +35,7 @@ class Rule:
 
     names: Names  # that the element must have
     directly: bool  # whether it must be a child of the element that met the step before
-    rest: "Rule | None"
+    rest: Rule | None
     weight: tuple[int, int, int, int]  # its ids, classes and tags, and then its place in the sheet
     declared: Declared
 

@@ -164,7 +164,7 @@ def _hides_all(style: Declarations) -> bool:
 def _blends_in(colour: Colour | None, background: Colour | None) -> bool:
     if not colour or not background:
         return bool(colour and colour[3] < FAINTEST)
-    contrast: float = max(map(abs, map(operator.sub, colour[:3], background[:3])))
+    contrast: float = max(map(abs, map(operator.sub, colour[:3], background[:3], strict=True)))
     return contrast * colour[3] < LEAST_CONTRAST
 
 

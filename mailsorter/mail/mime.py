@@ -35,7 +35,7 @@ class Part:
     start: int  # of its body in `source`
     end: int
     is_attached: bool  # A reader sees it only by opening it.
-    children: list["Part"] = field(default_factory=list)
+    children: list[Part] = field(default_factory=list)
 
     @property
     def filename(self) -> str:
@@ -133,5 +133,5 @@ def _filename(content_type: str, disposition: str) -> str:
     message["Content-Type"], message["Content-Disposition"] = content_type, disposition
     try:
         return message.get_filename("")
-    except (ValueError, TypeError):  # It raises on some malformed RFC 2231 parameters.
+    except ValueError, TypeError:  # It raises on some malformed RFC 2231 parameters.
         return ""

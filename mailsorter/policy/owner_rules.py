@@ -43,7 +43,7 @@ class OwnerRule:
             and self.list_id in shown.list_id
         )
 
-    def covers(self, other: "OwnerRule") -> bool:
+    def covers(self, other: OwnerRule) -> bool:
         """Whether it matches all that the other does."""
         return (
             self.subject in other.subject

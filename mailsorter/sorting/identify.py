@@ -1,11 +1,11 @@
 """Read headers to learn which message each UID is."""
 
 from collections.abc import Collection
+from itertools import batched
 
 from mailsorter.imap.replies import Fetched
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
 from mailsorter.mail.mailbox import Role
-from mailsorter.sequences import batched
 from mailsorter.sorting.seed import SEEDED_LATE
 from mailsorter.sorting.senders import note_senders
 from mailsorter.sorting.work import Work

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from heapq import nlargest
+from itertools import batched
 from typing import NamedTuple
 
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.policy.verdict import Outcome, Rule, Verdict
-from mailsorter.sequences import batched
 from mailsorter.sorting.layout import NEW_SPAM_FOLDER, Layout
 from mailsorter.sorting.work import Downloaded, Work
 from mailsorter.store.entries import Action, LogEntry

@@ -1,8 +1,9 @@
 """Learn from the mail that was already there: on a first run, and in a new `file_into` folder."""
 
+from itertools import batched
+
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import INBOX, Role
-from mailsorter.sequences import batched
 from mailsorter.sorting.unread import unread_so_far
 from mailsorter.sorting.work import Work
 from mailsorter.store.entries import Action, LogEntry

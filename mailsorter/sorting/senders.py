@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import batched
 
 from mailsorter.imap.replies import Fetched
 from mailsorter.mail.headers import HEADER_LIMIT, SENDER_FIELDS, SUMMARY_FIELDS, Headers
@@ -9,7 +10,6 @@ from mailsorter.mail.mailbox import Role
 from mailsorter.mail.origin import Origin, is_mailing, origin_of
 from mailsorter.mail.sent import as_sent
 from mailsorter.policy.senders import Correspondent
-from mailsorter.sequences import batched
 from mailsorter.sorting.work import Work
 from mailsorter.store.senders import Sample
 from mailsorter.tracking.records import Folder

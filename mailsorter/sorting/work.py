@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from itertools import batched
 from typing import NamedTuple
 
 from mailsorter.config import Account
@@ -17,7 +18,6 @@ from mailsorter.learning.lesson import Lesson
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Status
 from mailsorter.mail.traits import Traits
-from mailsorter.sequences import batched
 from mailsorter.sorting.bodies import fetch_bodies
 from mailsorter.sorting.learner import Learner, Taught
 from mailsorter.sorting.rules import AccountRules

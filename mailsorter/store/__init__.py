@@ -91,7 +91,7 @@ class Writer:
                 self._connection = self._connection or database.connect(self.path, create=True)
                 yield Store(self.path, self._connection)
                 self._connection.execute("PRAGMA shrink_memory")
-            except (sqlite3.DatabaseError, StoreDamaged):
+            except sqlite3.DatabaseError, StoreDamaged:
                 sound = False
                 raise
             finally:

@@ -1,12 +1,10 @@
 """The spam model's counts, saved so that they need not be added up from the lessons again."""
 
-from __future__ import annotations
-
 import sqlite3
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from mailsorter.learning.spam import Counts
+lazy import numpy as np  # `status` and `log` would take twice as long with it.
+
+lazy from mailsorter.learning.spam import Counts
 
 
 class SavedCounts:
@@ -17,8 +15,6 @@ class SavedCounts:
         return bool(self._sql("SELECT 1 FROM counts").fetchone())
 
     def get(self) -> Counts | None:
-        import numpy as np  # Here, because `status` and `log` would take twice as long with it.
-
         row = self._sql("SELECT counts, type FROM counts").fetchone()
         return np.frombuffer(*row).astype(np.int32).reshape(-1, 2) if row else None
 

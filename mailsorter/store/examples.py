@@ -1,12 +1,10 @@
 """The index of learned spams, saved so that it need not be built from the lessons again."""
 
-from __future__ import annotations
-
 import sqlite3
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from mailsorter.learning.index import Ints
+lazy import numpy as np  # `status` and `log` would take twice as long with it.
+
+lazy from mailsorter.learning.index import Ints
 
 
 class SavedExamples:
@@ -19,8 +17,6 @@ class SavedExamples:
         return int(self._sql("SELECT total(spams) FROM examples").fetchone()[0])
 
     def get(self) -> tuple[bytes, Ints] | None:
-        import numpy as np  # Here, because `status` and `log` would take twice as long with it.
-
         if not (row := self._sql("SELECT postings, sizes FROM examples").fetchone()):
             return None
         return row[0], np.frombuffer(row[1], "<i4").astype(np.intp)

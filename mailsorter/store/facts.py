@@ -3,12 +3,10 @@
 import json
 import sqlite3
 from collections.abc import Mapping, Sequence
-from typing import Any, Generic, TypeVar
-
-Value = TypeVar("Value")
+from typing import Any
 
 
-class Fact(Generic[Value]):
+class Fact[Value]:
     """An attribute that lives in the store."""
 
     def __init__(self, default: Value) -> None:
@@ -17,12 +15,12 @@ class Fact(Generic[Value]):
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, facts: "Facts", owner: type) -> Value:
+    def __get__(self, facts: Facts, owner: type) -> Value:
         row = facts.sql("SELECT value FROM facts WHERE name = ?", (self._name,)).fetchone()
         value: Any = json.loads(row[0]) if row else self._default
         return value  # type: ignore[no-any-return]
 
-    def __set__(self, facts: "Facts", value: Value) -> None:
+    def __set__(self, facts: Facts, value: Value) -> None:
         if value != self.__get__(facts, Facts):
             facts.sql("REPLACE INTO facts VALUES (?, ?)", (self._name, json.dumps(value)))
 

@@ -4,6 +4,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+lazy import numpy as np  # `status` and `log` would take twice as long with it.
+
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.tracking.records import Folder
 
@@ -102,8 +104,6 @@ class Lessons:
         self._many("DELETE FROM lessons WHERE key = ?", ((key,) for key in keys))
 
     def _read(self, features: str, condition: str = "1", *values: Any) -> Iterator[Lesson]:
-        import numpy as np  # Here, because `status` and `log` would take twice as long with it.
-
         query = f"SELECT {_COLUMNS}, {features} FROM lessons WHERE {condition} ORDER BY rowid"
         for key, spam, folder, source, date, weight, blob in self._sql(query, values):
             array = np.frombuffer(blob, "<u4")

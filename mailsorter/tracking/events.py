@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from enum import Enum, auto
-from types import MappingProxyType
 from typing import NamedTuple
 
 from mailsorter.tracking.records import Attempt, Copy, Folder, Move
@@ -93,7 +92,7 @@ class Context(NamedTuple):
 
     now: float
     unreadable: Collection[str] = ()  # the paths of folders
-    unidentified: Mapping[int, int] = MappingProxyType({})  # the top unread UID, by folder id
+    unidentified: Mapping[int, int] = frozendict()  # the top unread UID, by folder id
     copied_unseen: Collection[Attempt] = ()  # COPYs whose target has since used a UID unseen
     last_pass: float = 0
     labels: bool = False  # whether folders are labels, as on Gmail

@@ -64,7 +64,7 @@ def test_a_failed_starttls_never_falls_back_to_plain_text(server, sorter, proxy,
 
 
 def test_an_authority_without_key_usage_is_trusted(tmp_path, sorter):
-    """Plain `openssl req -x509` makes such a one, and Python 3.13 began to refuse it."""
+    """Plain `openssl req -x509` makes such a one, and Python's strict check refuses it."""
     key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=plain")
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, ago(days=1), ago(days=-1))
     builder = builder.add_extension(x509.BasicConstraints(True, None), critical=True)

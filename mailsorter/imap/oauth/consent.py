@@ -45,7 +45,7 @@ def by_device_code(account: Account, say: Say) -> Reply:
         form = DeviceClient(settings.client_id).prepare_request_body(
             offer["device_code"], include_client_id=True, client_secret=secret
         )
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise AccountError("device_url did not offer a device code. Check it.") from None
 
     while time.monotonic() < deadline:
@@ -98,9 +98,7 @@ def by_redirect(account: Account, say: Say, port: int = 0) -> Reply:
     return post(account, settings.token_url, form)
 
 
-def _wait_for_code(
-    listener: "_Listener", client: WebApplicationClient, state: str, say: Say
-) -> str:
+def _wait_for_code(listener: _Listener, client: WebApplicationClient, state: str, say: Say) -> str:
     deadline = time.monotonic() + PATIENCE
     sources: list[Any] = [listener, sys.stdin]
     while ready := select.select(sources, [], [], max(0, deadline - time.monotonic()))[0]:
@@ -111,7 +109,7 @@ def _wait_for_code(
         query = address.strip().partition("?")[2]
         try:
             return str(client.parse_request_uri_response(f"{ANY_HTTPS}?{query}", state)["code"])
-        except (MismatchingStateError, MissingCodeError):
+        except MismatchingStateError, MissingCodeError:
             if query or listener not in ready:  # A browser also asks for an icon.
                 say("That is not where this sign-in ended. Paste the whole address, with ?...")
         except OAuth2Error as error:

@@ -78,7 +78,7 @@ def _grant_from(account: Account, reply: Reply) -> Grant:
     try:
         token = client.parse_request_body_response(json.dumps(reply))
         usable = re.fullmatch(r"[!-~]+", token["access_token"])  # It goes into an IMAP command.
-    except (OAuth2Error, TypeError, ValueError):
+    except OAuth2Error, TypeError, ValueError:
         usable = None
     if not usable:
         raise ConnectionLost("the OAuth2 server's answer holds no usable token")
@@ -100,7 +100,7 @@ def _read(account: Account) -> Grant:
         grant = Grant(**json.loads(token_path(account).read_bytes()))
     except FileNotFoundError:
         raise _sign_in(account, "nobody has signed in to this account yet") from None
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise _sign_in(account, f"{token_path(account)} is damaged") from None
     if grant.issued_for != _identity(account):
         raise _sign_in(account, "the username or the oauth2 block has changed since the sign-in")

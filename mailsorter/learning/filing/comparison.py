@@ -37,7 +37,8 @@ class Past:
     @cached_property
     def lengths(self) -> Floats:
         """What a cosine divides by. It is infinite for a lesson that is not known."""
-        return np.where(self.known, np.sqrt(np.maximum(self.sizes, 1.0)), np.inf)
+        lengths: Floats = np.where(self.known, np.sqrt(np.maximum(self.sizes, 1.0)), np.inf)
+        return lengths
 
     @cached_property
     def field_totals(self) -> Floats:
