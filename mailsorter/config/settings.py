@@ -47,6 +47,7 @@ ROLE = choice(
 )
 FOLDERS = ListOf(kinds.FOLDER)
 SENDERS = ListOf(kinds.SENDER)
+BULK_TAKES = choice({"unread": "unread", "mailings": "mailings"})
 FILE_WHEN = choice({"arrived": "arrived", "read": "read"})
 RULE = Block(
     {
@@ -110,6 +111,9 @@ class Account:
     bulk_folder: Annotated[
         str | None, kinds.FOLDER, "For newsletters and notices of a kind that you do not read."
     ] = None
+    bulk_takes: Annotated[str, BULK_TAKES, "mailings: every mailing, even those that you read."] = (
+        "unread"
+    )
     file_into: Annotated[tuple[str, ...], FOLDERS, "Folders for good mail. * is a wildcard."] = ()
     file_when: Annotated[str, FILE_WHEN, "read: file mail only once you have read it."] = "arrived"
     rules: Annotated[
@@ -178,6 +182,7 @@ class Account:
             self.rules,
             self.bulk_folder,
             self.file_when == "read",
+            self.bulk_takes == "mailings",
         )
 
 

@@ -1,5 +1,6 @@
 """All that a rule may look at, and what it may answer besides a verdict."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -22,6 +23,7 @@ class Policy:
     rules: tuple[OwnerRule, ...] = ()
     bulk_folder: str | None = None
     file_when_read: bool = False
+    takes_all_mailings: bool = False
 
     @cached_property
     def rule_index(self) -> RuleIndex:
@@ -42,4 +44,5 @@ class Case(NamedTuple):
     headers: Headers
     background: Background = NO_BACKGROUND
     traits: Traits | None = None  # Without them it is never bulk, and never urgent.
+    is_own: Callable[[str], bool] = lambda address: False  # of the owner's addresses
     protection: Protection | None = None  # the first that an earlier rule gave

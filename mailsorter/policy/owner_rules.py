@@ -1,7 +1,7 @@
 """The `rules` in the config: conditions on a message's headers, and the folder that it goes to."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -66,7 +66,9 @@ class RuleIndex:
         for number, rule in enumerate(rules):
             self._file(number, rule)
 
-    def first_match(self, headers: Headers, senders: Iterable[str]) -> int | None:
+    def first_match(
+        self, headers: Headers, senders: Iterable[str], is_own: Callable[[str], bool]
+    ) -> int | None:
         """The position of the first rule whose conditions all hold."""
         shown = Shown(
             _entries(senders),

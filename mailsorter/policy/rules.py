@@ -31,7 +31,8 @@ def decide(case: Case) -> Verdict:
 def owner_rules(case: Case) -> Verdict | None:
     if not (rules := case.policy.rules):
         return None
-    if (number := case.policy.rule_index.first_match(case.headers, _senders(case))) is None:
+    number = case.policy.rule_index.first_match(case.headers, _senders(case), case.is_own)
+    if number is None:
         return None
     rule, reason = rules[number], f"it matches your rule {number + 1}"
     if rule.outcome is Outcome.GOOD and rule.senders and _is_forged(case) and not _is_good(case):

@@ -40,7 +40,7 @@ class AccountRules:
     def case(self, headers: Headers, odds: Odds, traits: Traits | None = None) -> Case:
         habits = bool(traits and self._account.bulk_folder)
         background = recall(headers, self.memory, self._now, habits=habits)
-        return Case(self._policy, odds, headers, background, traits)
+        return Case(self._policy, odds, headers, background, traits, self.is_own)
 
     @cached_property
     def _policy(self) -> Policy:

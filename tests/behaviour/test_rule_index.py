@@ -31,7 +31,7 @@ def test_the_first_rule_that_matches_is_found(seed):
         shown = Shown({*entries_covering(sender)}, {*entries_covering(to)}, subject, list_id)
         first = next((n for n, rule in enumerate(rules) if rule.matches(shown)), None)
         headers = Headers(f"To: {to}\nSubject: {subject}\nList-Id: {list_id}\n\n".encode())
-        assert index.first_match(headers, [sender]) == first
+        assert index.first_match(headers, [sender], lambda address: False) == first
 
 
 @pytest.mark.parametrize("seed", range(5))
