@@ -4,8 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
-from pathlib import Path
+from contextlib import closing, nullcontext
 
 from mailsorter.config import Account
 from mailsorter.daemon.gate import LOGIN_GAP
@@ -25,9 +24,12 @@ def run_once(
 
     def run(account: Account, begun: threading.Event) -> None:
         try:
+            # A running daemon would never clear the backlog, so that takes turns with its passes.
+            path = account.store_path
+            is_guest = backlog and not dry_run and locks.daemon_started(path) is not None
             with (
-                _store_for(account, dry_run=dry_run, backlog=backlog) as store,
-                closing(Runner(account, store, backlog=backlog)) as runner,
+                nullcontext(path) if is_guest else claim(account, dry_run=dry_run) as store,
+                closing(Runner(account, store, backlog=backlog, claimed=not is_guest)) as runner,
             ):
                 codes.append(_run_to_the_end(runner, progress, begun))
         except MailsorterError as error:  # The store belongs to another daemon, or cannot be had.
@@ -48,13 +50,6 @@ def run_once(
     for thread in threads:
         thread.join()
     return max(codes)
-
-
-def _store_for(account: Account, *, dry_run: bool, backlog: bool) -> AbstractContextManager[Path]:
-    """A running daemon would never clear the backlog, so that takes turns with its passes."""
-    if backlog and not dry_run and locks.daemon_started(account.store_path):
-        return nullcontext(account.store_path)
-    return claim(account, dry_run=dry_run)
 
 
 def _run_to_the_end(runner: Runner, progress: Progress, begun: threading.Event) -> int:

@@ -18,7 +18,7 @@ from mailsorter.imap.session import Session, connect
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.succession import match_store_to_mailbox
 from mailsorter.sorting.work import Progress, Work, log
-from mailsorter.store import Store, Writer, locks, scratch_copy
+from mailsorter.store import Store, Writer, database, locks, scratch_copy
 from mailsorter.store.entries import Action
 
 OUTAGE = 3600  # seconds without a connection before a person is needed
@@ -29,6 +29,7 @@ _FIRST_RUNS, _OTHER_PASSES = Gate(lease=30), Gate(lease=1)
 
 def claim(account: Account, *, dry_run: bool) -> AbstractContextManager[Path]:
     """Gives the store to work on, which no other daemon can then have."""
+    database.require_recent_sqlite()
 
     @contextmanager
     def locked() -> Iterator[Path]:
@@ -39,8 +40,10 @@ def claim(account: Account, *, dry_run: bool) -> AbstractContextManager[Path]:
 
 
 class Runner:
-    def __init__(self, account: Account, store: Path, *, backlog: bool = False) -> None:
-        self.account, self._store = account, Writer(store)
+    def __init__(
+        self, account: Account, store: Path, *, backlog: bool = False, claimed: bool = True
+    ) -> None:
+        self.account, self._store = account, Writer(store, claimed=claimed)
         self.dry_run = store != account.store_path
         self._sorter = Sorter(backlog)
         self._gate = _OTHER_PASSES if account.store_path.exists() else _FIRST_RUNS

@@ -57,8 +57,8 @@ class Store:
 
 @contextmanager
 def reading(path: Path) -> Iterator[Store]:
-    """Never waits for a pass, and creates no store."""
-    with database.opened(path) as connection:
+    """Never waits for a pass, and changes nothing, even in a store of an older format."""
+    with database.viewed(path) as connection:
         yield Store(path, connection)
 
 
@@ -70,8 +70,9 @@ def writing(path: Path) -> AbstractContextManager[Store]:
 class Writer:
     """Takes turns at one store. It never builds on a damaged one, even in a part it never reads."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, *, claimed: bool = False) -> None:
+        """`claimed` says that the caller is the store's sole daemon."""
+        self.path, self._claimed = path, claimed
         self._connection: sqlite3.Connection | None = None
         self._as_left = 0
 
@@ -88,7 +89,7 @@ class Writer:
                 if not vouched_for:
                     database.verify(self.path)
                 sound = True
-                self._connection = self._connection or database.connect(self.path, create=True)
+                self._connection = self._connection or self._connect()
                 yield Store(self.path, self._connection)
                 self._connection.execute("PRAGMA shrink_memory")
             except sqlite3.DatabaseError, StoreDamaged:
@@ -104,6 +105,11 @@ class Writer:
         if self._connection:
             with suppress(StoreError), self.turn():
                 pass
+
+    def _connect(self) -> sqlite3.Connection:
+        """A daemon that has left its store in an older format is an older release."""
+        is_ours = self._claimed or locks.daemon_started(self.path) is None
+        return database.connect(self.path, may_migrate=is_ours)
 
     def _close(self) -> None:
         if self._connection:

@@ -3,16 +3,19 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from mailsorter.config import private
-from mailsorter.errors import StoreDamaged, StoreError
+from mailsorter.errors import StoreDamaged, StoreError, UsageError
 from mailsorter.mail.addresses import canonical
 from mailsorter.store import files
 from mailsorter.store.schema import MIGRATIONS
 
+_FUNCTIONS: dict[str, Callable[..., Any]] = {"canonical": canonical}  # that SQL may call
+_OLDEST_SQLITE = (3, 35)  # for RETURNING and DROP COLUMN
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SETTINGS = """
     PRAGMA synchronous = NORMAL;
@@ -22,25 +25,40 @@ _SETTINGS = """
 """
 
 
-def connect(path: Path, *, create: bool) -> sqlite3.Connection:
-    """Unless `create` is set, a store that does not exist reads as an empty one."""
-    exists = path.exists()
-    if create and not exists:
+def require_recent_sqlite() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise UsageError(
+            f"mailsorter needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
+            "A Python from uv brings its own: `uv tool install --python 3.15 --managed-python .`"
+        )
+
+
+def connect(path: Path, *, may_migrate: bool) -> sqlite3.Connection:
+    """For writing. It creates the store if there is none."""
+    if not path.exists():
         os.close(private.open_file(path))
-    database = sqlite3.connect(
-        path if create or exists else ":memory:", timeout=60, isolation_level=None
-    )
+    database = _open(path)
     with ExitStack() as on_error:
         on_error.callback(database.close)
-        _migrate(database, path)
-        database.executescript(_SETTINGS)
+        if 0 < _format(database, path) < len(MIGRATIONS) and not may_migrate:
+            raise StoreError(
+                f"{path} has an older format, which the daemon that is running still needs. "
+                "Restart the service, and try again."
+            )
+        _prepare(database, path)
         on_error.pop_all()
     return database
 
 
 @contextmanager
-def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
-    with explained(path), closing(connect(path, create=create)) as database:
+def viewed(path: Path) -> Iterator[sqlite3.Connection]:
+    """For reading. An older store, or a missing one, is brought up to date in a temporary copy."""
+    with _as_it_is(path) as stored, closing(_open("")) as temporary:
+        is_older = _format(stored, path) < len(MIGRATIONS)
+        if is_older:
+            stored.backup(temporary)
+        database = temporary if is_older else stored
+        _prepare(database, path)
         yield database
 
 
@@ -62,12 +80,14 @@ def snapshot(database: sqlite3.Connection) -> Iterator[None]:
 
 
 def copy(path: Path, to: Path) -> None:
-    with opened(path) as source, opened(to, create=True) as target:
+    with _as_it_is(path) as source, closing(_open(to)) as target:
+        _refuse_newer(source, path)
         source.backup(target)
 
 
 def verify(path: Path) -> None:
-    with opened(path) as database:
+    with _as_it_is(path) as database:
+        _format(database, path)
         (finding,) = database.execute("PRAGMA quick_check(1)").fetchone()
     if finding != "ok":
         raise _damaged(path, finding.splitlines()[-1])
@@ -79,27 +99,50 @@ def set_aside(path: Path) -> Path:
     return aside
 
 
-def _migrate(database: sqlite3.Connection, path: Path) -> None:
-    def version() -> int:
-        return int(database.execute("PRAGMA user_version").fetchone()[0])
+def _open(path: Path | str) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=60, isolation_level=None)
+    for name, function in _FUNCTIONS.items():
+        database.create_function(name, -1, function)
+    return database
 
-    if (found := version()) == len(MIGRATIONS):
-        return
-    if found > len(MIGRATIONS):
-        raise StoreError(f"{path} was written by a newer mailsorter. Upgrade this one.")
-    if found == 0 and database.execute("SELECT 1 FROM sqlite_master").fetchone() and not version():
+
+@contextmanager
+def _as_it_is(path: Path) -> Iterator[sqlite3.Connection]:
+    with explained(path), closing(_open(path if path.exists() else ":memory:")) as database:
+        yield database
+
+
+def _format(database: sqlite3.Connection, path: Path) -> int:
+    """How many migrations it has had. One query reads both, as another process may be making it."""
+    query = "SELECT user_version, EXISTS (SELECT 1 FROM sqlite_master) FROM pragma_user_version"
+    version, has_tables = database.execute(query).fetchone()
+    if has_tables and not version:
         raise _damaged(path, "it is some other database")
-    database.execute("PRAGMA journal_mode = WAL")
-    database.create_function("canonical", 1, canonical)
-    with transaction(database, durable=True):
-        for script in MIGRATIONS[version() :]:  # Another process may have got here first.
-            for statement in script.split(";\n"):
-                database.execute(statement)
-        database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+    return int(version)
+
+
+def _refuse_newer(database: sqlite3.Connection, path: Path) -> None:
+    if _format(database, path) > len(MIGRATIONS):
+        raise StoreError(f"{path} was written by a newer mailsorter. Upgrade this one.")
+
+
+def _prepare(database: sqlite3.Connection, path: Path) -> None:
+    """Run the migrations that it lacks: all of them, or none if one fails."""
+    _refuse_newer(database, path)
+    if _format(database, path) < len(MIGRATIONS):
+        database.execute("PRAGMA journal_mode = WAL")
+        with transaction(database, durable=True):
+            # An older release migrates with no turn, and may have got here first.
+            for script in MIGRATIONS[_format(database, path) :]:
+                for statement in script.split(";\n"):
+                    database.execute(statement)
+            database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+    database.executescript(_SETTINGS)
 
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
+    require_recent_sqlite()
     try:
         yield
     except sqlite3.DatabaseError as error:

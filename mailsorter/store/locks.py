@@ -42,7 +42,9 @@ def sole_daemon(store: Path) -> Iterator[None]:
                 os.utime(descriptor)
                 yield
                 return
-    raise AccountError(f"Another mailsorter is already running on {store}.")
+    raise AccountError(
+        f"Another mailsorter is already running on {store}. After an upgrade, restart the service."
+    )
 
 
 def last_claimed(store: Path) -> float:

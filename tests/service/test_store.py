@@ -1,8 +1,10 @@
 """The store's file: damage, versions, and who can read it."""
 
+import fcntl
 import os
 import sqlite3
 import stat
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -70,6 +72,68 @@ def test_a_migration_that_fails_changes_nothing(trained, store, make, monkeypatc
     assert trained.sorts(make("pills")) == "Junk"
 
 
+@pytest.fixture
+def older(owner, trained, store, monkeypatch):
+    """The store has a move in its log, and this release has a migration that it lacks."""
+    assert trained.sorts(owner.samples.make("pills", subject="From before")) == "Junk"
+    monkeypatch.setattr(database, "MIGRATIONS", [*database.MIGRATIONS, "CREATE TABLE added (n)"])
+    return store
+
+
+def test_looking_shows_an_older_store_and_changes_nothing(owner, trained, older, make):
+    def files():
+        return {path: (path.read_bytes(), path.stat().st_mtime) for path in older.parent.iterdir()}
+
+    (spam := trained.folder / "spam.eml").write_bytes(make("lottery"))
+    owner.receive("russian")
+    before = files()
+    for call, shown in [
+        (["status"], "42 good and 30 spam"),
+        (["log"], "From before"),
+        (["check"], "Junk"),
+        (["explain", "From before"], "Junk"),
+        (["senders"], "@"),
+        (["classify", spam], "spam"),
+        (["report", "--output", trained.folder / "report.html"], "report.html"),
+        (["evaluate"], "spam"),
+        (["undo", "--since", "1h", "--dry-run"], "From before"),
+        (["run", "--once", "--dry-run"], "would move 1"),
+    ]:
+        assert shown in trained.command(*call).output, call
+        assert files() == before, call
+
+
+def test_an_older_store_is_migrated_only_once_its_daemon_has_gone(owner, trained, older, make):
+    (spam := trained.folder / "spam.eml").write_bytes(make("lottery"))
+    before, mail = older.read_bytes(), owner.snapshot()
+    with older.with_suffix(".lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Every release's daemon holds this.
+        for call in [
+            ["train", "--spam", spam],
+            ["forget", "From before"],
+            ["senders", "--forget", "robin@friends.example"],
+            ["retrain"],
+            ["undo", "--since", "1h", "--yes"],
+            ["run", "--once"],
+            ["run", "--once", "--backlog"],
+        ]:
+            assert "restart the service" in trained.command(*call, exit_code=1).output.lower(), call
+        assert "FAILING" not in trained.command("status").stdout
+        assert (older.read_bytes(), owner.snapshot()) == (before, mail)
+    trained.command("train", "--spam", spam)
+    assert sql(older, "PRAGMA user_version") == [(len(database.MIGRATIONS),)]
+
+
+@pytest.mark.parametrize("call", ["run", "run --once", "status", "check", "log", "retrain"])
+def test_an_old_sqlite_gets_one_clear_line(sorter, call):
+    old = "import sqlite3 as s; s.sqlite_version, s.sqlite_version_info = '3.34.1', (3, 34, 1)"
+    command = sorter.call(*call.split())
+    command[1:3] = "-c", f"{old}; from mailsorter import cli; cli.main()"
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    (line,) = (done.stdout + done.stderr).splitlines()
+    assert done.returncode and "needs SQLite 3.35 or later, and this Python has 3.34.1" in line
+
+
 def test_the_state_is_private_whatever_the_umask(sorter):
     usual = os.umask(0)
     try:
@@ -99,7 +163,7 @@ def test_an_administrators_commands_leave_only_files_of_the_services_user(owner,
         daemon.junks(owner)
         for call in ["status"], ["log"], ["undo", "--since", "1h", "--yes"], ["retrain"]:
             sorter.command(*call)
-    with database.connect(sorter.state_dir / "pat.sqlite3", create=False):
+    with database.viewed(sorter.state_dir / "pat.sqlite3"):
         assert owners() == {service}
     (sorter.state_dir / "pat.sqlite3").write_bytes(b"damaged" * 500)
     sorter.command("retrain")
