@@ -6,10 +6,13 @@ store is only set aside, and comes back with its mailbox.
 """
 
 import logging
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from mailsorter.config import Account
 from mailsorter.errors import FolderError
+from mailsorter.imap.replies import Fetched
 from mailsorter.imap.session import Session
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS
 from mailsorter.mail.mailbox import INBOX, Role, Status
@@ -17,6 +20,7 @@ from mailsorter.sorting.folders import survey
 from mailsorter.store import Store, files, locks, reading
 
 SAMPLE = 50  # messages from all through each folder
+MOST_WELCOMES = 20  # messages that a server may put in every new mailbox
 
 _NO_INBOX = Status(uidvalidity=0)
 
@@ -38,7 +42,7 @@ def match_store_to_mailbox(account: Account, session: Session, path: Path) -> No
                 return
             aside, its_own = (files.former(path, one.uidvalidity) for one in (known, present))
             is_back = its_own != aside and its_own.exists()
-            if not is_back and (known == _NO_INBOX or _holds_known_mail(account, session, store)):
+            if not is_back and (known == _NO_INBOX or _is_same_mail(account, session, store)):
                 return  # It is a first run, or the same mail has been given new numbers.
         files.move(path, aside)
         if is_back:
@@ -58,16 +62,28 @@ def _is_continued(known: Status, present: Status) -> bool:
     return present.uidvalidity == known.uidvalidity and present.uidnext >= known.uidnext
 
 
-def _holds_known_mail(account: Account, session: Session, store: Store) -> bool:
+def _is_same_mail(account: Account, session: Session, store: Store) -> bool:
+    """A few known messages may only be what every new user is given, so they need more proof."""
+    sample = {one.headers().fingerprint: one for one in _sample(account, session)}
+    known = store.messages.with_keys(sample)
+    if len(known) > MOST_WELCOMES:
+        return True
+    expected = store.folders.keys_held()
+    # A server stamps each delivery. Without one, the store must have nothing else to give away.
+    if not any(_is_delivery(sample[one.key], one.arrived) for one in known):
+        expected.update(store.lessons.headings())
+        expected.update(entry.key for entry in store.log.newest_first() if entry.key)
+    return bool(known) and expected <= sample.keys()
+
+
+def _is_delivery(fetched: Fetched, arrived: float) -> bool:
+    return fetched.arrived == arrived and bool(fetched.headers().text("received"))
+
+
+def _sample(account: Account, session: Session) -> Iterator[Fetched]:
     for folder in survey(session, account).folders:
-        if folder.role is Role.IGNORED:
-            continue
-        try:
-            count = session.open(folder.name).messages
-            uids = session.uids_at(range(1, count + 1, count // SAMPLE + 1)) if count else []
-            sample = list(session.headers(uids, SUMMARY_FIELDS, HEADER_LIMIT))
-        except FolderError:
-            continue
-        if store.messages.with_keys(m.headers().fingerprint for m in sample):
-            return True
-    return False
+        if folder.role is not Role.IGNORED:
+            with suppress(FolderError):
+                count = session.open(folder.name).messages
+                uids = session.uids_at(range(1, count + 1, count // SAMPLE + 1)) if count else []
+                yield from session.headers(uids, SUMMARY_FIELDS, HEADER_LIMIT)

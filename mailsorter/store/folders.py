@@ -18,6 +18,7 @@ HIDDEN = 0  # in place of a message's id, for a copy that must not be read
 LABEL_ROLES = (Role.FILED, Role.KEPT, Role.BULK, Role.UNKNOWN)
 
 _SOME = "folder = ? AND uid IN (SELECT value FROM json_each(?))"
+_REPATH_EVENTS = "UPDATE events SET folder = ? WHERE folder = ? AND action = ?"
 _DRAGGED_FROM = (
     "appeared AND folder IN (SELECT id FROM folders WHERE role != ?)"
     " AND message IN (SELECT id FROM messages WHERE place = ?)"
@@ -77,13 +78,15 @@ class Folders:
         """All that refers to it by its path follows."""
         self._update(folder, name=name, path=path)
         self._named = None
-        self._sql("UPDATE lessons SET folder = ? WHERE folder = ?", (path, folder.path))
-        self._sql(
-            "UPDATE events SET folder = ? WHERE folder = ? AND action IN (?, ?)",
-            (path, folder.path, Action.MOVING, Action.MOVED),
-        )
+        self._sql(_REPATH_EVENTS, (path, folder.path, Action.MOVED))
+        self.redirect(folder.path, path)
+
+    def redirect(self, path: str, to: str) -> None:
+        """The mail and the senders that are bound for one folder go to another."""
+        self._sql("UPDATE lessons SET folder = ? WHERE folder = ?", (to, path))
+        self._sql(_REPATH_EVENTS, (to, path, Action.MOVING))
         for table in ("moves", "settled", "to_file"):
-            self._sql(f"UPDATE {table} SET path = ? WHERE path = ?", (path, folder.path))
+            self._sql(f"UPDATE {table} SET path = ? WHERE path = ?", (to, path))
 
     def taught_by(
         self, folder: Folder, *, spam: bool, among: Collection[int] | None = None
@@ -118,6 +121,14 @@ class Folders:
             " WHERE folder = ? ORDER BY uid DESC LIMIT ?"
         )
         return dict(self._sql(query, (folder.id, count)))
+
+    def keys_held(self) -> set[bytes]:
+        """The fingerprints of all the mail that was there at the last look."""
+        query = (
+            "SELECT key FROM copies JOIN messages ON messages.id = message"
+            " WHERE folder IN (SELECT id FROM folders WHERE gone IS NULL)"
+        )
+        return {key for (key,) in self._sql(query)}
 
     def unidentified(self, folder: Folder, *, history: bool, most: int) -> list[int]:
         """The newest UIDs whose headers have not been read."""

@@ -12,7 +12,7 @@ import yaml
 from imapclient import IMAPClient
 from imapclient.exceptions import LoginError
 
-from tests.owner import Owner
+from tests.owner import Owner, ago
 from tests.servers import Dovecot
 from tests.waiting import wait_until
 
@@ -157,6 +157,33 @@ def test_a_new_user_with_an_old_name_inherits_nothing(admin, ana, sorter, comman
     wait_for_names(sorter, "ana")
     sorter.command(*command)
     assert hers and hers.isdisjoint(lesson.key for lesson in sorter.lessons("ana"))
+    assert "Ana's own" not in sorter.command("log", "--all").stdout
+
+
+@pytest.mark.parametrize("stamp", [b"", b"Received: by mx.example.org\r\n"], ids=["plain", "saved"])
+@pytest.mark.parametrize("fate", ["kept", "deleted"])
+def test_the_same_welcome_passes_nothing_on_and_a_small_mailbox_can_be_renumbered(
+    admin, sorter, stamp, fate
+):
+    ana = admin.add("ana")
+    welcomes, date = [stamp + one for one in ana.samples.many("work", 3)], ago(days=9)
+    ana.put("INBOX", *welcomes, date=date)
+    wait_for_names(sorter, "ana")
+    sorter.once()
+    own = ana.receive("personal", subject="Ana's own")
+    sorter.once()
+    wait_for_a_new_uidvalidity(ana)
+    ana.renumber("INBOX")
+    sorter.once()
+    assert "Ana's own" in sorter.command("log", "--all").stdout
+
+    if fate == "deleted":
+        ana.delete(own)
+        sorter.once()
+    # Only a welcome with the same Received and the same date passes for a delivery.
+    admin.replace(ana).put("INBOX", *welcomes, date=None if stamp and fate == "deleted" else date)
+    wait_for_names(sorter, "ana")
+    sorter.once()
     assert "Ana's own" not in sorter.command("log", "--all").stdout
 
 
