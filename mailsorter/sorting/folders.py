@@ -11,7 +11,14 @@ from mailsorter.imap.session import Session
 from mailsorter.mail.mailbox import INBOX, Role, Status
 from mailsorter.sorting.layout import NEW_SPAM_FOLDER, NO_DESTINATION, Layout, ListedFolder
 from mailsorter.sorting.mistakes import mistakes_in_rules, mistakes_in_settings
-from mailsorter.sorting.roles import caseless, given_role, listing_named, role_of, usual_role
+from mailsorter.sorting.roles import (
+    caseless,
+    given_role,
+    listing_named,
+    present_names,
+    role_of,
+    usual_role,
+)
 
 _HOLDS_NO_MAIL = {r"\noselect", r"\nonexistent"}
 
@@ -46,8 +53,18 @@ def lay_out(listings: tuple[Listing, ...], account: Account, gmail: bool) -> Lay
     plain = _lay_out(listings, account, gmail)
     if not (names := account.former_names):
         return plain
-    renamed = [one._replace(formerly=tuple(names.get(one.path, ()))) for one in listings]
-    layout = _lay_out(renamed, account, gmail)
+    taken = _names_in_use(listings)
+
+    def with_former_names(listing: Listing) -> Listing:
+        """A name passes to a new folder that has it. Old spam does not turn good by that."""
+        listing = listing._replace(formerly=tuple(names.get(listing.path, ())))
+        if role_of(listing, {}, account, gmail) in (Role.SPAM, Role.TRASH, Role.SENT):
+            return listing
+        return listing._replace(
+            formerly=tuple(n for n in listing.formerly if caseless(n) not in taken)
+        )
+
+    layout = _lay_out(list(map(with_former_names, listings)), account, gmail)
     warnings = {
         known.path: f"The folder {names[known.path][0]} was renamed to {known.path}, and keeps its "
         "job. Put the new name in the config."
@@ -55,6 +72,11 @@ def lay_out(listings: tuple[Listing, ...], account: Account, gmail: bool) -> Lay
         if known.path in names and _job(layout, known) != _job(plain, without)
     }
     return replace(layout, renamed=warnings)
+
+
+def _names_in_use(listings: Sequence[Listing]) -> set[str]:
+    real = (listing for listing in listings if not listing.marks & _HOLDS_NO_MAIL)
+    return {name for listing in real for name in present_names(listing)}
 
 
 def _job(layout: Layout, known: ListedFolder) -> tuple[Role, bool, list[str]]:
@@ -93,13 +115,11 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
 
     if not account.spam_folder:
         candidates = [listing for listing in real if known[listing].role is Role.SPAM]
-        spam = min(candidates, key=_fitness_for_spam, default=None)
+        taken = _names_in_use(candidates)
+        spam = min(candidates, key=lambda one: _fitness_for_spam(one, taken), default=None)
     clash = bool(unknown and not spam and role_of(unknown, {}, account, gmail) is Role.SPAM)
-    by_path = {listing.path: listing for listing in real}  # It beats one that had the name before.
-    named = {
-        path: by_path.get(path) or listing_named(path, real, parent)
-        for path in {rule.folder for rule in account.rules}
-    }
+    paths = {rule.folder for rule in account.rules}
+    named = {path: listing_named(path, real, parent) for path in paths}
     ruled = {path: known[listing] if listing else None for path, listing in named.items()}
     mistakes = mistakes_in_settings(account, known, spam, clash)
     if bulk and (usual := usual_role(bulk, account, gmail, has_other_spam_folder=bool(spam))):
@@ -123,6 +143,7 @@ def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layo
     )
 
 
-def _fitness_for_spam(listing: Listing) -> tuple[bool, int, bool, str]:
+def _fitness_for_spam(listing: Listing, taken: set[str]) -> tuple[bool, bool, int, bool, str]:
+    replaced = bool(taken.intersection(map(caseless, listing.formerly)) - present_names(listing))
     usual = caseless(listing.parts[-1]) == caseless(NEW_SPAM_FOLDER)
-    return r"\junk" not in listing.marks, len(listing.parts), not usual, listing.path
+    return r"\junk" not in listing.marks, replaced, len(listing.parts), not usual, listing.path

@@ -1,4 +1,4 @@
-"""Follow a folder that has a job when the owner renames it."""
+"""Follow a folder that has a job when the owner renames it, until a new one has its name."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from mailsorter.imap.replies import Listing
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS
 from mailsorter.mail.mailbox import Role
 from mailsorter.sorting.layout import Layout, ListedFolder
-from mailsorter.sorting.roles import is_listed, spellings
+from mailsorter.sorting.roles import caseless, is_listed, present_names, spellings
 from mailsorter.sorting.work import Work
 from mailsorter.store import Store
 from mailsorter.tracking.records import Folder
@@ -25,13 +25,19 @@ def as_renamed(account: Account, store: Store) -> Account:
 def follow_renames(work: Work, layout: Layout) -> bool:
     """Returns whether there were any. The folders must then be laid out again."""
     present = {folder.name: folder for folder in work.store.folders.present()}
-    listed = {known.name for known in layout.folders}
-    lost = [one for one in present.values() if one.name not in listed and _has_job(work, one)]
+    strangers = [
+        known
+        for known in layout.folders
+        if known.name not in present and known.role is not Role.IGNORED
+    ]
+    if not strangers:
+        return False
+    lost = _lost(work, layout, [one for one in present.values() if _has_job(work, one)])
     followed = False
-    for known in layout.folders:
+    for known in strangers:
         # Some mail clients delete a folder by moving it into Trash. That is no rename.
         suspects = [one for one in lost if known.role in (Role.KEPT, Role.FILED, one.role)]
-        if suspects and known.name not in present:
+        if suspects:
             with work.tolerating_errors_in(known.path):
                 if folder := _recognise(work, known, suspects):
                     lost.remove(folder)
@@ -42,22 +48,61 @@ def follow_renames(work: Work, layout: Layout) -> bool:
 
 def report_renames(work: Work, layout: Layout) -> None:
     """Warn of each former name that is still needed, and drop the others."""
-    if work.account.former_names:
-        work.warnings += layout.renamed.values()
-        needed = {path: work.account.former_names[path] for path in layout.renamed}
-        work.store.facts.former_names = {**needed, **_not_listed(work.account, layout)}
+    if not (names := work.account.former_names):
+        return
+    work.warnings += layout.renamed.values()
+    # A folder can be missing for a while, and must still be known when it is back.
+    spent = [one for one in layout.folders if one.path in names and one.path not in layout.renamed]
+    if not spent:
+        return
+    with work.store.transaction():
+        for known in spent:
+            if heir := _heir_of(work.account, layout, known):
+                work.store.folders.redirect(known.path, heir.path)
+                work.log(f"the new folder {heir.path} takes over from {known.path}")
+        paths = {known.path for known in spent}
+        work.store.facts.former_names = {p: its for p, its in names.items() if p not in paths}
+        work.account = as_renamed(work.account, work.store)
+        work.learner.rebuild()
 
 
-def _not_listed(account: Account, layout: Layout) -> dict[str, Sequence[str]]:
-    """A folder can be missing for a while, and must still be known when it is back."""
-    listed = {known.path for known in layout.folders}
-    return {path: names for path, names in account.former_names.items() if path not in listed}
+def _heir_of(account: Account, layout: Layout, old: ListedFolder) -> ListedFolder | None:
+    """The folder that has a former name of this one, unless the config has the new name by now."""
+    named = [*_named(account), *account.file_into]
+    if present_names(_listing(account, old)).intersection(map(caseless, named)):
+        return None
+    former = set(map(caseless, account.former_names[old.path]))
+    for known in layout.folders:
+        listing = _listing(account, known)
+        if known != old and former & present_names(listing) and _is_destination(layout, known):
+            return known
+    return None
+
+
+def _is_destination(layout: Layout, known: ListedFolder) -> bool:
+    return known.role is Role.FILED or known in (*layout.created.values(), *layout.ruled.values())
+
+
+def _named(account: Account) -> list[str]:
+    return [*account.created_folders, *account.roles, *(rule.folder for rule in account.rules)]
 
 
 def _has_job(work: Work, folder: Folder) -> bool:
-    account = work.account
-    named = [*account.created_folders, *account.roles, *(rule.folder for rule in account.rules)]
-    return folder.role is not Role.KEPT or is_listed(_listing(account, folder), named)
+    """The inbox is left out: to rename it only moves its mail."""
+    is_named = is_listed(_listing(work.account, folder), _named(work.account))
+    return folder.role is not Role.INBOX and (folder.role is not Role.KEPT or is_named)
+
+
+def _lost(work: Work, layout: Layout, folders: Sequence[Folder]) -> list[Folder]:
+    """Those whose names have gone, or have already passed to new folders."""
+    listed = {known.name for known in layout.folders}
+    statuses = work.session.statuses([one.name for one in folders if one.name in listed])
+    return [
+        one
+        for one in folders
+        if one.name not in listed
+        or statuses.get(one.name, one.status).uidvalidity != one.status.uidvalidity
+    ]
 
 
 def _recognise(work: Work, known: ListedFolder, suspects: Sequence[Folder]) -> Folder | None:
@@ -88,6 +133,6 @@ def _rename(work: Work, folder: Folder, known: ListedFolder) -> None:
     work.log(f"the folder {folder.path} was renamed to {known.path}")
 
 
-def _listing(account: Account, folder: Folder) -> Listing:
+def _listing(account: Account, folder: Folder | ListedFolder) -> Listing:
     formerly = tuple(account.former_names.get(folder.path, ()))
     return Listing(folder.name, tuple(folder.path.split("/")), frozenset(), formerly=formerly)

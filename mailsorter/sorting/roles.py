@@ -20,6 +20,8 @@ def role_of(
         return Role.INBOX
     if is_listed(listing._replace(formerly=()), account.ignore):
         return Role.IGNORED
+    if account.spam_folder and caseless(account.spam_folder) in map(caseless, listing.formerly):
+        return Role.SPAM
     if given := given_role(listing, account):
         return Role.FILED if given is Role.KEPT and is_listed(listing, account.file_into) else given
     if listing.shared:
@@ -76,12 +78,17 @@ def is_listed(listing: Listing, patterns: Sequence[str]) -> bool:
 
 
 def listing_named(path: str, listings: Sequence[Listing], parent: str) -> Listing | None:
+    """A folder that has the name now beats one that had it before."""
     meant = {caseless(path), caseless(f"{parent or 'INBOX/'}{path}")}
-    renamed = [one for one in listings if meant.intersection(map(caseless, one.formerly))]
     exact = [one for one in listings if one.path == path]
-    alike = [one for one in listings if caseless(path) in map(caseless, spellings(one))]
+    alike = [one for one in listings if caseless(path) in present_names(one)]
     below = [one for one in listings if caseless(one.path) in meant]
-    return next(iter(renamed + exact + alike + below), None)
+    renamed = [one for one in listings if meant.intersection(map(caseless, one.formerly))]
+    return next(iter(exact + alike + below + renamed), None)
+
+
+def present_names(listing: Listing) -> set[str]:
+    return set(map(caseless, spellings(listing._replace(formerly=()))))
 
 
 def caseless(name: str) -> str:
