@@ -1,7 +1,9 @@
 # Each target sets up what it needs, inside this folder: Python packages in .venv, and mail
 # servers in .tools. None needs root.
 
-PYTHON ?= python3
+PYTHON ?= $(or $(shell command -v python3.15),python3)
+IS_RECENT = $(shell $(PYTHON) -c 'import sys; sys.version_info < (3, 15) or print("yes")' 2>/dev/null)
+HOW_TO_GET = Python 3.15 is needed. Get uv from https://docs.astral.sh/uv and run `uv python install 3.15`
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8
 UNPACK := sh tests/servers/unpack.sh
@@ -32,18 +34,15 @@ lint: .venv/has-demo .venv/has-lint
 clean:
 	rm -rf .venv .tools
 
-.venv/has-%: pyproject.toml | $(BIN)/pip
+.venv/has-%: pyproject.toml .venv/made
 	@echo "Installing mailsorter[$*] into .venv"
 	@$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[$*]"
 	@touch $@
 
-# Debian's Python comes without ensurepip, so there pip is taken from Debian's own wheel.
-$(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
-	@$(PYTHON) -m venv .venv >/dev/null || { \
-	    $(PYTHON) -m venv --without-pip .venv && $(UNPACK) .venv/seed python3-pip-whl && \
-	    wheel=$$(echo .venv/seed/usr/share/python-wheels/pip-*.whl) && \
-	    $(BIN)/python $$wheel/pip install --quiet --no-index $$wheel; }
+.venv/made: .python-version
+	$(if $(IS_RECENT),,$(error $(HOW_TO_GET)))
+	@$(PYTHON) -m venv --clear .venv
+	@touch $@
 
 .tools/dovecot:
 	@$(UNPACK) $@ dovecot-core dovecot-imapd

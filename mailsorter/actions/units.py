@@ -1,8 +1,10 @@
 """The systemd units, made to run this very copy of mailsorter."""
 
+import os
 import re
 import subprocess
 import sys
+from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
@@ -32,8 +34,17 @@ def system_units() -> dict[Path, str]:
 
 def hidden_from_system_units() -> Path | None:
     """A part of this installation that the service could not see, if there is one."""
-    parts = (Path(part).resolve() for part in (_program()[0], sys.executable, __file__))
-    return next((part for part in parts if any(map(part.is_relative_to, HIDDEN))), None)
+    parts = _program()[0], sys.executable, sys.base_prefix, __file__
+    ways = (way for part in parts for way in _ways_to(Path(part)))
+    return next((way for way in ways if any(map(way.is_relative_to, HIDDEN))), None)
+
+
+def _ways_to(path: Path) -> Iterator[Path]:
+    """The path, and what it becomes as each of its links is followed. All must be in sight."""
+    yield path
+    if link := next(filter(Path.is_symlink, [*reversed(path.parents), path]), None):
+        target = os.path.normpath(link.parent / link.readlink())
+        yield from _ways_to(target / path.relative_to(link))
 
 
 def install(path: Path, text: str) -> Path | None:
@@ -64,7 +75,7 @@ def _unit(name: str, arguments: list[str]) -> str:
 
 
 def _program() -> list[str]:
-    """A link is not followed: pipx's outlives the environment that it points into."""
+    """A link is not followed: uv's outlives the environment that it points into."""
     script = Path(sys.argv[0])
     if script.name == "mailsorter" and script.is_file():
         return [str(script.absolute())]

@@ -35,7 +35,7 @@ def demo(keep: bool, corpus: Path | None) -> None:
     except ModuleNotFoundError as error:
         raise UsageError(
             f"The demo needs {error.name}. In the source folder, run `make demo`, "
-            "or `pipx install --force '.[demo]'`."
+            "or `uv tool install --python 3.15 --force '.[demo]'`."
         ) from error
 
     mail = read_corpus(corpus, LONGEST_MESSAGE) if corpus else None

@@ -9,6 +9,12 @@ from mailsorter.cli.output import say
 from mailsorter.config import places
 from mailsorter.errors import UsageError
 
+INSTALL_FOR_ALL = (
+    "sudo env UV_PYTHON_INSTALL_DIR=/opt/uv/python UV_TOOL_DIR=/opt/uv/tools "
+    'UV_TOOL_BIN_DIR=/usr/local/bin "$(command -v uv)" tool install --python 3.15 '
+    "--managed-python --compile-bytecode ."
+)
+
 
 @click.command()
 @config_option
@@ -44,8 +50,8 @@ def _system_service(config_path: Path, only_print: bool) -> None:
         raise UsageError(f"a system service needs its config in {places.SYSTEM_CONFIG.parent}.")
     hidden = units.hidden_from_system_units()
     trouble = (
-        f"the service's sandbox would hide {hidden} from it. Install mailsorter for all users, "
-        "with `sudo PIPX_HOME=/opt/pipx PIPX_BIN_DIR=/usr/local/bin pipx install`."
+        f"the service's sandbox would hide {hidden} from it. Install mailsorter for all users. "
+        f"In its source folder, run:\n  {INSTALL_FOR_ALL}"
     )
     if only_print:
         plain, template = units.system_units().values()

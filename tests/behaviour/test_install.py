@@ -1,16 +1,18 @@
-"""Installed outside the checkout, it sorts mail. Its libraries come from the tests' own Python."""
+"""Installed with uv, it sorts mail. Its libraries come from the tests' own Python."""
 
 import os
 import shutil
 import subprocess
 import sys
+import sysconfig
+import tomllib
 from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
 PROJECT = Path(__file__).parents[2]
-PIP = [sys.executable, "-m", "pip"]
-OFFLINE = ["--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
+OFFLINE = ["--quiet", "--offline", "--no-build-isolation", "--no-cache", "--python", sys.executable]
 
 
 def run(*call, **options):
@@ -18,7 +20,7 @@ def run(*call, **options):
 
 
 def wheel(folder):
-    run(*PIP, "wheel", *OFFLINE, "--wheel-dir", folder, PROJECT)
+    run(find_uv_bin(), "build", *OFFLINE, "--wheel", "--out-dir", folder, PROJECT)
     return next(folder.glob("*.whl"))
 
 
@@ -35,9 +37,15 @@ def git_url(folder):
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_an_installed_copy_sorts_mail(owner, sorter, tmp_path, source):
     site = tmp_path / "site"
-    run(*PIP, "install", *OFFLINE, "--target", site, source(tmp_path / "source"))
-    elsewhere = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    assert str(site) in run(sys.executable, "-c", "import mailsorter as m; print(m)", **elsewhere)
+    places = {"UV_TOOL_DIR": site / "tools", "UV_TOOL_BIN_DIR": site / "bin"}
+    libraries = {"PYTHONPATH": sysconfig.get_path("purelib")}
+    elsewhere = {"cwd": tmp_path, "env": os.environ | places | libraries}
+    needs = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
+    (left_out := tmp_path / "left-out.txt").write_text("\n".join(needs))
+    install = "tool", "install", *OFFLINE, "--excludes", left_out
+    run(find_uv_bin(), *install, source(tmp_path / "source"), **elsewhere)
+    python = site / "tools/mailsorter/bin/python"
+    assert str(site) in run(python, "-c", "import mailsorter as m; print(m)", **elsewhere)
 
     owner.put_history()
     spam = owner.receive("pills")
@@ -51,3 +59,15 @@ def test_an_installed_copy_sorts_mail(owner, sorter, tmp_path, source):
     verify = "systemd-analyze", "--user", "verify", unit
     private = os.environ | {"XDG_RUNTIME_DIR": str(tmp_path)}
     assert "mailsorter" not in run(*verify, env=private, stderr=subprocess.STDOUT)
+
+
+@pytest.mark.parametrize("target", ["demo", "test"])
+def test_with_no_python_make_says_in_one_line_how_to_get_it(tmp_path, target):
+    for name in "Makefile", "pyproject.toml", ".python-version":
+        shutil.copy(PROJECT / name, tmp_path)
+    call = "make", target, "PYTHON=missing-python"
+    done = subprocess.run(
+        call, cwd=tmp_path, env={"PATH": os.defpath}, capture_output=True, text=True
+    )
+    (line,) = (done.stdout + done.stderr).splitlines()
+    assert done.returncode and "uv python install 3.15" in line

@@ -1,6 +1,7 @@
 """The recipe in docs/many-mailboxes.md, on a Dovecot with a master user."""
 
 import json
+import pwd
 import re
 import subprocess
 import time
@@ -135,6 +136,33 @@ def test_the_master_cannot_log_in_as_a_user_who_does_not_exist(server):
     assert "master = yes\n  result_success = continue\n" in PAGE.read_text()
     with IMAPClient(server.host, server.port, ssl=False) as client, pytest.raises(LoginError):
         client.login("nobody-here*master", MASTER)
+
+
+class StockDovecot(Dovecot):
+    """Its users are the system's, as in Debian's config, and it has the page's lines for that."""
+
+    def _write_configs(self, **options):
+        super()._write_configs(**options)
+        config, page = (self.folder / "dovecot.conf").read_text(), PAGE.read_text()
+        is_new = "dovecot_config_version" in config
+        recipe = re.search(rf"(?s)For Dovecot {2.4 if is_new else 2.3}:\s+```(.*?)```", page)[1]
+        recipe = recipe.replace("/etc/dovecot", str(self.folder))
+        recipe = recipe.replace("user = mailsorter", f"user = {self.system_user.pw_name}")
+        recipe += re.search(r"(?s)first_valid_uid.*?(?=```)", page)[0]
+        recipe += "userdb passwd {\n}\n" if is_new else "userdb {\n  driver = passwd\n}\n"
+        recipe += f"service auth-worker {{\n  user = {self.system_user.pw_name}\n}}\n"
+        self._write("masters", f"master:{{PLAIN}}{MASTER}\n")
+        self._write("dovecot.conf", re.sub(r"(?ms)^userdb.*?^}\n", "", config) + recipe)
+
+
+def test_dovecot_takes_the_pages_lines_and_then_lists_no_system_user():
+    config = yaml.safe_load(re.search(r"(?s)```yaml\n(.*?)```", PAGE.read_text())[1])
+    with StockDovecot() as stock:
+        doveadm = stock.doveadm.partition(" -c ")[0]
+        command = config["accounts_command"].replace("/run/dovecot", f"{stock.folder}/run")
+        listed = subprocess.check_output(command.replace("doveadm", doveadm), shell=True, text=True)
+    people = {user.pw_name for user in pwd.getpwall() if 1000 <= user.pw_uid <= 60000}
+    assert set(listed.split()) <= people
 
 
 @pytest.fixture

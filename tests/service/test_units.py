@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from mailsorter.actions import units
 from mailsorter.cli import cli
+from mailsorter.cli.service import INSTALL_FOR_ALL
 from mailsorter.config import places
 
 UNITS = Path(__file__).parents[2] / "systemd"
@@ -116,3 +117,25 @@ def test_no_system_unit_is_installed_for_a_program_that_its_sandbox_hides(
     monkeypatch.setattr(units, "SYSUSERS", tmp_path / "etc/sysusers")
     assert "sandbox would hide" in service("--system", exit_code=2).stderr
     assert not (tmp_path / "etc").exists()
+
+
+@pytest.mark.parametrize("start", ["home/python", "opt/python", "opt/folder/python", "usr/python"])
+def test_nor_for_an_interpreter_that_is_reached_through_a_home(
+    program, tmp_path, monkeypatch, start
+):
+    for folder in "usr", "home", "opt":
+        (tmp_path / folder).mkdir()
+    (tmp_path / "usr/python").touch()
+    (tmp_path / "home/python").symlink_to("../usr/python")
+    (tmp_path / "home/folder").symlink_to(tmp_path / "usr")
+    (tmp_path / "opt/python").symlink_to("../home/python")
+    (tmp_path / "opt/folder").symlink_to(tmp_path / "home/folder")
+    monkeypatch.setattr(units, "HIDDEN", [tmp_path / "home"])
+    monkeypatch.setattr(sys, "executable", str(tmp_path / start))
+    said = service("--system", "--print").stderr
+    assert (f"would hide {tmp_path}/home/" in said) == (start != "usr/python")
+
+
+def test_it_advises_the_install_that_the_manual_has():
+    page = (UNITS.parent / "docs/service.md").read_text()
+    assert INSTALL_FOR_ALL in re.sub(r"\\\n *", "", page)
