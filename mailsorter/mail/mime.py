@@ -6,11 +6,11 @@ This one searches for boundaries, and does not look inside a part until it is as
 
 import re
 from dataclasses import dataclass, field
-from email.message import Message
+from email.utils import decode_params, quote, unquote
 from functools import lru_cache
 
-from mailsorter.mail import charsets
-from mailsorter.mail.header_block import HeaderBlock
+from mailsorter.mail import charsets, encoded_words
+from mailsorter.mail.header_block import FIELD_LIMIT, HeaderBlock
 from mailsorter.mail.transfer import decoded_body, is_encoded
 
 PART_LIMIT = 200
@@ -19,17 +19,23 @@ ENCODED_DEPTH = 10  # An encoded message counts as this many levels, since it ta
 
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _FIELD_START = re.compile(rb"[!-9;-~]+[ \t]*:|From ")
-_KIND = re.compile(r"[\w.+-]+/[\w.+-]+")
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
-_META_CHARSET = re.compile(r"<meta[^<>]*?" + _CHARSET.pattern, re.IGNORECASE)
-_BOUNDARY = re.compile(r'\bboundary\s*=\s*(?:"([^"]+)"|([^\s;]+))', re.IGNORECASE)
+_KIND = re.compile(r"\s*+([\w.+-]++)\s*+/\s*+([\w.+-]++)", re.ASCII)
+_META_CHARSET = re.compile(rb"""<meta[^<>]*?charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
+_QUOTED = r'"((?:[^"\\]++|\\.?)*+)"?'  # One that is left open runs to the end.
+_PIECE = re.compile(rf'{_QUOTED}|[^"()]++|.', re.DOTALL)
+_IN_COMMENT = re.compile(r"\\.|[()]", re.DOTALL)
+# RFC 2045 forbids it, but real boundaries hold a bare `=`, and real file names a bare space.
+_BARE = r'([^\s;"]*+(?:\s++[^\s;"=]++(?!=))*+)'
+_PARAMETER = re.compile(
+    rf';\s*+([^\s;="]++)\s*+=\s*+(?:{_QUOTED}|{_BARE})|{_QUOTED}', re.ASCII | re.DOTALL
+)
+_ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 _MESSAGES = ("message/rfc822", "message/global")
 
 
 @dataclass(slots=True)
 class Part:
     headers: HeaderBlock
-    content_type: str  # the whole header
     kind: str  # such as text/plain
     source: bytes  # the message that it is in
     start: int  # of its body in `source`
@@ -39,21 +45,25 @@ class Part:
 
     @property
     def filename(self) -> str:
-        return _filename(self.content_type, self.headers.text("content-disposition"))
+        name = self.parameter("filename", "content-disposition") or self.parameter("name")
+        return encoded_words.decoded(name)
 
     @property
     def encoding(self) -> str:
         return self.headers.text("content-transfer-encoding").lower()
+
+    def parameter(self, name: str, header: str = "content-type") -> bytes:
+        return _parameters(_structured(self.headers, header)).get(name, b"")
 
     def content(self) -> bytes:
         return decoded_body(self.source[self.start : self.end], self.encoding)
 
     def text(self) -> str:
         content = self.content()
-        label = _CHARSET.search(self.content_type)
+        label = self.parameter("charset")
         if not label and self.kind == "text/html":
-            label = _META_CHARSET.search(content[:2000].decode("latin-1"))
-        return charsets.decode(content, label[1] if label else "")
+            label = meta[1] if (meta := _META_CHARSET.search(content, 0, 2000)) else b""
+        return charsets.decode(content, label.decode("latin-1"))
 
 
 def parse(raw: bytes) -> list[Part]:
@@ -73,10 +83,10 @@ def parse(raw: bytes) -> list[Part]:
 def _add(parts: list[Part], raw: bytes, start: int, end: int, depth: int, default: str) -> Part:
     body = _body_start(raw, start, end)
     headers = HeaderBlock(raw[start:body])
-    content_type = headers.text("content-type")
-    kind = named[0].lower() if (named := _KIND.match(content_type)) else default
-    is_attached = headers.text("content-disposition").lower().startswith("attachment")
-    part = Part(headers, content_type, kind, raw, body, end, is_attached)
+    named = _KIND.match(_structured(headers, "content-type"))
+    kind = f"{named[1]}/{named[2]}".lower() if named else default
+    is_attached = _structured(headers, "content-disposition").lower().startswith("attachment")
+    part = Part(headers, kind, raw, body, end, is_attached)
     parts.append(part)
     if depth >= DEPTH_LIMIT:
         return part
@@ -105,10 +115,10 @@ def _body_start(raw: bytes, start: int, end: int) -> int:
 
 def _spans(part: Part) -> list[tuple[int, int]]:
     """Where each part of a multipart starts and ends."""
-    if not (named := _BOUNDARY.search(part.content_type)):
+    if not (boundary := part.parameter("boundary").rstrip()):
         return []
     raw, end = part.source, part.end
-    delimiter = b"\n--" + (named[1] or named[2]).rstrip().encode(errors="replace")
+    delimiter = b"\n--" + boundary
     spans: list[tuple[int, int]] = []
     start, place = None, part.start - 1
     for _ in range(2 * PART_LIMIT):
@@ -127,11 +137,46 @@ def _spans(part: Part) -> list[tuple[int, int]]:
     return spans if start is None else [*spans, (start, end)]
 
 
+def _structured(headers: HeaderBlock, name: str) -> str:
+    """A header without its comments. It is not decoded, or an encoded word could add syntax."""
+    value = headers.topmost.get(name, "").replace("\r", "").strip(" \t")[:FIELD_LIMIT]
+    if "(" not in value:
+        return value
+    kept, place = [], 0
+    while piece := _PIECE.match(value, place):
+        is_comment = piece[0] == "("
+        kept.append(" " if is_comment else piece[0])
+        place = _comment_end(value, place) if is_comment else piece.end()
+    return "".join(kept).lstrip()
+
+
+def _comment_end(value: str, start: int) -> int:
+    depth = 0
+    for mark in _IN_COMMENT.finditer(value, start):
+        depth += (mark[0] == "(") - (mark[0] == ")")
+        if not depth:
+            return mark.end()
+    return len(value)
+
+
 @lru_cache(maxsize=256)
-def _filename(content_type: str, disposition: str) -> str:
-    message = Message()
-    message["Content-Type"], message["Content-Disposition"] = content_type, disposition
-    try:
-        return message.get_filename("")
-    except ValueError, TypeError:  # It raises on some malformed RFC 2231 parameters.
-        return ""
+def _parameters(header: str) -> dict[str, bytes]:
+    """By name in lower case (RFC 2045 and 2231). Where one is repeated, the first counts.
+
+    `email` has two readers of these. The old one knows no comments. The new one cuts a bare
+    boundary at `=`, and is many times slower than all the rest of reading a message.
+    """
+    written = [
+        (name.lower(), bare or _ESCAPED.sub(r"\1", quoted))
+        for name, quoted, bare, _ in _PARAMETER.findall(header)
+        if name
+    ]
+    found: dict[str, bytes] = {}
+    for name, value in decode_params([("", ""), *[(n, f'"{quote(v)}"') for n, v in written]])[1:]:
+        if isinstance(value, tuple):
+            label, _, text = value
+            data = charsets.decode(unquote(text).encode("latin-1"), label or "").encode()
+        else:
+            data = unquote(value).encode("latin-1")
+        found.setdefault(name, data)
+    return found
