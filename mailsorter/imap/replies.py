@@ -1,11 +1,13 @@
 """IMAP's syntax: writing arguments and reading replies. No I/O."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from functools import lru_cache
 from itertools import chain, groupby, islice
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from imapclient import imap_utf7
@@ -23,8 +25,8 @@ _STRING = r'"(?:[^"\\]|\\.)*"'
 _LIST = re.compile(
     rf"\((?P<marks>[^)]*)\) +(?:NIL|(?P<separator>{_STRING})) +(?P<name>{_STRING}|\S+)", re.I | re.S
 )
-_LABELS = re.compile(rf'X-GM-LABELS \(((?:{_STRING}|[^")])*)\)', re.IGNORECASE)
-_FLAGS = re.compile(rb"\bFLAGS \(([^)]*)\)", re.IGNORECASE)
+_LABELS = re.compile(rf'X-GM-LABELS \(((?:{_STRING}|[^"()])*+)\)', re.IGNORECASE)
+_FLAGS = re.compile(rb"\bFLAGS \(([^()]*+)\)", re.IGNORECASE)
 _UID = re.compile(rb"[( ]UID (\d+)", re.IGNORECASE)
 _SIZE = re.compile(rb"RFC822.SIZE (\d+)", re.IGNORECASE)
 _DATE = re.compile(rb'INTERNALDATE "([^"]*)"', re.IGNORECASE)
@@ -88,8 +90,12 @@ def uid_sets(uids: Iterable[int], most: int) -> Iterator[str]:
 
 def among(uids: Iterable[int], uid_set: bytes) -> set[int]:
     """Those of the UIDs that a set such as `3,7:9` holds."""
-    spans = _spans(uid_set)
-    return {uid for uid in uids if any(uid in span for span in spans)}
+    ordered, found, done = sorted(uids), set(), 0
+    for span in sorted(_spans(uid_set), key=attrgetter("start")):
+        first = bisect_left(ordered, span.start, lo=done)
+        done = bisect_left(ordered, span.stop, lo=first)
+        found.update(ordered[first:done])
+    return found
 
 
 def read_copyuid(code: bytes, asked: Collection[int], uidvalidity: int) -> dict[int, int]:
@@ -151,7 +157,7 @@ def read_listing(reply: Reply, prefix: str, shared: tuple[str, ...]) -> Listing 
 @lru_cache(maxsize=4096)
 def read_status(reply: Reply) -> tuple[str, Status]:
     name, _, items = _inlined(reply).rpartition("(")
-    counters = dict(re.findall(r"(\w+) (\d+)", items.upper()))
+    counters = dict(re.findall(r"\b(\w++) (\d+)", items.upper()))
     keys = ("UIDVALIDITY", "UIDNEXT", "MESSAGES", "HIGHESTMODSEQ")
     return _unquoted(name.strip()), Status(*(int(counters.get(key, 0)) for key in keys))
 
@@ -168,19 +174,19 @@ def read_fetches(replies: Iterable[Reply]) -> list[Fetched]:
 
     imapclient's parser would file that under a wrong UID, and it is ten times slower.
     """
-    texts: dict[int, bytes] = {}
+    texts: dict[int, list[bytes]] = {}
     contents: dict[int, bytes] = {}
     for reply in replies:
         text = b"".join([piece[0] for piece in reply[:-1]]) + reply[-1]
         if found := _UID.search(_FLAGS.sub(b"", text)):
             uid = int(found[1])
-            texts[uid] = text + texts.get(uid, b"")  # One message may come in several replies.
+            texts.setdefault(uid, []).append(text)  # One message may come in several replies.
             if len(reply) > 1 or _EMPTY_SECTION.search(text):
                 contents[uid] = reply[0][1] if len(reply) > 1 else b""
     return [
         Fetched(uid, _flags(flags[1]), _arrival(text), _size(text), contents.get(uid))
-        for uid, text in texts.items()
-        if (flags := _FLAGS.search(text))
+        for uid, pieces in texts.items()
+        if (flags := _FLAGS.search(text := b"".join(reversed(pieces))))
     ]
 
 

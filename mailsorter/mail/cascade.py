@@ -9,7 +9,7 @@ from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from mailsorter.mail import css
 from mailsorter.mail.css import Declarations
@@ -24,7 +24,7 @@ CLASS_LIMIT = 10_000  # of one element
 _CONDITIONAL_MEDIA = re.compile(r"print|\(", re.IGNORECASE)
 # Tags, classes and ids, within or directly within each other. Other selectors are passed over.
 _SELECTOR = re.compile(r"[\w.#*\s>-]+")
-_STEP = re.compile(r"(>?)\s*([^\s>]+)")
+_STEP = re.compile(r"(>\s*+)?([^\s>]+)")
 _NAME = re.compile(r"[.#]?[\w-]+")
 _AS_ATTRIBUTE = re.compile(r"""\[class~?=["']?([\w-]+)["']?\]""")
 
@@ -106,7 +106,8 @@ def cascaded(implied: str, ruled: Iterable[Declared], inline: str) -> Declaratio
 
 def _text_of(style: Element) -> str:
     media = style.attr("media") or ""
-    text = css.without_comments(style.text)
+    # In SVG these elements can nest, and each would repeat the text of all those inside it.
+    text = css.without_comments("".join([node.data for node in style if type(node) is Text]))
     text += "}" * (text.count("{") - text.count("}"))  # A block left open ends with its element.
     return f"@media {media} {{{text}}}" if _CONDITIONAL_MEDIA.search(media) else text
 

@@ -29,7 +29,7 @@ _DECLARATION = re.compile(
     r"|margin-(?:left|top)|clip(?:-path)?|transform)\s*+:\s*+([^;!]{1,200})(!\s*+important)?"
 )
 _BRACES = re.compile(r"([^{}]*+)([{}]|\Z)")
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)"
+_NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)"
 _LENGTH = re.compile(rf"({_NUMBER})([a-z%]*)")
 _SIZE_IN_FONT = re.compile(r"(?<!\S)(?:[\d.]+[a-z%]+|0)(?=[\s/]|$)")
 _COLOUR = re.compile(r"(rgb|hsl)a?\(([^()]*)\)|#?\b([0-9a-f]{3,8})\b|[a-z]+")

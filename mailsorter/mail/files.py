@@ -23,10 +23,11 @@ _TRACE_HEADER = rb"(?i:return-path|received|delivered-to|from|message-id|mime-ve
 # Not every program escapes body lines that start with "From ". So a separator has a sender and a
 # date; or else a header follows, and either the sender or the header is not one of prose.
 _SEPARATOR = re.compile(
-    rb"From (?:\S* +%s.*\n|(?:-|\S+@\S+|MAILER-DAEMON)(?!\S).*\n(?=[\w-]+:\s)|.*\n(?=%s))"
+    rb"From (?=.*+\n)(?:\S*+ ++%s.*+\n"
+    rb"|(?:-|\S[^\s@]*+@\S++|MAILER-DAEMON)(?!\S).*+\n(?=[\w-]++:\s)|.*+\n(?=%s))"
     % (_DATE, _TRACE_HEADER)
 )
-_FIRST_SEPARATOR = re.compile(rb"From (?:\S* +%s.*\n|.*\n(?=[\w-]+:\s))" % _DATE)
+_FIRST_SEPARATOR = re.compile(rb"From (?=.*+\n)(?:\S*+ ++%s.*+\n|.*+\n(?=[\w-]++:\s))" % _DATE)
 _EMLX_LENGTH = re.compile(rb"(\d{1,10}) *\r?\n")  # Apple Mail puts a property list after the mail.
 # Thunderbird sets this bit on deleted mail, which stays in the file until the folder is compacted.
 _DELETED = re.compile(rb"(?:.+\n){0,4}X-Mozilla-Status: [0-9a-fA-F]{3}[89a-fA-F]\b")

@@ -70,6 +70,8 @@ class _Reader:
         self._sheet = sheet
         self._room, self._work_left = room, work
         self._matches: dict[object, Match] = {}  # A page has many elements that are named alike.
+        # Equal sets are made one object, or each look-up of a match would compare them whole.
+        self._begun: dict[frozenset[Rule], frozenset[Rule]] = {}
 
     def read(self, parent: turbohtml.Node, look: Look, begun: frozenset[Rule]) -> None:
         """`begun` has the selectors whose first steps were met by the parent or around it."""
@@ -104,7 +106,7 @@ class _Reader:
     ) -> tuple[Look | None, bool]:
         """The element's look, and whether it parts the words on either side. It notes any link."""
         inline, link = element.attr("style") or "", ""
-        implied = "" if element.attr("hidden") is None else "display:none"
+        implied = "display:none" if "hidden" in element.attrs else ""
         if tag in _IMPLIED:
             for name, declaration in _IMPLIED[tag]:
                 if value := element.attr(name):
@@ -135,7 +137,9 @@ class _Reader:
         if classes or identifier:
             self._work_left -= (len(classes or "") + len(identifier or "")) // 64
         if not (match := self._matches.get(key := (tag, classes, identifier, begun))):
-            match = self._matches[key] = sheet.match(names_of(tag, classes, identifier), begun)
+            match = sheet.match(names_of(tag, classes, identifier), begun)
+            match = match._replace(begun=self._begun.setdefault(match.begun, match.begun))
+            self._matches[key] = match
             self._work_left -= match.tried
         return match
 
