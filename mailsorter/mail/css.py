@@ -1,16 +1,25 @@
-"""As much of CSS as decides whether text can be seen. What is not understood hides nothing."""
+"""As much of CSS as decides whether text can be seen. What is not understood hides nothing.
+
+An element is styled by HTML's own attributes, then by style sheets, then by its `style`.
+"""
 
 import colorsys
 import operator
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from operator import attrgetter
+from typing import NamedTuple
 
 import webcolors
+from turbohtml import Element, Text
 
 Declarations = dict[str, str]  # by property; an important one's name ends in "!"
+Declared = tuple[tuple[str, str], ...]  # declarations, in a form that can be hashed
+Names = frozenset[str]  # what a selector can call an element, such as td, .wide and #top
 Colour = tuple[float, ...]  # red, green and blue up to 255, and opacity up to 1
 
 SHEET_LIMIT = 1 << 20  # characters
@@ -43,6 +52,17 @@ _EMS = {"em": 1, "ex": 0.5, "ch": 0.5, "%": 0.01}
 _AS_PARENT = ("inherit", "unset", "currentcolor", "smaller", "larger")
 _REVEALING = ("display", "visibility", "opacity", "font-size", "height", "width", "overflow")
 
+STEP_LIMIT = 50_000  # in all the selectors of a sheet
+LONGEST_SELECTOR = 200
+CLASS_LIMIT = 10_000  # of one element
+
+_CONDITIONAL_MEDIA = re.compile(r"print|\(", re.IGNORECASE)
+# Tags, classes and ids, within or directly within each other. Other selectors are passed over.
+_SELECTOR = re.compile(r"[\w.#*\s>-]+")
+_STEP = re.compile(r"(>\s*+)?([^\s>]+)")
+_NAME = re.compile(r"[.#]?[\w-]+")
+_AS_ATTRIBUTE = re.compile(r"""\[class~?=["']?([\w-]+)["']?\]""")
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Look:
@@ -59,14 +79,14 @@ class Look:
 PLAIN = Look(EM, (0, 0, 0, 1), (255, 255, 255, 1), visible=True, stand_in=None)
 
 
-def without_comments(css: str) -> str:
+def _without_comments(css: str) -> str:
     return _COMMENT.sub("", css)
 
 
-def declarations(style: str) -> Declarations:
+def _declarations(style: str) -> Declarations:
     style = style.lower()
     if "/*" in style or "\\" in style:
-        style = _ESCAPE.sub(lambda code: code[2] or chr(int(code[1], 16)), without_comments(style))
+        style = _ESCAPE.sub(lambda code: code[2] or chr(int(code[1], 16)), _without_comments(style))
     found = {}
     for declaration in _DECLARATION.finditer(";" + style):
         name, value, important = declaration.groups("")
@@ -78,7 +98,7 @@ def declarations(style: str) -> Declarations:
     return found
 
 
-def rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
+def _rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
     """Each list of selectors that matters in a sheet without comments, with its declarations.
 
     Text that shows on a screen of some size is visible, so under a media query only what may
@@ -99,7 +119,7 @@ def rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
         elif open_blocks:
             open_blocks.pop()
             if may and not heading.startswith("@"):
-                found = declarations(text)
+                found = _declarations(text)
                 if found := found if always else dict(filter(_may_reveal, found.items())):
                     yield heading, found
 
@@ -211,3 +231,97 @@ def _computed_colour(function: str, arguments: list[tuple[str, str]]) -> Colour 
     )
     shares = (a, b, c) if function == "rgb" else colorsys.hls_to_rgb(a, c, b)
     return (*(255 * share for share in shares), opacity)
+
+
+@dataclass(slots=True, eq=False)
+class Rule:
+    """A selector, from one of its steps on. Once `div p` has met a `div`, the rest of it is `p`."""
+
+    names: Names  # that the element must have
+    directly: bool  # whether it must be a child of the element that met the step before
+    rest: Rule | None
+    weight: tuple[int, int, int, int]  # its ids, classes and tags, and then its place in the sheet
+    declared: Declared
+
+
+class Match(NamedTuple):
+    declared: tuple[Declared, ...]  # for the element, weakest first
+    begun: frozenset[Rule]  # the rules that its children may go on with
+    tried: int  # how many rules were looked at
+
+
+class StyleSheet:
+    def __init__(self, text: str) -> None:
+        self.rules: dict[str, list[Rule]] = defaultdict(list)  # by a name in their first step
+        found = (
+            (selector, declared)
+            for selectors, declarations in _rules(text)
+            for declared in [tuple(declarations.items())]
+            for selector in selectors.lower().split(",")
+        )
+        room = STEP_LIMIT
+        for order, (selector, declared) in enumerate(islice(found, STEP_LIMIT)):
+            if len(selector) > LONGEST_SELECTOR or not (parsed := _parsed(selector)):
+                continue
+            key, specificity, steps = parsed
+            if (room := room - len(steps)) < 0:
+                break
+            rule, weight = None, (*specificity, order)
+            for names, directly in reversed(steps):
+                rule = Rule(names, directly, rest=rule, weight=weight, declared=declared)
+            assert rule
+            self.rules[key].append(rule)
+
+    def match(self, names: Names, begun: frozenset[Rule]) -> Match:
+        """`begun` is what the element's parent handed down, so no ancestor is looked at again."""
+        tried = list(begun)
+        for name in ("*", *names):
+            tried += self.rules.get(name, ())
+        met = [rule for rule in tried if rule.names <= names]
+        finished = sorted([rule for rule in met if not rule.rest], key=attrgetter("weight"))
+        going_on = [rule.rest for rule in met if rule.rest]
+        going_on += [rule for rule in begun if not rule.directly]
+        return Match(tuple([rule.declared for rule in finished]), frozenset(going_on), len(tried))
+
+
+def style_sheet(styles: Iterable[Element]) -> StyleSheet | None:
+    """All of a page's `style` elements as one, or None if no rule in them matters."""
+    text = "".join(map(_text_of, styles))
+    sheet = _recent_sheet(text) if len(text) < 30_000 else StyleSheet(text)
+    return sheet if sheet.rules else None
+
+
+_recent_sheet = lru_cache(maxsize=32)(StyleSheet)  # A sender uses one sheet for all their mail.
+
+
+def names_of(tag: str, classes: str | None, identifier: str | None) -> Names:
+    names = [tag, *["." + name for name in (classes or "").lower().split(maxsplit=CLASS_LIMIT)]]
+    return frozenset([*names, "#" + identifier.lower()] if identifier else names)
+
+
+def cascaded(implied: str, ruled: Iterable[Declared], inline: str) -> Declarations:
+    """What the rules declare comes weakest first."""
+    style = _declarations(implied) if implied else {}
+    for declared in ruled:
+        style.update(declared)
+    style |= _declarations(inline)
+    return style | {name[:-1]: value for name, value in style.items() if name[-1] == "!"}
+
+
+def _text_of(style: Element) -> str:
+    media = style.attr("media") or ""
+    # In SVG these elements can nest, and each would repeat the text of all those inside it.
+    text = _without_comments("".join([node.data for node in style if type(node) is Text]))
+    text += "}" * (text.count("{") - text.count("}"))  # A block left open ends with its element.
+    return f"@media {media} {{{text}}}" if _CONDITIONAL_MEDIA.search(media) else text
+
+
+@lru_cache(maxsize=4096)
+def _parsed(selector: str) -> tuple[str, tuple[int, int, int], list[tuple[Names, bool]]] | None:
+    """The name to file it under, its specificity, and its steps from the outside in."""
+    selector = _AS_ATTRIBUTE.sub(r".\1", selector)
+    if not _SELECTOR.fullmatch(selector) or not (found := _STEP.findall(selector)):
+        return None
+    steps = [(frozenset(_NAME.findall(compound)), bool(arrow)) for arrow, compound in found]
+    specificity = selector.count("#"), selector.count("."), len(_NAME.findall(selector))
+    return min(steps[0][0], default="*"), specificity, steps  # An id sorts first, and a tag last.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from mailsorter.mail import encoded_words
+from mailsorter.mail.decoding import decoded_header
 
 FIELD_LIMIT = 4096  # bytes
 MOST_FIELDS = 50_000
@@ -52,5 +52,5 @@ class HeaderBlock:
 def _text(value: str) -> str:
     value = value.replace("\r", "").strip(" \t")[:FIELD_LIMIT]
     if "=?" in value or not value.isascii():
-        return encoded_words.decoded(value.encode("latin-1"))
+        return decoded_header(value.encode("latin-1"))
     return value

@@ -4,15 +4,18 @@ turbohtml builds the tree as a browser would. Unlike lexbor and html5lib, it doe
 however the tags are nested or left open.
 """
 
+import re
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import turbohtml
 from turbohtml import Element, Text
 
 from mailsorter.mail import css
-from mailsorter.mail.cascade import (
+from mailsorter.mail.css import (
     Declared,
+    Look,
     Match,
     Rule,
     StyleSheet,
@@ -20,8 +23,6 @@ from mailsorter.mail.cascade import (
     names_of,
     style_sheet,
 )
-from mailsorter.mail.css import Look
-from mailsorter.mail.html_limits import within_limits
 
 # Reading a page stops after this much work: one for each element or rule that is looked at, and for
 # each 64 characters of attributes. The heaviest real page took 8,000.
@@ -45,6 +46,15 @@ _IMPLIED = {
     "font": [("color", "color:{}"), ("size", "font-size:1rem")],  # Even size 0 can be read.
 }
 
+# The parser sets no bound on its own memory. Crafted markup makes it take 2 kB for a tag, 300 bytes
+# for an attribute and 40 for a character.
+TAG_LIMIT = 30_000  # No real page had 3,000.
+GAP_LIMIT = 200_000  # Each attribute follows a gap.
+LENGTH_LIMIT = 1_500_000  # characters, once long runs are shortened
+RUN_END = 100_000  # characters that are kept at each end of a long run between two tags
+
+_GAP = re.compile(r"""[\s/"']+""")
+
 
 class Page(NamedTuple):
     text: str
@@ -53,7 +63,7 @@ class Page(NamedTuple):
 
 def read_page(markup: str, limit: int, share: float = 1) -> Page:
     """It stops once it has `limit` characters of text, or has used its `share` of the limits."""
-    markup = within_limits(markup, share)
+    markup = _within_limits(markup, share)
     document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
     reader = _Reader(style_sheet(document.iter_elements("style")), limit, int(share * WORK_LIMIT))
     reader.read(document, css.PLAIN, frozenset())
@@ -154,3 +164,21 @@ def _look(
 
 
 _recent_look = lru_cache(maxsize=4096)(_look)  # Mail uses the same few styles many times over.
+
+
+def _within_limits(markup: str, share: float) -> str:
+    """The page, cut down if it needs more than its `share` of the limits."""
+    most_tags, most_gaps = int(share * TAG_LIMIT), int(share * GAP_LIMIT)
+    if len(markup) > most_tags and markup.count("<") > most_tags:
+        markup = "<".join(markup.split("<", most_tags)[:-1])
+    if len(markup) > LENGTH_LIMIT:
+        markup = "<".join(map(_without_middle, markup.split("<")))[:LENGTH_LIMIT]
+    if len(markup) > 2 * most_gaps:
+        excess = next(islice(_GAP.finditer(markup), most_gaps, None), None)
+        return markup[: excess.start()] if excess else markup
+    return markup
+
+
+def _without_middle(run: str) -> str:
+    """Such as an embedded picture. Its end is kept, since that closes an attribute or a comment."""
+    return run if len(run) <= 2 * RUN_END else run[:RUN_END] + run[-RUN_END:]

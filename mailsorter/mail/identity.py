@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from hashlib import blake2b
 
-from mailsorter.mail.encoded_words import decoded
+from mailsorter.mail.decoding import decoded_header
 
 # The topmost Received is written by the owner's own server, once for each delivery. So a forger
 # who copies all the other headers still makes a different message.
@@ -33,7 +33,7 @@ def gist(field: Callable[[str], bytes]) -> int | None:
     """
     if not (field("message-id") or field("date") or field("received")):
         return None
-    subject = _TAGS.sub("", decoded(field("subject")[:FIELD_LIMIT])).strip()
+    subject = _TAGS.sub("", decoded_header(field("subject")[:FIELD_LIMIT])).strip()
     parts = [field(name)[:FIELD_LIMIT] for name in IDENTITY if name != "subject"]
     text = b"\n".join([*parts, subject.encode(errors="replace")])
     return int.from_bytes(blake2b(text, digest_size=8).digest(), signed=True)

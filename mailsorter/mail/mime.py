@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from email.utils import decode_params, quote, unquote
 from functools import lru_cache
 
-from mailsorter.mail import charsets, encoded_words
+from mailsorter.mail.decoding import decoded_body, decoded_header, in_charset, is_encoded
 from mailsorter.mail.header_block import FIELD_LIMIT, HeaderBlock
-from mailsorter.mail.transfer import decoded_body, is_encoded
 
 PART_LIMIT = 200
 DEPTH_LIMIT = 30
@@ -46,7 +45,7 @@ class Part:
     @property
     def filename(self) -> str:
         name = self.parameter("filename", "content-disposition") or self.parameter("name")
-        return encoded_words.decoded(name)
+        return decoded_header(name)
 
     @property
     def encoding(self) -> str:
@@ -63,7 +62,7 @@ class Part:
         label = self.parameter("charset")
         if not label and self.kind == "text/html":
             label = meta[1] if (meta := _META_CHARSET.search(content, 0, 2000)) else b""
-        return charsets.decode(content, label.decode("latin-1"))
+        return in_charset(content, label.decode("latin-1"))
 
 
 def parse(raw: bytes) -> list[Part]:
@@ -175,7 +174,7 @@ def _parameters(header: str) -> dict[str, bytes]:
     for name, value in decode_params([("", ""), *[(n, f'"{quote(v)}"') for n, v in written]])[1:]:
         if isinstance(value, tuple):
             label, _, text = value
-            data = charsets.decode(unquote(text).encode("latin-1"), label or "").encode()
+            data = in_charset(unquote(text).encode("latin-1"), label or "").encode()
         else:
             data = unquote(value).encode("latin-1")
         found.setdefault(name, data)

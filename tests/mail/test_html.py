@@ -1,6 +1,6 @@
 import pytest
 
-from mailsorter.mail import html, html_limits
+from mailsorter.mail import html
 from mailsorter.mail.html import read_page
 
 
@@ -123,13 +123,13 @@ def test_text_is_found_after_hostile_markup(markup):
 )
 def test_markup_past_a_limit_is_not_parsed(monkeypatch, limit, padding):
     assert text_of(f"early {padding}late") == "early late"
-    monkeypatch.setattr(html_limits, limit, 50)
+    monkeypatch.setattr(html, limit, 50)
     assert text_of(f"early {padding}late") == "early"
 
 
 @pytest.mark.parametrize("markup", ["<!--{}-->", "<img src='data:{}'>", "<style>{}</style>"])
 def test_text_is_found_after_a_run_too_long_to_parse_whole(markup):
-    assert text_of(markup.format("A " * html_limits.LENGTH_LIMIT) + "yes") == "yes"
+    assert text_of(markup.format("A " * html.LENGTH_LIMIT) + "yes") == "yes"
 
 
 def test_reading_stops_at_the_limit_on_work(monkeypatch):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mailsorter.mail.encoded_words import decoded
+from mailsorter.mail.decoding import decoded_header
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from mailsorter.mail.encoded_words import decoded
     ],
 )
 def test_a_header_is_decoded(raw, text):
-    assert decoded(raw) == text
+    assert decoded_header(raw) == text
 
 
 labels = st.sampled_from([b"utf-7", b"utf-16", b"utf-32", b"hz", b"idna", b"hex", b"cp65001"])
@@ -30,5 +30,5 @@ labels = st.sampled_from([b"utf-7", b"utf-16", b"utf-32", b"hz", b"idna", b"hex"
 @settings(derandomize=True, deadline=None)
 @given(labels, st.sampled_from([b"b", b"q"]), st.binary(max_size=12) | st.just(b"+2AA-"))
 def test_any_word_gives_text_that_can_be_stored(label, encoding, data):
-    text = decoded(b"=?%s?%s?%s?=" % (label, encoding, data))
+    text = decoded_header(b"=?%s?%s?%s?=" % (label, encoding, data))
     assert text.encode().decode() == text
