@@ -1,15 +1,24 @@
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
-from mailsorter.actions.classify import Classified, classified
 from mailsorter.cli.files import paths_argument, read_batches
 from mailsorter.cli.options import account_options, chosen_account
 from mailsorter.cli.output import say
+from mailsorter.learning.examining import Batch
+from mailsorter.policy.verdict import Verdict
 from mailsorter.sorting.learner import Learner
+from mailsorter.sorting.rules import AccountRules
 from mailsorter.store import reading
 from mailsorter.text import printable
+
+
+class Classified(NamedTuple):
+    name: str  # the message's place in the files
+    verdict: Verdict
+    spam_score: float
 
 
 @click.command()
@@ -31,10 +40,22 @@ def classify(
     """
     account = chosen_account(config_path, account_name)
     with reading(account.store_path) as store:
-        if missing := Learner(account, store).spam.waiting_for():
+        learner, rules = Learner(account, store), AccountRules(account, store)
+        if missing := learner.spam.waiting_for():
             say(f"Still learning: spam sorting waits for {missing}.", to_stderr=True)
-        for judged in classified(read_batches(paths), account, store):
+        for batch in read_batches(paths):
+            with store.snapshot():
+                judged = _classified(batch, learner, rules)
             click.echo("\n".join(map(_as_json if as_json else _as_line, judged)))
+
+
+def _classified(batch: Batch, learner: Learner, rules: AccountRules) -> list[Classified]:
+    all_features = [examined.features for _, examined in batch]
+    all_odds = learner.models.odds(all_features, defer_filing=True)
+    return [
+        Classified(message.name, rules.verdict_on(headers, odds, traits), odds.spam)
+        for (message, (headers, _, traits)), odds in zip(batch, all_odds, strict=True)
+    ]
 
 
 def _as_json(one: Classified) -> str:
