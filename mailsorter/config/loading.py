@@ -1,13 +1,13 @@
 """A config file -> accounts: the defaults are merged in, and settings are checked together."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from mailsorter.config.kinds import is_loopback, suggestion
 from mailsorter.config.places import absolute, default_state_dir
 from mailsorter.config.reader import BROKEN, Keys, Mistake, Reader
-from mailsorter.config.rules import read_rules
 from mailsorter.config.settings import (
     ALSO_AT_THE_TOP,
     CREDENTIALS,
@@ -19,13 +19,16 @@ from mailsorter.config.settings import (
     OAuth2,
 )
 from mailsorter.errors import UsageError
+from mailsorter.mail.addresses import respelt
 from mailsorter.mail.mailbox import INBOX, Role, matches
+from mailsorter.policy.owner_rules import OwnerRule, comparable
 from mailsorter.policy.verdict import CATEGORIES
 from mailsorter.text import plural, printable
 
 Values = dict[str, Any]
 
 DEFAULTS = ("defaults",)
+CONDITIONS = ("from", "to", "subject", "list")
 
 # What editors and web pages leave in a file. YAML's own complaints do not name these.
 NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
@@ -147,11 +150,39 @@ def _check_account(reader: Reader, account: Keys, values: Values) -> None:
     if isinstance(values.get("bulk_folder"), str):
         _check_bulk_folder(reader, _source_of(reader, account, "bulk_folder"), values)
     if isinstance(values.get("rules"), tuple):
-        values["rules"] = read_rules(reader, _source_of(reader, account, "rules"), values["rules"])
+        values["rules"] = _read_rules(reader, _source_of(reader, account, "rules"), values["rules"])
     if isinstance(values.get("roles"), dict):
         _check_roles(reader, account, values)
     if isinstance(values.get("oauth2"), dict):
         _check_oauth2(reader, _source_of(reader, account, "oauth2"), values["oauth2"])
+
+
+def _read_rules(reader: Reader, keys: Keys, blocks: Sequence[Any]) -> tuple[OwnerRule, ...]:
+    rules = []
+    for number, block in enumerate(blocks, start=1):
+        here = (*keys, str(number))
+        if block is BROKEN or BROKEN in block.values() or here in reader.misspelt:
+            continue
+        # An empty condition would always hold, and so move far more than was meant.
+        if empty := [key for key, value in block.items() if not value]:
+            reader.complain((*here, empty[0]), "is empty. Fill it in, or remove it.")
+        elif "folder" not in block:
+            reader.complain(here, "needs a folder.")
+        elif block.keys().isdisjoint(CONDITIONS):
+            reader.complain(here, f"needs a condition: one or more of {', '.join(CONDITIONS)}.")
+        else:
+            rules.append(_rule(block))
+    return tuple(rules)
+
+
+def _rule(block: dict[str, Any]) -> OwnerRule:
+    return OwnerRule(
+        block["folder"],
+        senders=frozenset(map(respelt, block.get("from", ()))),
+        recipients=frozenset(map(respelt, block.get("to", ()))),
+        subject=comparable(block.get("subject", "")),
+        list_id=comparable(block.get("list", "")),
+    )
 
 
 def _check_login_varies(reader: Reader, shared: Values) -> None:
