@@ -147,7 +147,9 @@ def _check_account(reader: Reader, account: Keys, values: Values) -> None:
     if spam is not BROKEN and spam in (INBOX, values.get("unknown_folder", Account.unknown_folder)):
         keys = _source_of(reader, account, "spam_folder")
         reader.complain(keys, "must differ from the inbox and from unknown_folder.")
-    if isinstance(values.get("bulk_folder"), str):
+    if values.get("bulk_folder") == INBOX:
+        del values["bulk_folder"]
+    elif isinstance(values.get("bulk_folder"), str):
         _check_bulk_folder(reader, _source_of(reader, account, "bulk_folder"), values)
     if isinstance(values.get("rules"), tuple):
         values["rules"] = _read_rules(reader, _source_of(reader, account, "rules"), values["rules"])
@@ -205,12 +207,12 @@ def _check_oauth2(reader: Reader, keys: Keys, values: Values) -> None:
 
 
 def _check_bulk_folder(reader: Reader, keys: Keys, values: Values) -> None:
-    others = INBOX, values.get("unknown_folder", Account.unknown_folder), values.get("spam_folder")
+    others = values.get("unknown_folder", Account.unknown_folder), values.get("spam_folder")
     if values["bulk_folder"].casefold() in [str(other).casefold() for other in others if other]:
-        reader.complain(keys, "must differ from the inbox, unknown_folder and spam_folder.")
+        reader.complain(keys, "must differ from unknown_folder and spam_folder.")
     elif values["bulk_folder"].lower() in ("true", "false", "yes", "no", "on", "off", "none"):
         # Otherwise `off` would create a folder of that name, and move mail to it.
-        reader.complain(keys, "must name a folder, such as Later. To turn it off, leave it empty.")
+        reader.complain(keys, "must name a folder, such as Later. To turn it off, write INBOX.")
 
 
 def _check_roles(reader: Reader, account: Keys, values: Values) -> None:

@@ -109,7 +109,9 @@ class Account:
     spam_folder: Annotated[str | None, kinds.FOLDER, "By default the server's own."] = None
     unknown_folder: Annotated[str, kinds.FOLDER, "For unsure mail. INBOX turns it off."] = "Unsure"
     bulk_folder: Annotated[
-        str | None, kinds.FOLDER, "For newsletters and notices of a kind that you do not read."
+        str | None,
+        kinds.FOLDER,
+        "For newsletters and notices that you do not read. INBOX turns it off.",
     ] = None
     bulk_takes: Annotated[str, BULK_TAKES, "mailings: every mailing, even those that you read."] = (
         "unread"

@@ -58,7 +58,7 @@ def test_all_mistakes_come_at_once(file):
         ({"idle": "maybe"}, "one of true, false"),
         ({"spam_folder": "inbox"}, "must differ from the inbox"),
         ({"spam_folder": "Unsure"}, "must differ"),
-        ({"bulk_folder": "Off"}, "To turn it off, leave it empty"),
+        ({"bulk_folder": "Off"}, "To turn it off, write INBOX"),
         ({"bulk_folder": "true"}, "must name a folder"),
         ({"allow": "a@example.org, b@example.org"}, "round a list"),
         ({"unknown_folder": '"a\\r\\nb LOGOUT"'}, "one line"),

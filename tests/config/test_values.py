@@ -76,6 +76,14 @@ def test_a_value_as_people_type_it(file, key, typed, meant):
     assert getattr(file.account(**{key: typed}), key) == meant
 
 
+def test_the_inbox_as_bulk_folder_turns_it_off_over_the_defaults(file):
+    accounts = file.load("""
+        defaults: {host: a, username: b, password: c, bulk_folder: Later, unknown_folder: INBOX}
+        accounts: {pat: {bulk_folder: Inbox}, sam: }
+    """).accounts
+    assert [account.bulk_folder for account in accounts.values()] == [None, "Later"]
+
+
 def test_the_port_follows_the_security(file):
     assert file.account(security="starttls").port == 143
 
