@@ -28,6 +28,9 @@ accounts:
     file_when: arrived            # or read: file mail only once you have read it
     rules:                        # the first that matches wins
       - {from: power.example, subject: invoice, folder: Receipts}
+      - {name: Parcels, folder: Receipts}   # the sender's display name holds this text
+      - {header: {X-GitHub-Reason: mention}, folder: INBOX}
+      - {list: dev.lists.example, unless: {to_me: true}, folder: Lists/dev}
     ignore: [Old projects]        # folders that it never reads
     roles: {Recoverable: trash}   # for folders that it does not recognise
     allow: [boss@example.com]     # senders and domains that are never spam

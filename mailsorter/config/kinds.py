@@ -154,6 +154,31 @@ def sender(text: str) -> str:
     return (parts[1] or "") + parts[2]
 
 
+def rule_address(advice: str) -> Scalar:
+    """As `sender`, but a lone word is taken for a name that was put under the wrong key."""
+
+    def parse(text: str) -> str:
+        # Brands such as Amazon are top-level domains too, so only the plainest pass bare.
+        plainest = r"[a-z]{2}|com|edu|gov|int|mil|net|org|localhost"
+        if not (re.search("[@.]", text) or re.fullmatch(plainest, text)):
+            raise ValueError(
+                f"each entry must be one address (pat@example.org) or one domain. {advice} "
+                "Write a domain that has no dot as '@domain'."
+            )
+        try:
+            return sender(text)
+        except ValueError as error:
+            raise ValueError(f"{error} {advice}") from None
+
+    return Scalar(parse, _STRING)
+
+
+def header_name(text: str) -> str:
+    if not re.fullmatch(r"[\w-]+", name := text.strip().removesuffix(":"), re.ASCII):
+        raise ValueError("a header's name has only letters, digits and -, as in {X-Priority: 1}.")
+    return name.lower()
+
+
 def category(text: str) -> str:
     return text.lower() if text.lower() in CATEGORIES else folder(text)
 
@@ -203,6 +228,8 @@ LISTENING_ADDRESS = Scalar(listening_address, _PORT | {"pattern": r"^(.*:)?\d+$"
 URL = Scalar(url, _STRING | {"pattern": "^https?://"})
 FOLDER = Scalar(folder, _TEXT)
 SENDER = Scalar(sender, _STRING)
+FROM = rule_address("To match a display name, use `name`.")
+TO = rule_address("To match other text, use `header: {To: text}`.")
 THRESHOLD = Scalar(threshold, {"type": "number", "minimum": 1})
 DURATION = Scalar(duration, _DURATION)
 INTERVAL = Scalar(interval, _DURATION)

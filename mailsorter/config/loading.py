@@ -10,6 +10,7 @@ from mailsorter.config.places import absolute, default_state_dir
 from mailsorter.config.reader import BROKEN, Keys, Mistake, Reader
 from mailsorter.config.settings import (
     ALSO_AT_THE_TOP,
+    CONDITIONS,
     CREDENTIALS,
     NAME,
     OAUTH2_PROVIDERS,
@@ -19,16 +20,14 @@ from mailsorter.config.settings import (
     OAuth2,
 )
 from mailsorter.errors import UsageError
-from mailsorter.mail.addresses import respelt
 from mailsorter.mail.mailbox import INBOX, Role, matches
-from mailsorter.policy.owner_rules import OwnerRule, comparable
+from mailsorter.policy.owner_rules import Condition, OwnerRule
 from mailsorter.policy.verdict import CATEGORIES
 from mailsorter.text import plural, printable
 
 Values = dict[str, Any]
 
 DEFAULTS = ("defaults",)
-CONDITIONS = ("from", "to", "subject", "list")
 
 # What editors and web pages leave in a file. YAML's own complaints do not name these.
 NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
@@ -163,28 +162,41 @@ def _read_rules(reader: Reader, keys: Keys, blocks: Sequence[Any]) -> tuple[Owne
     rules = []
     for number, block in enumerate(blocks, start=1):
         here = (*keys, str(number))
-        if block is BROKEN or BROKEN in block.values() or here in reader.misspelt:
+        if not _is_whole(reader, here, block):
             continue
-        # An empty condition would always hold, and so move far more than was meant.
-        if empty := [key for key, value in block.items() if not value]:
-            reader.complain((*here, empty[0]), "is empty. Fill it in, or remove it.")
-        elif "folder" not in block:
+        if "folder" not in block:
             reader.complain(here, "needs a folder.")
-        elif block.keys().isdisjoint(CONDITIONS):
+        elif len(block) == 1:
             reader.complain(here, f"needs a condition: one or more of {', '.join(CONDITIONS)}.")
         else:
-            rules.append(_rule(block))
+            unless = _conditions(block.get("unless", {}))
+            rules.append(rule := OwnerRule(block["folder"], _conditions(block), unless))
+            if rule.stops_itself:
+                reader.complain((*here, "unless"), "stops all the mail that the rule would match.")
     return tuple(rules)
 
 
-def _rule(block: dict[str, Any]) -> OwnerRule:
-    return OwnerRule(
-        block["folder"],
-        senders=frozenset(map(respelt, block.get("from", ()))),
-        recipients=frozenset(map(respelt, block.get("to", ()))),
-        subject=comparable(block.get("subject", "")),
-        list_id=comparable(block.get("list", "")),
-    )
+def _is_whole(reader: Reader, keys: Keys, block: Any) -> bool:
+    """An empty condition would always hold, and so move far more than was meant."""
+    if block is BROKEN or keys in reader.misspelt:
+        return False
+    for key, value in block.items():
+        if isinstance(value, dict) and not _is_whole(reader, (*keys, key), value):
+            return False
+        if value in (None, (), {}):
+            reader.complain((*keys, key), "is empty. Fill it in, or remove it.")
+            return False
+    return BROKEN not in block.values()
+
+
+def _conditions(block: Values) -> tuple[Condition, ...]:
+    conditions = []
+    for key in filter(block.__contains__, CONDITIONS):
+        if isinstance(value := block[key], dict):
+            conditions += [Condition.of(key, [text], name) for name, text in value.items()]
+        else:
+            conditions.append(Condition.of(key, value if isinstance(value, tuple) else [value]))
+    return tuple(conditions)
 
 
 def _check_login_varies(reader: Reader, shared: Values) -> None:

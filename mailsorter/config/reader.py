@@ -36,6 +36,10 @@ OTHER_NAMES = {
     "sender": "from",
     "recipient": "to",
     "list_id": "list",
+    "display_name": "name",
+    "from_name": "name",
+    "except": "unless",
+    "not": "unless",
     "move": "folder",
     "move_to": "folder",
     "whitelist": "allow",
@@ -95,7 +99,10 @@ class Reader:
         if not isinstance(node, MappingNode):
             if kind is ACCOUNT and keys[-1] in ACCOUNT.settings:
                 return self.complain(keys, "is a setting. Indent it under its account.")
-            return self.complain(keys, "expected indented `key: value` lines, with no dashes.")
+            braces = " On one line, write {key: value}." * isinstance(node, ScalarNode)
+            return self.complain(
+                keys, f"expected indented `key: value` lines, with no dashes.{braces}"
+            )
         return self._mapping(kind, node, keys)
 
     def _blocks(self, kind: Blocks, node: Node, keys: Keys) -> Any:

@@ -49,12 +49,20 @@ FOLDERS = ListOf(kinds.FOLDER)
 SENDERS = ListOf(kinds.SENDER)
 BULK_TAKES = choice({"unread": "unread", "mailings": "mailings"})
 FILE_WHEN = choice({"arrived": "arrived", "read": "read"})
+# What each of these asks of a message is in `QUESTIONS`, in `policy/owner_rules.py`.
+CONDITIONS = {
+    "from": Setting(ListOf(kinds.FROM), "The sender is one of these addresses or domains."),
+    "name": Setting(kinds.TEXT, "The sender's display name holds this text."),
+    "to": Setting(ListOf(kinds.TO), "It was sent to one of these addresses or domains."),
+    "subject": Setting(kinds.TEXT, "The subject holds this text."),
+    "list": Setting(kinds.TEXT, "The list's id, whole labels of it, or text in its description."),
+    "header": Setting(MapOf(kinds.header_name, kinds.TEXT), "Each header named holds its text."),
+    "to_me": Setting(kinds.SWITCH, "Whether an address of yours is in To or Cc."),
+}
 RULE = Block(
     {
-        "from": Setting(SENDERS, "The sender is one of these addresses or domains."),
-        "to": Setting(SENDERS, "It was sent to one of these addresses or domains."),
-        "subject": Setting(kinds.TEXT, "The subject holds this text, in any case."),
-        "list": Setting(kinds.TEXT, "The List-Id holds this text, in any case."),
+        **CONDITIONS,
+        "unless": Setting(Block(CONDITIONS), "Conditions that stop the rule if they all hold."),
         "folder": Setting(kinds.FOLDER, "Where it goes. INBOX keeps it there."),
     }
 )

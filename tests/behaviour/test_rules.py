@@ -1,5 +1,7 @@
 """The owner's `rules`, and `file_when`."""
 
+from base64 import b64encode
+
 import pytest
 from imapclient import FLAGGED
 
@@ -15,7 +17,7 @@ def test_the_first_rule_whose_conditions_all_hold_wins(owner, trained, make):
         block=["power.example"],
         rules=[
             {"from": "power.example", "subject": "RECHNUNG für", "folder": "bills"},
-            {"list": "Dev.Lists", "folder": "Lists/dev"},
+            {"list": "Parser-Dev.Lists", "folder": "Lists/dev"},
             {"to": ["shop@example.org", "pat+shop@example.org"], "folder": "INBOX"},
             {"subject": "rechnung", "folder": "Other"},
             {"from": "kim@friends.example", "folder": "Junk"},
@@ -32,6 +34,131 @@ def test_the_first_rule_whose_conditions_all_hold_wins(owner, trained, make):
     }
     assert trained.sorts(*expected) == list(expected.values())
     assert trained.learns() == []
+
+
+@pytest.fixture
+def taken(owner, sorter):
+    """`taken(rule, *messages)` says of each message whether it ends up in the rule's folder."""
+    owner.create("Taken")
+
+    def taken(rule, *messages):
+        sorter.configure(rules=[rule | {"folder": "Taken"}])
+        sorter.once()
+        owner.deliver(*messages)
+        sorter.once()
+        return [owner.where(message) == "Taken" for message in messages]
+
+    return taken
+
+
+def test_name_looks_at_the_display_name_alone(taken, make):
+    authors = {
+        '"Quick PARCELS Ltd" <a@post.example>': True,
+        "=?utf-8?b?UGFyY2VscyBNw7xsbGVy?= <b@post.example>": True,
+        "Parcels, Ltd <c@post.example>": True,
+        "d@post.example (Parcels)": True,
+        "Post <parcels@parcels.example>": False,
+        "parcels@parcels.example": False,
+    }
+    mail = [make("work", subject="Parcels", headers={"From": author}) for author in authors]
+    assert taken({"name": "Parcels"}, *mail) == list(authors.values())
+
+
+def test_header_looks_at_every_header_of_each_name(taken, make):
+    tops = {
+        b"X-Reason: Team MENTION\r\nX-Level: 1\r\n": True,
+        b"x-reason: push\r\nX-Level: 1\r\nX-REASON: =?utf-8?q?team_m=65ntion?=\r\n": True,
+        b"X-Reason: team\r\nX-Reason: mention\r\nX-Level: 1\r\n": False,
+        b"X-Reason: team mention\r\n": False,
+        b"X-Other: team mention\r\nX-Level: 1\r\n": False,
+    }
+    rule = {"header": {"X-Reason": "team mention", "x-level": 1}}
+    assert taken(rule, *(top + make("work") for top in tops)) == list(tops.values())
+
+
+@pytest.mark.parametrize("wanted", [True, False])
+def test_to_me_asks_for_the_owner_in_to_or_cc(owner, taken, make, wanted):
+    me, team = owner.user.address, "team@work.example"
+    for address in me, "alias@home.example":
+        owner.put("Sent", make("personal", sender=address, headers={"To": team}))
+    fields = [
+        {"To": f"{team}, Pat <{me.upper()}>"},
+        {"To": team, "Cc": "alias+work@home.example"},
+        {"To": team, "Delivered-To": me},
+        {"To": None},
+    ]
+    found = taken({"to_me": wanted}, *(make("work", headers=each) for each in fields))
+    assert found == [wanted, wanted, not wanted, not wanted]
+
+
+def test_unless_stops_a_rule_only_if_all_of_it_holds(taken, make):
+    rule = {"list": "lists.example", "unless": {"from": POWER, "subject": "outage"}}
+    mail = [
+        make("list", sender=POWER, subject="Outage today"),
+        make("list", sender=POWER, subject="Minutes"),
+        make("list", subject="Outage today"),
+        make("work"),
+    ]
+    assert taken(rule, *mail) == [False, True, True, False]
+
+
+def test_to_finds_an_alias_in_any_delivery_header(taken, make):
+    tops = [
+        *(f"{name}: shop@home.example" for name in ("Envelope-To", "X-Delivered-To", "Bcc")),
+        "X-Envelope-To: <other@home.example>, <Shop@home.example>",
+        "Original-Recipient: rfc822;shop@home.example",
+        "Delivered-To: pat@home.example\r\nDelivered-To: shop@home.example",
+        "X-Original-To: pat@home.example\r\nX-Original-To: shop@home.example",
+        "Reply-To: shop@home.example",
+    ]
+    mail = [f"{top}\r\n".encode() + make("work") for top in tops]
+    assert taken({"to": "shop@home.example"}, *mail) == [True] * 7 + [False]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("dev.lists.example", [True, False, False, False]),
+        ("<dev.lists.example>", [True, False, False, False]),
+        ("dev", [True, False, False, False]),
+        ("lists.example", [True, True, False, False]),
+        ("-dev", [False, True, False, False]),
+        ("compiler hacker", [True, False, False, False]),
+        ("garden", [False, False, False, True]),
+    ],
+)
+def test_list_takes_whole_labels_of_the_id_or_any_of_the_description(taken, make, text, expected):
+    ids = [
+        "Compiler hackers <DEV.lists.example>",
+        '"web-dev.lists.example" <web-dev.lists.example>',
+        "dev-ops.mylists.example",
+        "Garden talk <gardeners.club.example>",
+    ]
+    assert taken({"list": text}, *(make("list", headers={"List-Id": i}) for i in ids)) == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"),
+    [
+        ("sipariş alındı", "SİPARİŞ ALINDI"),
+        ("SİPARİŞ ALINDI", "Sipariş alındı"),
+        ("d'échéance", "Avis D’ÉCHÉANCE"),
+        ("it’s due", "It's due"),
+        ('le "plan" b', "Le « plan » B"),
+        ('"mai" - 2', "„Mai“ – 2"),
+    ],
+)
+def test_text_matches_whatever_its_case_and_typography(taken, make, typed, sent):
+    rule = {"subject": typed, "name": typed, "header": {"X-Topic": typed}}
+    author = f"=?utf-8?b?{b64encode(sent.encode()).decode()}?= <a@post.example>"
+    fields = {"From": author, "X-Topic": sent}
+    mail = [make("work", subject=subject, headers=fields) for subject in (sent, "Other")]
+    assert taken(rule, *mail) == [True, False]
+
+
+def test_a_domain_with_no_dot_can_still_be_named(taken, make):
+    mail = [make("work", sender=f"a@{host}") for host in ("localhost", "b.example", "c.invalid")]
+    assert taken({"from": ["localhost", "@example"]}, *mail) == [True, True, False]
 
 
 def test_a_forgery_does_not_reach_the_real_senders_folder(owner, trained, make):
@@ -75,8 +202,19 @@ def test_a_rule_follows_a_rename_until_the_name_is_used_again(owner, sorter, mak
     assert sorter.sorts(make("receipt", sender=POWER)) == "Bills"
 
 
-def test_check_names_a_rule_that_can_never_match(owner, sorter):
-    broad, narrow = {"from": "power.example"}, {"from": POWER, "subject": "invoice"}
+@pytest.mark.parametrize(
+    ("broad", "narrow"),
+    [
+        ({"from": "power.example"}, {"from": POWER, "subject": "invoice"}),
+        ({"name": "Parcel"}, {"name": "Quick Parcels"}),
+        ({"header": {"X-A": "b"}}, {"header": {"x-a": "abc", "X-B": "d"}}),
+        ({"to_me": False}, {"to_me": False, "subject": "a"}),
+        ({"list": "lists.example"}, {"list": "dev.lists.example"}),
+        ({"list": "dev"}, {"list": "dev", "unless": {"to_me": True}}),
+        ({"unless": {"name": "a", "to_me": True}}, {"unless": {"to_me": True}}),
+    ],
+)
+def test_check_names_a_rule_that_can_never_match(owner, sorter, broad, narrow):
     sorter.configure(rules=[rule | {"folder": "INBOX"} for rule in (narrow, broad)])
     sorter.command("check")
     sorter.configure(rules=[rule | {"folder": "INBOX"} for rule in (broad, narrow)])
@@ -92,6 +230,20 @@ def test_check_names_a_rule_that_can_never_match(owner, sorter):
         ([{"from": POWER, "subject": None, "folder": "Bills"}], "rules.1.subject: is empty"),
         ([{"sender": POWER, "folder": "Bills"}], "Did you mean from?"),
         ([{"from": "a b", "folder": "Bills"}], "rules.1.from: each entry must be one address"),
+        ([{"from": "Parcels", "folder": "Bills"}], "display name, use `name`"),
+        ([{"from": [POWER, "amazon"], "folder": "Bills"}], "display name, use `name`"),
+        ([{"from": "St. Mary", "folder": "Bills"}], "display name, use `name`"),
+        ([{"name": "a", "unless": {"from": "HP"}, "folder": "Bills"}], "use `name`"),
+        ([{"to": "Team", "folder": "Bills"}], "rules.1.to: each entry must be one address"),
+        ([{"header": "X-A: b", "folder": "Bills"}], "write {key: value}"),
+        ([{"header": {"X A": "b"}, "folder": "Bills"}], "a header's name has only"),
+        ([{"header": {"X-A": None}, "folder": "Bills"}], "rules.1.header.x-a: is empty"),
+        ([{"header": {}, "folder": "Bills"}], "rules.1.header: is empty"),
+        ([{"to_me": "pat", "folder": "Bills"}], "rules.1.to_me: must be one of true, false"),
+        ([{"name": "a", "unless": {}, "folder": "Bills"}], "rules.1.unless: is empty"),
+        ([{"unless": {"name": None}, "folder": "Bills"}], "rules.1.unless.name: is empty"),
+        ([{"unless": {"tome": True}, "folder": "Bills"}], "Did you mean to_me?"),
+        ([{"name": "ab", "unless": {"name": "a"}, "folder": "Bills"}], "unless: stops all"),
         ({"from": POWER, "folder": "Bills"}, "expected a list"),
         (["Bills"], "rules.1: expected"),
     ],

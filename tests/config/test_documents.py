@@ -11,7 +11,7 @@ import yaml
 from click.testing import CliRunner
 
 from mailsorter.cli import cli
-from mailsorter.config.settings import ACCOUNT, FILE
+from mailsorter.config.settings import ACCOUNT, FILE, RULE
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = json.loads((ROOT / "config.schema.json").read_text())
@@ -40,7 +40,11 @@ def test_the_schema_file_is_current():
 
 
 @pytest.mark.parametrize(
-    "account", [{"hots": "a"}, {"port": 0}, {"security": "ssl"}, {"thresholds": {"spam": 0.5}}]
+    "account",
+    [
+        *({"hots": "a"}, {"port": 0}, {"security": "ssl"}, {"thresholds": {"spam": 0.5}}),
+        *({"rules": [rule]} for rule in ({"header": "a"}, {"unless": {"folder": "a"}})),
+    ],
 )
 def test_the_schema_finds_mistakes(account):
     with pytest.raises(jsonschema.ValidationError):
@@ -48,5 +52,6 @@ def test_the_schema_finds_mistakes(account):
 
 
 def test_every_setting_is_in_the_manual():
-    keys = {*FILE.settings, *ACCOUNT.settings, *ACCOUNT.settings["oauth2"].kind.settings}
+    blocks = FILE, ACCOUNT, ACCOUNT.settings["oauth2"].kind, RULE
+    keys = {key for block in blocks for key in block.settings}
     assert keys <= set(re.findall(r"`(\w+)`", (ROOT / "docs/config.md").read_text()))
