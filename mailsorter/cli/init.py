@@ -34,7 +34,7 @@ EXISTING_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True)
 )
 @click.option("--system", is_flag=True, help="Write /etc/mailsorter/config.yaml, for the service.")
 @click.option("--account", metavar="NAME", help="The account's name in the config.")
-@click.option("--host", help="The IMAP server.")
+@click.option("--host", help="The IMAP server. Default: the provider's, or the one in DNS.")
 @click.option("--port", metavar="NUMBER", help="Default: 993 for tls, otherwise 143.")
 @click.option("--security", metavar="[tls|starttls|none]", help="Default: follows the port.")
 @click.option("--ca-file", type=EXISTING_FILE, help="A private certificate to trust.")
@@ -52,6 +52,7 @@ EXISTING_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True)
 @click.option("--tenant", help="Microsoft's tenant, if the app is for one alone.")
 @click.option("--file-into", multiple=True, metavar="FOLDER", help="A folder for good mail.")
 @click.option("--bulk-folder", metavar="FOLDER", help="A folder for bulk mail, such as Later.")
+@click.option("--digest", metavar="[daily|weekly]", help="Put a summary in the inbox.")
 @click.option("--force", is_flag=True, help="Replace a config that is already there.")
 def init(config_path: Path | None, system: bool, force: bool, **options: Any) -> None:
     """Write a working config by asking a few questions.
@@ -88,6 +89,8 @@ def init(config_path: Path | None, system: bool, force: bool, **options: Any) ->
             if file != path and not force:
                 _ask_to_replace(file, interview)
         _offer_bulk_folder(draft, interview)
+        if schedule := interview.digest(draft.account().bulk_folder):
+            draft.settings["digest"] = schedule
         draft.save()
     except OSError as error:
         raise MailsorterError(f"cannot write {path}: {error.strerror}.") from None

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,16 @@ import click
 from mailsorter.cli.output import say
 from mailsorter.config import kinds
 from mailsorter.config.places import absolute
-from mailsorter.config.providers import Provider, provider_of_address, provider_of_host
-from mailsorter.config.settings import PORTS, SECURITY
+from mailsorter.config.providers import (
+    Provider,
+    Server,
+    provider_of_address,
+    provider_of_host,
+    server_in_dns,
+)
+from mailsorter.config.settings import DIGEST, PORTS, SECURITY
 from mailsorter.errors import UsageError
+from mailsorter.mail.addresses import is_on, respelt
 
 BULK_FOLDER = "Later"
 PASSWORD_OPTIONS = ("password_file", "password_env", "password_command")
@@ -27,6 +35,7 @@ class Interview:
         self.in_person = not ("address" in self.options and has_credential)
         self._answers: dict[str, Any] = {}
         self.address: str = self._ask("address", "Your mail address", kinds.one_line)
+        self._domain = self.address.partition("@")[2]
 
     def account_name(self) -> str:
         usual = "-".join(re.findall(r"[A-Za-z0-9]+", self.address.partition("@")[0])) or "mail"
@@ -34,30 +43,52 @@ class Interview:
 
     def login_settings(self) -> dict[str, Any]:
         """Asked a second time, it offers the first answers to be corrected."""
-        provider = provider_of_address(self.address)
-        domain = self.address.partition("@")[2]
+        known = self._known_server
         # A password goes to a guessed host only if a person has seen the guess.
-        guess = f"imap.{domain}" if domain and self.in_person else None
-        if provider:
-            say(f"That is {provider.name}. {provider.advice}")
-        host = self._ask("host", "IMAP server", kinds.host, provider.host if provider else guess)
+        guess = f"imap.{self._domain}" if self._domain and self.in_person else None
+        host = self._ask("host", "IMAP server", kinds.host, known.host if known else guess)
+        known = known if known and host == known.host else None
+        provider = known.provider if known else provider_of_address(self.address)
         if not provider and (provider := provider_of_host(host)):
-            say(f"That is {provider.name}. {provider.advice}")
+            _introduce(provider)
 
         security = self._option("security", SECURITY.parse)
-        usual_port = (
-            provider.port if provider and host == provider.host else PORTS[security or "tls"]
+        port = self._ask(
+            "port", "Port", kinds.port, known.port if known else PORTS[security or "tls"]
         )
-        port = self._ask("port", "Port", kinds.port, usual_port)
         if port != PORTS["tls"]:
             question = "Security (tls, starttls or none)"
             usual = "starttls" if port in (143, 1143) else "tls"
+            usual = known.security if known and port == known.port else usual
             security = self._ask("security", question, SECURITY.parse, usual)
         settings = {"host": host, "port": port, "security": security or "tls"}
         if ca_file := self.options.get("ca_file"):
             settings["ca_file"] = str(ca_file)
         settings["username"] = self._ask("username", "User name", kinds.one_line, self.address)
         return settings | self._credential(provider)
+
+    @cached_property
+    def _known_server(self) -> Server | None:
+        provider = provider_of_address(self.address)
+        server = Server.of(provider) if provider else self._server_in_dns()
+        if server and server.provider:
+            _introduce(server.provider)
+        return server
+
+    def _server_in_dns(self) -> Server | None:
+        domain = self._domain
+        if "host" in self.options or not domain or not (found := server_in_dns(domain)):
+            return None
+        say(f"The IMAP server of {domain} is {found.host}, port {found.port}, by {found.source}.")
+        if is_on([respelt(domain)], found.host):
+            return found
+        # An answer from DNS can be forged, and the forger's own host would have a good certificate.
+        outside = f"{found.host} is outside {domain}."
+        if self.in_person and _has_terminal():
+            return found if click.confirm(f"{outside} Send your password there?") else None
+        options = f"--host {found.host} --port {found.port} --security {found.security}"
+        say(f"{outside} To send your password there, give {options}")
+        return None
 
     def certificate(self) -> str | None:
         """The file of a private certificate, if the owner has one."""
@@ -95,12 +126,18 @@ class Interview:
         if not self.in_person:
             say(f"To turn that on, add `bulk_folder: {BULK_FOLDER}` to the account in the config.")
             return None
-        try:
-            return BULK_FOLDER if click.confirm("Turn that on?", default=True) else None
-        except click.Abort:
-            if sys.stdin.isatty():
-                raise
-            return None  # A script has run out of answers, and has asked for nothing more.
+        return BULK_FOLDER if _offer("Turn that on?") else None
+
+    def digest(self, bulk_folder: str | None) -> str | None:
+        """It is offered with the bulk folder, since mail that goes there is easily forgotten."""
+        if "digest" in self.options or not bulk_folder:
+            schedule: str | None = self._option("digest", DIGEST.parse)
+            return schedule
+        say(f"A digest in the inbox can list what went to {bulk_folder}, so that you miss nothing.")
+        if not self.in_person:
+            say("To turn that on, add `digest: weekly` or `digest: daily` to the account.")
+            return None
+        return "weekly" if _offer("Have one each week?") else None
 
     def _credential(self, provider: Provider | None) -> dict[str, Any]:
         if self.has_password:
@@ -146,6 +183,23 @@ class Interview:
             return parse(self.options[key]) if key in self.options else None
         except ValueError as error:
             raise UsageError(f"--{key}: {error}") from None
+
+
+def _introduce(provider: Provider) -> None:
+    say(f"That is {provider.name}. {provider.advice}")
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty()
+
+
+def _offer(question: str) -> bool:
+    try:
+        return click.confirm(question, default=True)
+    except click.Abort:
+        if _has_terminal():
+            raise
+        return False  # A script has run out of answers, and has asked for nothing more.
 
 
 def _prompt(question: str, parse: Callable[[str], Any], usual: object) -> Any:

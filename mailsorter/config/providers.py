@@ -1,9 +1,21 @@
-"""What `init` suggests for the common providers. Nothing else decides anything by provider."""
+"""Which server `init` suggests: a common provider's, or the one that a domain's DNS names.
+
+Nothing else decides anything by provider.
+"""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from mailsorter.config.kinds import is_loopback
+lazy import dns.exception
+lazy import dns.resolver
+
+from mailsorter.config import kinds
+from mailsorter.mail.addresses import is_on
+
+DNS_TIMEOUT = 3  # seconds, for all the questions together
 
 
 @dataclass(frozen=True)
@@ -13,6 +25,8 @@ class Provider:
     host: str
     advice: str
     port: int = 993
+    security: str = "tls"
+    exchangers: str = ""  # the domains of the MX hosts that its customers' own domains use
     oauth2: str | None = None
     takes_passwords: bool = True
 
@@ -27,6 +41,7 @@ PROVIDERS = (
         "gmail.com googlemail.com",
         "imap.gmail.com",
         "It needs OAuth2 or an app password, from https://myaccount.google.com/apppasswords",
+        exchangers="google.com googlemail.com",
         oauth2="google",
     ),
     Provider(
@@ -35,6 +50,7 @@ PROVIDERS = (
         "outlook.office365.com",
         "It takes only OAuth2. Register an app at https://entra.microsoft.com to get a client id. "
         "An app for personal accounts alone needs --tenant consumers.",
+        exchangers="outlook.com mx.microsoft",
         oauth2="microsoft",
         takes_passwords=False,
     ),
@@ -43,6 +59,7 @@ PROVIDERS = (
         "icloud.com me.com mac.com",
         "imap.mail.me.com",
         _APP_PASSWORD + "https://account.apple.com",
+        exchangers="mail.icloud.com",
     ),
     Provider("Yahoo! JAPAN", "yahoo.co.jp ymail.ne.jp", "imap.mail.yahoo.co.jp", _TURN_ON_IMAP),
     Provider(
@@ -59,6 +76,7 @@ PROVIDERS = (
         "fastmail.*",
         "imap.fastmail.com",
         _APP_PASSWORD + "Settings > Privacy & Security.",
+        exchangers="messagingengine.com",
     ),
     Provider(
         "GMX",
@@ -76,6 +94,8 @@ PROVIDERS = (
         "127.0.0.1",
         "It needs Proton Mail Bridge on this machine: use Bridge's password and its certificate.",
         port=1143,
+        security="starttls",
+        exchangers="protonmail.ch",
     ),
 )
 
@@ -88,4 +108,49 @@ def provider_of_address(address: str) -> Provider | None:
 
 def provider_of_host(host: str) -> Provider | None:
     """For an address at the owner's own domain. A loopback host could be anything."""
-    return next((one for one in PROVIDERS if one.host == host and not is_loopback(host)), None)
+    return next(
+        (one for one in PROVIDERS if one.host == host and not kinds.is_loopback(host)), None
+    )
+
+
+class Server(NamedTuple):
+    host: str
+    port: int
+    security: str
+    provider: Provider | None
+    source: str = ""  # the DNS record that led to it, if one did
+
+    @classmethod
+    def of(cls, provider: Provider, source: str = "") -> Server:
+        return cls(provider.host, provider.port, provider.security, provider, source)
+
+
+def server_in_dns(domain: str) -> Server | None:
+    """By the SRV records of RFC 6186, or else by an MX host that belongs to a known provider."""
+    names = f"_imaps._tcp.{domain}", f"_imap._tcp.{domain}", domain
+    with ThreadPoolExecutor() as pool:
+        tls, starttls, exchangers = pool.map(_records, names, ("SRV", "SRV", "MX"))
+    offers = [(one, "tls") for one in tls] + [(one, "starttls") for one in starttls]
+    for record, security in sorted(offers, key=lambda offer: offer[0].priority):
+        with suppress(ValueError):  # A target of "." says that there is no such service.
+            host, port = kinds.host(_host_in(record.target)), kinds.port(str(record.port))
+            return Server(host, port, security, provider_of_host(host), "its SRV record")
+    for record in exchangers[:1]:  # A backup may be with a provider that holds no mailbox.
+        host = _host_in(record.exchange)
+        for provider in PROVIDERS:
+            if is_on(provider.exchangers.split(), host):
+                return Server.of(provider, f"its MX record, {host}")
+    return None
+
+
+def _records(name: str, kind: str) -> list[Any]:
+    """With the preferred ones first. A failure is no answer, since `init` can always ask."""
+    try:
+        answer = dns.resolver.resolve(name, kind, search=False, lifetime=DNS_TIMEOUT)
+    except dns.exception.DNSException:
+        return []
+    return answer.rrset.processing_order() if answer.rrset else []
+
+
+def _host_in(name: object) -> str:
+    return str(name).lower().removesuffix(".")

@@ -1,4 +1,6 @@
-"""`init`, as a new user meets it. Every host typed here is a test server on loopback."""
+"""`init`, as a new user meets it. Every host typed here is a test server on loopback,
+and so is the only resolver that is asked.
+"""
 
 import os
 import re
@@ -7,10 +9,11 @@ import pytest
 from click.testing import CliRunner
 
 from mailsorter import config
-from mailsorter.cli import cli
-from mailsorter.config import places, settings
+from mailsorter.cli import cli, interview
+from mailsorter.config import places, providers, settings
 from mailsorter.config.providers import provider_of_address, provider_of_host
 from tests.commands.authorization import CLIENT_ID, CLIENT_SECRET, AuthorizationServer
+from tests.commands.name_server import NameServer
 from tests.owner import Owner, ago
 from tests.servers import Dovecot
 
@@ -29,6 +32,18 @@ def path(tmp_path, monkeypatch):
     monkeypatch.setattr(places, "SYSTEM_CONFIG", tmp_path / "etc-mailsorter/config.yaml")
     monkeypatch.setattr(places, "SYSTEM_STATE", tmp_path / "var-lib-mailsorter")
     return tmp_path / ".config/mailsorter/config.yaml"
+
+
+@pytest.fixture(autouse=True)
+def dns(monkeypatch):
+    with NameServer() as server:
+        monkeypatch.setattr("dns.resolver.default_resolver", server.resolver())
+        yield server
+
+
+@pytest.fixture
+def terminal(monkeypatch):
+    monkeypatch.setattr(interview, "_has_terminal", lambda: True)
 
 
 @pytest.fixture
@@ -74,6 +89,126 @@ def test_a_script_gets_a_bulk_folder_only_by_asking(flags, path):
     assert config.load(path).accounts["pat"].bulk_folder is None
     mailsorter("init", *flags, "--bulk-folder", "Some day", "--force")
     assert config.load(path).accounts["pat"].bulk_folder == "Some day"
+
+
+@pytest.mark.parametrize(
+    ("answers", "digest"), [(["y", ""], "weekly"), (["y", "n"], None), (["n", "y"], None)]
+)
+def test_the_digest_is_offered_with_the_bulk_folder(owner, server_flags, path, answers, digest):
+    mailsorter("init", "pat@example.org", *server_flags, typed=[owner.user.password, "", *answers])
+    assert config.load(path).accounts["pat"].digest == digest
+
+
+def test_a_script_gets_a_digest_only_by_asking(flags, path):
+    assert "`digest: weekly`" in mailsorter("init", *flags, "--bulk-folder", "Later")
+    assert config.load(path).accounts["pat"].digest is None
+    mailsorter("init", *flags, "--digest", "Daily", "--force")
+    assert config.load(path).accounts["pat"].digest == "daily"
+
+
+@pytest.fixture
+def no_host(flags):
+    """The flags for all but the address and the server."""
+    return flags[flags.index("--ca-file") :]
+
+
+def where(path):
+    account = config.load(path).accounts["pat"]
+    return account.host, account.port, account.security
+
+
+@pytest.mark.parametrize(("service", "security"), [("imaps", "tls"), ("imap", "starttls")])
+def test_a_server_in_the_domain_is_found_by_srv(server, dns, no_host, path, service, security):
+    port = server.tls_port if security == "tls" else server.port
+    dns.records[f"_{service}._tcp.localhost SRV"] = [f"0 1 {port} localhost."]
+    assert f"is localhost, port {port}, by its SRV" in mailsorter("init", "pat@localhost", *no_host)
+    assert where(path) == ("localhost", port, security)
+
+
+@pytest.fixture
+def outside(server, dns):
+    dns.records["_imaps._tcp.example.org SRV"] = [f"0 1 {server.tls_port} localhost."]
+
+
+def test_a_server_outside_the_domain_needs_a_yes(server, outside, terminal, no_host, path):
+    said = mailsorter("init", *no_host, typed=["pat@example.org", "y", *[""] * 6])
+    assert "localhost is outside example.org. Send your password there?" in said
+    assert where(path) == ("localhost", server.tls_port, "tls")
+
+
+def test_enter_is_no_yes(outside, terminal, no_host):
+    said = mailsorter("init", *no_host, typed=["pat@example.org", ""], exit_code=1)
+    assert "IMAP server [imap.example.org]" in said
+    assert "Logging in" not in said
+
+
+@pytest.mark.parametrize("asks", [False, True])
+def test_without_a_terminal_no_password_leaves_the_domain(outside, no_host, path, asks):
+    call, typed = ([], ["pat@example.org"]) if asks else (["pat@example.org"], [])
+    said = mailsorter("init", *call, *no_host, typed=typed, exit_code=1 if asks else 2)
+    assert "give --host localhost" in said
+    assert ("IMAP server [imap.example.org]" if asks else "--host is needed") in said
+    assert "Logging in" not in said
+    assert not path.exists()
+
+
+def test_a_provider_is_found_by_mx(dns, terminal):
+    dns.records["example.org MX"] = ["1 smtp.google.com."]
+    said = mailsorter("init", "pat@example.org", typed=["y"], exit_code=1)
+    assert "by its MX record, smtp.google.com" in said
+    assert "That is Gmail" in said
+    assert "IMAP server [imap.gmail.com]" in said
+
+
+def test_another_host_is_not_taken_for_the_provider_in_dns(server, owner, dns, terminal, path):
+    dns.records["example.org MX"] = ["0 example-org.mail.protection.outlook.com."]
+    login = [server.host, server.tls_port, "", owner.user.login, owner.user.password]
+    call = "init", "pat@example.org", "--ca-file", server.ca_file
+    mailsorter(*call, typed=["y", *login, "", "n"])
+    assert config.load(path).accounts["pat"].oauth2 is None
+
+
+def test_it_asks_when_dns_is_silent(dns, outside, monkeypatch):
+    monkeypatch.setattr(providers, "DNS_TIMEOUT", 0.2)
+    dns.is_silent = True
+    said = mailsorter("init", "pat@example.org", exit_code=1)
+    assert "IMAP server [imap.example.org]" in said
+    assert dns.asked and "SRV" not in said
+
+
+def test_dns_is_not_asked_when_the_host_is_given(dns, flags):
+    mailsorter("init", *flags)
+    assert not dns.asked
+
+
+@pytest.mark.parametrize(
+    ("imaps", "imap", "mx", "found"),
+    [
+        (["9 0 993 b.example.", "1 0 993 A.example."], ["1 0 143 c.example."], [], "a.example"),
+        (["2 0 993 a.example."], ["1 0 143 c.example."], ["1 smtp.google.com."], "c.example"),
+        (["0 0 0 ."], ["5 0 143 c.example."], [], "c.example"),
+        (
+            ["0 0 993 a\\027b.example."],
+            [],
+            ["0 a.mail.protection.outlook.com."],
+            "outlook.office365.com",
+        ),
+        ([], [], ["20 smtp.google.com.", "10 mail.example.org."], None),
+        ([], [], ["1 notgoogle.com."], None),
+        ([], [], ["0 ."], None),
+    ],
+)
+def test_which_record_counts(dns, imaps, imap, mx, found):
+    names = "_imaps._tcp.example.org SRV", "_imap._tcp.example.org SRV", "example.org MX"
+    dns.records.update(zip(names, (imaps, imap, mx), strict=True))
+    assert getattr(providers.server_in_dns("example.org"), "host", None) == found
+
+
+@pytest.mark.parametrize(
+    "domain", ["a..example", "a" * 70 + ".example", "ü\\.example", "[::1]", "a b"]
+)
+def test_a_domain_that_cannot_be_one_has_no_server(domain):
+    assert providers.server_in_dns(domain) is None
 
 
 def test_from_questions_to_sorted_mail(server, path):
