@@ -63,3 +63,10 @@ def test_a_parent_of_folders_gets_the_wildcard_suggested(owner, sorter):
     owner.create("Lists/Rust")
     sorter.configure(file_into=["Lists"])
     assert '"Lists/*"' in sorter.command("check", exit_code=2).stderr
+
+
+def test_the_inbox_as_bulk_folder_turns_it_off(owner, sorter, make):
+    sorter.configure(bulk_folder="INBOX", bulk_takes="mailings")
+    assert "Bulk mail stays in the inbox" in sorter.command("check").stdout
+    sorter.once()
+    assert sorter.sorts(make("newsletter")) == "INBOX"
