@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -71,8 +72,11 @@ class _ListId(str):
         return bool(re.search(start + re.escape(piece) + end, text))
 
 
+_covering = lru_cache(maxsize=1024)(entries_covering)  # The same addresses come again and again.
+
+
 def _entries(addresses: Iterable[str]) -> set[str]:
-    return {entry for address in addresses for entry in entries_covering(address)}
+    return {entry for address in addresses for entry in _covering(address)}
 
 
 def _lines(texts: Iterable[str]) -> str:
@@ -81,9 +85,12 @@ def _lines(texts: Iterable[str]) -> str:
 
 
 def _addresses(headers: Headers, *names: str) -> list[str]:
-    present = [name for name in names if name in headers]
-    repeats = (text for name in present for text in headers.every(name)[1:])
-    return headers.addresses(*present) + [one.address for one in chain(*map(mailboxes, repeats))]
+    found = []
+    for name in filter(headers.__contains__, names):
+        found += headers.addresses(name)  # Only the topmost is read to its full length.
+        for repeat in headers.every(name)[1:]:
+            found += [one.address for one in mailboxes(repeat)]
+    return found
 
 
 def _display_names(headers: Headers) -> list[str]:
