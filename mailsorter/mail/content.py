@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from mailsorter.mail import mime
-from mailsorter.mail.folding import folded
 from mailsorter.mail.header_block import HeaderBlock
-from mailsorter.mail.html import read_page
 from mailsorter.mail.mime import Part
+lazy from mailsorter.mail.folding import folded
+lazy from mailsorter.mail.html import read_page
 
 # The bytes of a message that are fetched: the first of these, and the next only if `needs_more`.
 READ_STEPS = (64 << 10, 512 << 10, 4 << 20)
@@ -22,7 +22,8 @@ _LINK = re.compile(_HOST.pattern + r"(/\S{60,})?", re.ASCII)  # A path that long
 _URL = re.compile(r"https?://[^\s<>\"]{1,300}")
 _CIPHERTEXT_START = "-----BEGIN PGP MESSAGE-----"
 _CIPHERTEXT = re.compile(_CIPHERTEXT_START + r".*?(?:-----END PGP MESSAGE-----|\Z)", re.S)
-_ARMOUR = re.compile(r"[ \n]((?!\d{20})[A-Za-z0-9+/]{60,}|M[!-`]{60})")  # base64 or uuencode
+# Base64 or uuencode. The look ahead soon passes over ordinary words.
+_ARMOUR = re.compile(r"[ \n](?=[^ ]{60})((?!\d{20})[A-Za-z0-9+/]{60,}|M[!-`]{60})")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _SAMPLE = 400  # characters in which garbage is looked for
 

@@ -4,21 +4,20 @@ An element is styled by HTML's own attributes, then by style sheets, then by its
 """
 
 import colorsys
-import operator
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice, starmap
 from operator import attrgetter
-from typing import NamedTuple
 
-import webcolors
 from turbohtml import Element, Text
+lazy import webcolors
 
 Declarations = dict[str, str]  # by property; an important one's name ends in "!"
 Declared = tuple[tuple[str, str], ...]  # declarations, in a form that can be hashed
+Ruled = tuple[Declared, ...]  # what a sheet's rules say of an element, weakest first
 Names = frozenset[str]  # what a selector can call an element, such as td, .wide and #top
 Colour = tuple[float, ...]  # red, green and blue up to 255, and opacity up to 1
 
@@ -30,7 +29,7 @@ FAINTEST = 0.1  # opacity
 LEAST_CONTRAST = 20  # of 255, in the channel that differs most
 OFF_SCREEN = 500  # pixels to the left or above; four times as many to the right or below
 
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
+_COMMENT = re.compile(r"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/|\Z)|<!--|-->")
 _ESCAPE = re.compile(r"\\(?:0{0,4}([2-7][0-9a-f])\s?|([g-z]))")
 _DECLARATION = re.compile(
     r";\s*+(display|visibility|opacity|color|background(?:-color|-image)?|font(?:-size)?"
@@ -80,25 +79,31 @@ PLAIN = Look(EM, (0, 0, 0, 1), (255, 255, 255, 1), visible=True, stand_in=None)
 
 
 def _without_comments(css: str) -> str:
-    return _COMMENT.sub("", css)
+    return _COMMENT.sub("", css) if "/*" in css or "--" in css else css
 
 
-def _declarations(style: str) -> Declarations:
+def _declarations(style: str) -> Declared:
+    return _recent_declarations(style) if len(style) < 1000 else _read_declarations(style)
+
+
+def _read_declarations(style: str) -> Declared:
     style = style.lower()
     if "/*" in style or "\\" in style:
         style = _ESCAPE.sub(lambda code: code[2] or chr(int(code[1], 16)), _without_comments(style))
     found = {}
-    for declaration in _DECLARATION.finditer(";" + style):
-        name, value, important = declaration.groups("")
+    for name, value, important in _DECLARATION.findall(";" + style):
         if name == "font":
             name, value = "font-size", size[0] if (size := _SIZE_IN_FONT.search(value)) else "1rem"
         elif name == "background":
             name = "background-image" if "url(" in value or "gradient" in value else f"{name}-color"
-        found[name + important[:1]] = value.rstrip()
-    return found
+        found[name + "!" if important else name] = value.rstrip()
+    return tuple(found.items())
 
 
-def _rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
+_recent_declarations = lru_cache(maxsize=4096)(_read_declarations)
+
+
+def _rules(sheet: str) -> Iterator[tuple[str, Declared]]:
     """Each list of selectors that matters in a sheet without comments, with its declarations.
 
     Text that shows on a screen of some size is visible, so under a media query only what may
@@ -120,7 +125,7 @@ def _rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
             open_blocks.pop()
             if may and not heading.startswith("@"):
                 found = _declarations(text)
-                if found := found if always else dict(filter(_may_reveal, found.items())):
+                if found := found if always else tuple(filter(_may_reveal, found)):
                     yield heading, found
 
 
@@ -151,6 +156,7 @@ def _look(size: float, colour: Colour | None, background: Colour | None, visible
     return Look(size, colour, background, visible, "" if size < SMALLEST_FONT else stand_in)
 
 
+@lru_cache(maxsize=1024)
 def _may_reveal(declaration: tuple[str, str]) -> bool:
     name, value = declaration[0].rstrip("!"), declaration[1]
     hides = value in ("none", "hidden") or _pixels(value) == 0
@@ -184,8 +190,9 @@ def _hides_all(style: Declarations) -> bool:
 def _blends_in(colour: Colour | None, background: Colour | None) -> bool:
     if not colour or not background:
         return bool(colour and colour[3] < FAINTEST)
-    contrast: float = max(map(abs, map(operator.sub, colour[:3], background[:3], strict=True)))
-    return contrast * colour[3] < LEAST_CONTRAST
+    red, green, blue, opacity = colour
+    contrast = max(abs(red - background[0]), abs(green - background[1]), abs(blue - background[2]))
+    return contrast * opacity < LEAST_CONTRAST
 
 
 def _is_below(length: str, least: float, em: float = 100 * EM) -> bool:
@@ -244,19 +251,17 @@ class Rule:
     declared: Declared
 
 
-class Match(NamedTuple):
-    declared: tuple[Declared, ...]  # for the element, weakest first
-    begun: frozenset[Rule]  # the rules that its children may go on with
-    tried: int  # how many rules were looked at
+Begun = frozenset[Rule]  # the rest of each selector whose first steps have been met
+_WEIGHT = attrgetter("weight")
 
 
 class StyleSheet:
-    def __init__(self, text: str) -> None:
+    def __init__(self, written: Iterable[tuple[str, str]]) -> None:
+        """From the media and the text of each `style` element."""
         self.rules: dict[str, list[Rule]] = defaultdict(list)  # by a name in their first step
         found = (
             (selector, declared)
-            for selectors, declarations in _rules(text)
-            for declared in [tuple(declarations.items())]
+            for selectors, declared in _rules("".join(starmap(_as_block, written)))
             for selector in selectors.lower().split(",")
         )
         room = STEP_LIMIT
@@ -268,26 +273,36 @@ class StyleSheet:
                 break
             rule, weight = None, (*specificity, order)
             for names, directly in reversed(steps):
-                rule = Rule(names, directly, rest=rule, weight=weight, declared=declared)
+                rule = Rule(names, directly, rule, weight, declared)
             assert rule
             self.rules[key].append(rule)
 
-    def match(self, names: Names, begun: frozenset[Rule]) -> Match:
-        """`begun` is what the element's parent handed down, so no ancestor is looked at again."""
+    def match(self, names: Names, begun: Begun) -> tuple[Ruled, Begun, int]:
+        """What applies to an element, what it hands down, and how many rules were looked at.
+
+        `begun` is what the element's parent handed down, so no ancestor is looked at again.
+        """
         tried = list(begun)
         for name in ("*", *names):
             tried += self.rules.get(name, ())
-        met = [rule for rule in tried if rule.names <= names]
-        finished = sorted([rule for rule in met if not rule.rest], key=attrgetter("weight"))
-        going_on = [rule.rest for rule in met if rule.rest]
-        going_on += [rule for rule in begun if not rule.directly]
-        return Match(tuple([rule.declared for rule in finished]), frozenset(going_on), len(tried))
+        if not tried:
+            return (), begun, 0
+        finished, going_on = [], [rule for rule in begun if not rule.directly]
+        for rule in tried:
+            if rule.names <= names:
+                if rule.rest:
+                    going_on.append(rule.rest)
+                else:
+                    finished.append(rule)
+        finished.sort(key=_WEIGHT)
+        return tuple([rule.declared for rule in finished]), frozenset(going_on), len(tried)
 
 
 def style_sheet(styles: Iterable[Element]) -> StyleSheet | None:
     """All of a page's `style` elements as one, or None if no rule in them matters."""
-    text = "".join(map(_text_of, styles))
-    sheet = _recent_sheet(text) if len(text) < 30_000 else StyleSheet(text)
+    written = tuple(map(_as_written, styles))
+    is_small = sum(len(media) + len(text) + 1 for media, text in written) < 50_000
+    sheet = _recent_sheet(written) if is_small else StyleSheet(written)
     return sheet if sheet.rules else None
 
 
@@ -299,19 +314,18 @@ def names_of(tag: str, classes: str | None, identifier: str | None) -> Names:
     return frozenset([*names, "#" + identifier.lower()] if identifier else names)
 
 
-def cascaded(implied: str, ruled: Iterable[Declared], inline: str) -> Declarations:
-    """What the rules declare comes weakest first."""
-    style = _declarations(implied) if implied else {}
-    for declared in ruled:
-        style.update(declared)
-    style |= _declarations(inline)
+def cascaded(implied: str, ruled: Ruled, inline: str) -> Declarations:
+    style = dict(chain(_declarations(implied), *ruled, _declarations(inline)))
     return style | {name[:-1]: value for name, value in style.items() if name[-1] == "!"}
 
 
-def _text_of(style: Element) -> str:
-    media = style.attr("media") or ""
+def _as_written(style: Element) -> tuple[str, str]:
     # In SVG these elements can nest, and each would repeat the text of all those inside it.
-    text = _without_comments("".join([node.data for node in style if type(node) is Text]))
+    return style.attr("media") or "", "".join([node.data for node in style if type(node) is Text])
+
+
+def _as_block(media: str, text: str) -> str:
+    text = _without_comments(text)
     text += "}" * (text.count("{") - text.count("}"))  # A block left open ends with its element.
     return f"@media {media} {{{text}}}" if _CONDITIONAL_MEDIA.search(media) else text
 

@@ -47,6 +47,7 @@ _FROM_LATIN = {
 _TWINS = {*map(chr, _TO_LATIN), *"".join(latin for _, latin in _LOOK_ALIKES.values())}
 _NARROW_SIGNS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
 
+_ASCII = bytes(range(128))
 _UNUSUAL = re.compile("[^\x00-\x7f\xa0-\xac\xae-\u0260\u2010-\u2027\u20ac\u2122]")
 _REVERSED = re.compile("\u202e([^\u202c\n]*)")
 _INVISIBLES = re.compile(f"[{_INVISIBLE}]+|\ufe0f(?<=[^\\W\\d]\ufe0f)")  # An emoji keeps U+FE0F.
@@ -62,7 +63,7 @@ _WORD = re.compile(f"[{_LATIN}{_FOREIGN}]+")
 
 
 def folded(text: str) -> str:
-    if text.isascii() or not (unusual := "".join(set(_UNUSUAL.findall(text)))):
+    if text.isascii() or not (unusual := _unusual_in(text)):
         return text
     # Each step runs only if one of the few distinct characters calls for it.
     if "\u202e" in unusual:  # It shows what follows from right to left.
@@ -78,6 +79,12 @@ def folded(text: str) -> str:
     if _FOREIGN_LETTER.search(unusual) and _SCRIPTS_MEET.search(text):
         text = _in_one_script(text)
     return text
+
+
+def _unusual_in(text: str) -> str:
+    """Each such character once. To drop the ASCII as bytes is far quicker than to search it."""
+    others = text.encode(errors="ignore").translate(None, _ASCII).decode()
+    return "".join(_UNUSUAL.findall("".join(set(others))))
 
 
 @cache

@@ -13,16 +13,7 @@ import turbohtml
 from turbohtml import Element, Text
 
 from mailsorter.mail import css
-from mailsorter.mail.css import (
-    Declared,
-    Look,
-    Match,
-    Rule,
-    StyleSheet,
-    cascaded,
-    names_of,
-    style_sheet,
-)
+from mailsorter.mail.css import Begun, Look, Ruled, StyleSheet
 
 # Reading a page stops after this much work: one for each element or rule that is looked at, and for
 # each 64 characters of attributes. The heaviest real page took 8,000.
@@ -56,6 +47,9 @@ RUN_END = 100_000  # characters that are kept at each end of a long run between 
 _GAP = re.compile(r"""[\s/"']+""")
 
 
+_Named = tuple[str, str | None, str | None, Begun]  # a tag, its class and id, and its surroundings
+
+
 class Page(NamedTuple):
     text: str
     links: list[str]  # the addresses of its links and pictures
@@ -65,7 +59,9 @@ def read_page(markup: str, limit: int, share: float = 1) -> Page:
     """It stops once it has `limit` characters of text, or has used its `share` of the limits."""
     markup = _within_limits(markup, share)
     document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
-    reader = _Reader(style_sheet(document.iter_elements("style")), limit, int(share * WORK_LIMIT))
+    reader = _Reader(
+        css.style_sheet(document.iter_elements("style")), limit, int(share * WORK_LIMIT)
+    )
     reader.read(document, css.PLAIN, frozenset())
     words = "".join(reader.pieces).split(maxsplit=limit)[:limit]
     return Page(" ".join(words), reader.links)
@@ -79,27 +75,40 @@ class _Reader:
         self.links: list[str] = []
         self._sheet = sheet
         self._room, self._work_left = room, work
-        self._matches: dict[object, Match] = {}  # A page has many elements that are named alike.
+        # A page has many elements that are named alike.
+        self._matches: dict[_Named, tuple[Ruled, Begun]] = {}
         # Equal sets are made one object, or each look-up of a match would compare them whole.
-        self._begun: dict[frozenset[Rule], frozenset[Rule]] = {}
+        self._begun: dict[Begun, Begun] = {}
 
-    def read(self, parent: turbohtml.Node, look: Look, begun: frozenset[Rule]) -> None:
+    def read(self, parent: turbohtml.Node, look: Look, begun: Begun) -> None:
         """`begun` has the selectors whose first steps were met by the parent or around it."""
         pieces, stand_in, sheet = self.pieces, look.stand_in, self._sheet
-        ruled: tuple[Declared, ...] = ()
+        ruled: Ruled = ()
         handed_down = begun
         for node in parent:
             if type(node) is Text:
-                pieces.append(text := node.data if stand_in is None else stand_in)
-                self._room -= len(text.strip())
+                if stand_in is not None:
+                    pieces.append(stand_in)
+                elif (text := node.data).isspace():
+                    pieces.append(" ")
+                else:
+                    pieces.append(text)
+                    self._room -= len(text.strip())
             elif type(node) is Element and (tag := node.tag) not in _UNSEEN:
                 if self._room <= 0 or self._work_left <= 0:
                     return
                 self._work_left -= 1
+                attributes = node.attrs
                 if sheet:
-                    ruled, handed_down, _ = self._match(sheet, node, tag, begun)
-                if ruled or node.attrs:
-                    own_look, breaks = self._enter(node, tag, ruled, look)
+                    classes = identifier = None
+                    if attributes:
+                        classes, identifier = node.attr("class"), node.attr("id")
+                    if classes or identifier:
+                        self._work_left -= (len(classes or "") + len(identifier or "")) // 64
+                    named = tag, classes, identifier, begun
+                    ruled, handed_down = self._matches.get(named) or self._match(sheet, named)
+                if attributes or ruled:
+                    own_look, breaks = self._enter(node, tag, "hidden" in attributes, ruled, look)
                     if not own_look:
                         continue
                 else:
@@ -112,11 +121,11 @@ class _Reader:
                         pieces.append(" ")
 
     def _enter(
-        self, element: Element, tag: str, ruled: tuple[Declared, ...], parent: Look
+        self, element: Element, tag: str, hidden: bool, ruled: Ruled, parent: Look
     ) -> tuple[Look | None, bool]:
         """The element's look, and whether it parts the words on either side. It notes any link."""
         inline, link = element.attr("style") or "", ""
-        implied = "display:none" if "hidden" in element.attrs else ""
+        implied = "display:none" if hidden else ""
         if tag in _IMPLIED:
             for name, declaration in _IMPLIED[tag]:
                 if value := element.attr(name):
@@ -140,24 +149,18 @@ class _Reader:
             self.links.append(link[:LONGEST_LINK])
         return look, breaks
 
-    def _match(
-        self, sheet: StyleSheet, element: Element, tag: str, begun: frozenset[Rule]
-    ) -> Match:
-        classes, identifier = element.attr("class"), element.attr("id")
-        if classes or identifier:
-            self._work_left -= (len(classes or "") + len(identifier or "")) // 64
-        if not (match := self._matches.get(key := (tag, classes, identifier, begun))):
-            match = sheet.match(names_of(tag, classes, identifier), begun)
-            match = match._replace(begun=self._begun.setdefault(match.begun, match.begun))
-            self._matches[key] = match
-            self._work_left -= match.tried
+    def _match(self, sheet: StyleSheet, named: _Named) -> tuple[Ruled, Begun]:
+        tag, classes, identifier, begun = named
+        ruled, going_on, tried = sheet.match(css.names_of(tag, classes, identifier), begun)
+        self._work_left -= tried
+        self._matches[named] = match = ruled, self._begun.setdefault(going_on, going_on)
         return match
 
 
 def _look(
-    tag: str, implied: str, ruled: tuple[Declared, ...], inline: str, parent: Look
+    tag: str, implied: str, ruled: Ruled, inline: str, parent: Look
 ) -> tuple[Look | None, bool]:
-    style = cascaded(implied, ruled, inline)
+    style = css.cascaded(implied, ruled, inline)
     display = style.get("display", "inline-block")
     breaks = tag in _BLOCKS if display.startswith("inline-") else display != "inline" or tag == "br"
     return css.applied(style, parent), breaks
