@@ -103,6 +103,9 @@ def cli() -> None:
       mailsorter run                     start sorting
       mailsorter undo --help             more about one command
     """
+    if not gc.isenabled():  # The command's modules have loaded, and will stay.
+        gc.freeze()
+        gc.enable()
 
 
 def main() -> None:
@@ -110,7 +113,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # Subjects come in scripts that a locale may lack.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # At the default of 700, the collector spends its time on modules and batches still in use.
+    # By default, the collector spends its time on modules and batches that are still in use.
+    gc.disable()
     gc.set_threshold(20_000)
     try:
         cli(prog_name="mailsorter")

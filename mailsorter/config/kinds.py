@@ -7,10 +7,10 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
+lazy from difflib import get_close_matches
 
 from mailsorter.mail.mailbox import INBOX
 from mailsorter.policy.verdict import CATEGORIES

@@ -4,12 +4,12 @@ import os
 import re
 import select
 import signal
-import subprocess
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+lazy import subprocess
 
 from mailsorter.config.settings import Account, Config
 from mailsorter.errors import MailsorterError

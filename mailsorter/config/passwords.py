@@ -1,8 +1,8 @@
 """Fetching secrets. They are read at each login, so a changed password needs no restart."""
 
 import os
-import subprocess
 from pathlib import Path
+lazy import subprocess
 
 from mailsorter.config.places import system_unit
 from mailsorter.config.settings import Account

@@ -1,8 +1,8 @@
 """Files that only their user can read, even when an administrator's command makes them."""
 
 import os
-import tempfile
 from pathlib import Path
+lazy import tempfile
 
 
 def make_folder(folder: Path) -> None:

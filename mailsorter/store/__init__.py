@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+lazy from tempfile import TemporaryDirectory
 
 from mailsorter.errors import StoreDamaged, StoreError
 from mailsorter.store import clock, database, locks
