@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from functools import lru_cache
-from itertools import chain, groupby, islice
+from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -98,14 +98,9 @@ def among(uids: Iterable[int], uid_set: bytes) -> set[int]:
     return found
 
 
-def read_copyuid(code: bytes, asked: Collection[int], uidvalidity: int) -> dict[int, int]:
-    """Those asked for that it names (RFC 4315), each with its copy's UID, or 0 if in doubt."""
-    validity, sources, copies = [*code.split(), b"", b"", b""][:3]
-    taken = dict.fromkeys(among(asked, sources), 0)
-    old, new = (list(islice(chain(*_spans(one)), len(asked) + 1)) for one in (sources, copies))
-    if validity == b"%d" % uidvalidity and len(old) == len(new) == len(taken):
-        taken.update((uid, copy) for uid, copy in zip(old, new, strict=True) if uid in taken)
-    return taken
+def read_copyuid(code: bytes, asked: Collection[int]) -> set[int]:
+    """Those asked for that it names as sources (RFC 4315)."""
+    return set(among(asked, b"".join(code.split()[1:2])))
 
 
 def split_replies(pieces: Iterable[Any]) -> Iterator[Reply]:

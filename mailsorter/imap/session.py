@@ -36,6 +36,7 @@ class Session:
         self._contents = Contents(link)
         self._separator = "/"
         self.mail_announced = False  # whether IDLE has told of mail since the folder was opened
+        self.can_expunge_from: set[str] = set()  # the folders where that has been seen to work
 
     def has(self, capability: str) -> bool:
         return capability in self._link.capabilities
@@ -165,17 +166,16 @@ class Session:
 
     # Writing
 
-    def send_to(self, uids: Sequence[int], target: str, uidvalidity: int) -> dict[int, int]:
+    def send_to(self, uids: Sequence[int], target: str) -> set[int]:
         """Move from the open folder. Without MOVE it copies, and `expunge` must finish the job.
 
-        Returns the UIDs that the server names as taken, each with its copy's UID under the
-        target's `uidvalidity`, or 0 if that is not known. It is a hint: only looking is proof.
+        Returns the UIDs that the server names as taken. It is a hint: only looking is proof.
         """
         link, send = self._link, Client.move if self.has("MOVE") else Client.copy
         spots = {uid: link.spot(f"MOVE {target}", uid) for uid in uids}
         link.refuse_if_paused(*spots.values())
         suspects = {uid for uid, spot in spots.items() if spot in link.faults.known}
-        taken = {} if self.has("UIDPLUS") else dict.fromkeys(uids, 0)
+        taken = set() if self.has("UIDPLUS") else set(uids)
         # Only a message that is sent by itself can be blamed for a hang-up.
         others = uid_sets(spots.keys() - suspects, min(self.page, 500))
         for uid_set in [*others, *map(str, suspects)]:
@@ -185,7 +185,7 @@ class Session:
                 link.blame([spots[uid] for uid in replies.among(uids, uid_set.encode())], error)
                 raise Unanswered(str(error)) from None
             for code in answer.get("COPYUID", []):
-                taken |= replies.read_copyuid(code, uids, uidvalidity)
+                taken |= replies.read_copyuid(code, uids)
         return taken
 
     def may_expunge(self, name: str) -> bool:
@@ -199,42 +199,33 @@ class Session:
                     return rights >= ({"t", "e"} if split else {"d"})
         return True
 
-    def mark_deleted(self, uids: Iterable[int]) -> None:
-        with self._removing():
-            for uid_set in uid_sets(uids, self.page):
-                self._store(Client.add_flags, uid_set, Flag.DELETED)
-
-    def expunge(self, uids: Iterable[int]) -> None:
+    def expunge(self, uids: Collection[int]) -> None:
         """Only these. A bare EXPUNGE would also destroy what other clients have flagged."""
-        with self._removing() as spot:
+        if not self.has("UIDPLUS"):
+            raise FolderError("the server cannot remove one message alone")
+        self._link.refuse_if_paused(spot := self._link.spot("EXPUNGE"))
+        self.can_expunge_from.discard(spot.folder)
+        try:
             for uid_set in uid_sets(uids, self.page):
+                self._store(uid_set, Flag.DELETED)
                 self._write(partial(Client.uid_expunge, messages=uid_set))
+        except ConnectionLost as error:
+            self._link.blame([spot], error)
+            raise FolderError(HANGS_UP) from None
         self.faults.clear(spot)
+        if self.flags(uids):  # Without the right to expunge, Dovecot says OK and does nothing.
+            raise FolderError("the server leaves it there")
+        self.can_expunge_from.add(spot.folder)
 
     def add_flags(self, uid: int, flags: Flag) -> None:
-        self._store(Client.add_flags, str(uid), flags)
-
-    def undelete(self, uids: Iterable[int]) -> None:
-        for uid_set in uid_sets(uids, self.page):
-            self._store(Client.remove_flags, uid_set, Flag.DELETED)
+        self._store(str(uid), flags)
 
     def append_to_inbox(self, message: bytes) -> None:
         self._write(lambda client: client.append(INBOX, message))
 
-    @contextmanager
-    def _removing(self) -> Iterator[Spot]:
-        if not self.has("UIDPLUS"):
-            raise FolderError("the server cannot remove one message alone")
-        self._link.refuse_if_paused(spot := self._link.spot("EXPUNGE"))
-        try:
-            yield spot
-        except ConnectionLost as error:
-            self._link.blame([spot], error)
-            raise FolderError(HANGS_UP) from None
-
-    def _store(self, change: Callable[..., object], uid_set: str, flags: Flag) -> None:
+    def _store(self, uid_set: str, flags: Flag) -> None:
         names = [f"\\{str(flag.name).title()}" for flag in flags]
-        self._write(lambda client: change(client, uid_set, names, silent=True))
+        self._write(lambda client: client.add_flags(uid_set, names, silent=True))
 
     def _write(self, change: Callable[[Client], object]) -> Untagged:
         # Opening a folder read-only is no guard: Dovecot carries out MOVE all the same.

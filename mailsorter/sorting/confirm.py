@@ -1,17 +1,19 @@
 """Make sure of what a move did, and finish it. This is the only code that expunges mail."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from mailsorter.errors import FolderError
 from mailsorter.imap.faults import Spot
-from mailsorter.imap.link import HANGS_UP
 from mailsorter.mail.mailbox import Flag
 from mailsorter.sorting.work import Work
 from mailsorter.tracking.effects import Leftover, Step
-from mailsorter.tracking.events import Context, Finding, Happened
-from mailsorter.tracking.machine import advance
 from mailsorter.tracking.records import Copy, Folder, Message
+
+STUCK = (
+    "Mail was copied, but cannot be taken out of {}. No more is moved from there until it has "
+    "gone. The account may lack the right to expunge."
+)
 
 
 def recheck(work: Work, messages: Sequence[Message]) -> set[int]:
@@ -43,76 +45,49 @@ def _in_doubt(message: Message) -> set[Copy]:
     if not message.arrivals or len(copies := here.union(message.arrivals)) < 2:
         return set()
     # One copy must be there for certain before another is expunged.
-    return copies if message.move or message.resent_uid else set(filter(None, [message.copy]))
+    return copies if message.move else set(filter(None, [message.copy]))
 
 
 def expunge(work: Work, steps: Sequence[Step]) -> bool:
-    """Expunge each step's leftover. Returns whether the server may have changed."""
-    by_folder: dict[Folder, list[tuple[Message, Leftover]]] = defaultdict(list)
+    """Expunge the source of each move that is half done. Returns whether any has gone.
+
+    Never the last copy: a copy is removed only for a younger one, which was just seen and is not
+    flagged as deleted. Every mailsorter keeps to that, and a drag also leaves a younger copy than
+    it takes. Age is one order for all, so no two can rely on each other's copy, and the youngest
+    is removed by nobody but an owner who deletes it. This is why a move never takes back the copy
+    that it made, even if that leaves a double.
+    """
+    by_folder: dict[Folder, list[Leftover]] = defaultdict(list)
     for step in steps:
         if step.leftover:
-            by_folder[step.leftover.spare.folder].append((step.message, step.leftover))
-    changed = False
+            by_folder[step.leftover.source.folder].append(step.leftover)
+    changed, faults = False, work.session.faults
     for folder, leftovers in by_folder.items():
+        if faults.is_paused(removal := removal_from(folder)):
+            work.failure = work.failure or STUCK.format(folder.path)
+            continue
         try:
             _remove(work, folder, leftovers)
         except FolderError as error:
-            work.failure = f"Mail was copied, but cannot be taken out of {folder.path}: {error}"
-            if any(leftover.is_source for _, leftover in leftovers):
-                work.session.faults.note(removal_from(folder), hung_up=False)
-            if str(error) != HANGS_UP:  # After a hang-up the server may yet remove the source.
-                changed |= _take_back(work, folder, leftovers)
+            work.failure = f"{STUCK.format(folder.path)} The cause: {error}"
+            faults.note(removal, hung_up=False)
         else:
-            work.session.faults.clear(removal_from(folder))
+            faults.clear(removal)
             changed = True
     return changed
 
 
 def removal_from(folder: Folder) -> Spot:
-    """While this fails, a server without MOVE is asked for no more copies."""
     return Spot("REMOVE", folder.name)
 
 
-def _remove(work: Work, folder: Folder, leftovers: list[tuple[Message, Leftover]]) -> None:
-    session, uids = work.session, [leftover.spare.uid for _, leftover in leftovers]
-    for _, (spare, kept, *_) in leftovers:  # The owner may have read or flagged the spare since.
-        if gained := spare.flags & Flag.HANDLED & ~kept.flags:
+def _remove(work: Work, folder: Folder, leftovers: list[Leftover]) -> None:
+    for source, kept in leftovers:  # The owner may have read or flagged the source since.
+        if gained := source.flags & Flag.HANDLED & ~kept.flags:
             _open(work, kept.folder)
-            session.add_flags(kept.uid, gained)
+            work.session.add_flags(kept.uid, gained)
     _open(work, folder)
-    session.mark_deleted(uids)
-    # If the source has gone by now, the owner has dragged it, and our copy is the spare one.
-    there = session.flags(uids)
-    flagged = (m for m, one in leftovers if one.is_source and one.spare.uid in there)
-    _note(work, ((message, Finding(Happened.SOURCE_FLAGGED)) for message in flagged))
-    session.expunge(uids)
-    if session.flags(uids):  # Without the right to expunge, Dovecot says OK and does nothing.
-        raise FolderError("the server leaves it there. The account may lack the right to expunge")
-
-
-def _take_back(work: Work, folder: Folder, leftovers: list[tuple[Message, Leftover]]) -> bool:
-    """Leave no double where a source will not go. Returns whether any copy was taken back."""
-    sources = {one.spare.uid: (m, one) for m, one in leftovers if one.own and one.spare.is_live}
-    if not sources:
-        return False
-    with work.tolerating_errors_in(folder.path):
-        _open(work, folder)
-        work.session.undelete(sources.keys() - _live(work, sources))
-        live = (sources[uid] for uid in sources.keys() & _live(work, sources))
-        stuck = ((m, Finding(Happened.SOURCE_STUCK, one.spare, own=one.own)) for m, one in live)
-        return expunge(work, _note(work, stuck))
-    return False
-
-
-def _live(work: Work, uids: Iterable[int]) -> set[int]:
-    return {uid for uid, flags in work.session.flags(uids).items() if Flag.DELETED not in flags}
-
-
-def _note(work: Work, entries: Iterable[tuple[Message, Finding]]) -> list[Step]:
-    steps = [advance(message, found, Context(work.now)) for message, found in entries]
-    with work.store.transaction():
-        work.store.messages.save([step.message for step in steps], work.now, changed=True)
-    return steps
+    work.session.expunge([leftover.source.uid for leftover in leftovers])
 
 
 def _open(work: Work, folder: Folder) -> None:

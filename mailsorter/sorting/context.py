@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from mailsorter.mail.mailbox import Role
 from mailsorter.sorting.work import Work
 from mailsorter.text import plural
 from mailsorter.tracking import crowds
 from mailsorter.tracking.effects import Drag
 from mailsorter.tracking.events import Context
-from mailsorter.tracking.lessons import DOUBTED
+from mailsorter.tracking.lessons import SORTED_INTO
 from mailsorter.tracking.machine import plan
-from mailsorter.tracking.records import Folder, Message
+from mailsorter.tracking.records import Message
+
+DESTINATIONS = (*SORTED_INTO, Role.KEPT)  # A rule can name any kept folder.
 
 
 class Surveyor:
@@ -33,15 +36,11 @@ class Surveyor:
                 target.id: max(folders.unidentified(target, history=False, most=1), default=0)
                 for target in {attempt.target for attempt in attempts}
             },
-            copied_unseen={
-                attempt
-                for attempt in attempts
-                if not work.session.has("MOVE") and self._unshown(attempt.target, attempt.uidnext)
-            },
+            to_file=work.store.messages.about_to_be_filed(messages),
             last_pass=last_pass,
             labels=work.session.has("X-GM-EXT-1"),
             importing=self._importing,
-            possible_rescues=crowds.possible_rescues(messages, self._gap()),
+            possible_rescues=crowds.possible_rescues(messages, self._gaps()),
         )
         # Taken one by one they would all be drags. Their number shows which are not.
         drags = [(m, drag) for m in messages if m.place and (drag := plan(m, context).drag)]
@@ -55,11 +54,11 @@ class Surveyor:
         )
 
     def finish(self) -> None:
-        """All that the spam and unknown folders have held until now is accounted for."""
+        """All that the folders have held until now is accounted for."""
         store = self._work.store
         store.facts.doubted_counters = {
             str(folder.id): [folder.status.uidnext, folder.status.messages]
-            for folder in store.folders.present(*DOUBTED)
+            for folder in store.folders.present(Role.INBOX, *DESTINATIONS)
         }
 
     def _is_purge(self, drag: Drag, count: int) -> bool:
@@ -75,17 +74,18 @@ class Surveyor:
             )
         return is_purge
 
-    def _gap(self) -> crowds.Gap:
+    def _gaps(self) -> list[crowds.Gap]:
         store, gaps = self._work.store, []
         counters = store.facts.doubted_counters
-        for folder in store.folders.present(*DOUBTED):
-            uidnext, held = counters.get(str(folder.id), (folder.status.uidnext, 0))
-            if size := self._unshown(folder, uidnext):
-                all_new = store.messages.copies_from(folder, uidnext) == folder.status.messages
-                gaps.append(crowds.Gap(size, emptied=held > 0 and all_new))
-        return crowds.Gap(sum(gap.size for gap in gaps), all(gap.emptied for gap in gaps))
-
-    def _unshown(self, folder: Folder, since: int) -> int:
-        """How many of a folder's UIDs, from this one on, belong to no message that is there."""
-        shown = self._work.store.messages.copies_from(folder, since)
-        return max(folder.status.uidnext - since - shown, 0)
+        is_complete = any(str(one.id) in counters for one in store.folders.present(Role.INBOX))
+        for folder in store.folders.present(Role.INBOX, *DESTINATIONS):
+            # All the UIDs of a folder that was made since the last look are new.
+            is_new = is_complete and not folder.renumbered
+            since, held = counters.get(str(folder.id), (1 if is_new else folder.status.uidnext, 0))
+            if since >= folder.status.uidnext:
+                continue
+            shown = store.messages.copies_from(folder, since)
+            if size := folder.status.uidnext - since - shown:
+                emptied = held > 0 and shown == folder.status.messages
+                gaps.append(crowds.Gap(folder.role, size, emptied))
+        return gaps

@@ -7,6 +7,7 @@ from itertools import repeat
 from typing import NamedTuple
 
 from mailsorter.errors import FolderError
+from mailsorter.imap.faults import Spot
 from mailsorter.sorting.confirm import removal_from
 from mailsorter.sorting.layout import CANNOT_MOVE, Layout
 from mailsorter.sorting.work import Work
@@ -22,15 +23,12 @@ CANNOT_EXPUNGE = (
     "The server has no MOVE, and does not let this account expunge mail from {}, so a move would "
     "leave two copies. Mail stays there until the account has that right."
 )
+REFUSED_EARLIER = "the server has refused, and is asked again later."
 
 
 class _Intent(NamedTuple):
     message: Message
     move: Move
-
-    @property
-    def setbacks(self) -> int:
-        return self.move.failures + self.move.unanswered
 
 
 def send_moves(work: Work, layout: Layout) -> bool:
@@ -42,24 +40,41 @@ def send_moves(work: Work, layout: Layout) -> bool:
         return False
     asked = False
     for (source, target), intents in _routes(work, layout).items():
-        removal = removal_from(source)
-        if not session.has("MOVE") and (
-            session.faults.is_paused(removal) or not session.may_expunge(source.name)
-        ):
-            work.failure = CANNOT_EXPUNGE.format(source.path)
+        if _would_leave_doubles(work, source):
+            work.failure = work.failure or CANNOT_EXPUNGE.format(source.path)
             continue
-        on_trial = removal in session.faults.known and not session.has("MOVE")
+        # A copy cannot be taken back, so one message first shows that its source can be expunged.
+        on_trial = not (session.has("MOVE") or source.name in session.can_expunge_from)
         refusals = work.refusals[target.path]
-        for batch in _batches(intents, singly=on_trial):
+        due = [one for one in intents if not session.faults.is_paused(_refusal_of(one))]
+        if len(due) < len(intents):
+            why = refusals[-1] if refusals else REFUSED_EARLIER
+            work.failure = work.failure or f"Cannot move mail to {target.path}: {why}"
+        for batch in _batches(due, singly=on_trial):
             if len(refusals) >= REFUSALS:
                 work.failure = f"Cannot move mail to {target.path}: {refusals[-1]}"
                 break
             asked = True
             if refusal := _send(work, source, target, batch):
                 refusals.append(refusal)
-            elif on_trial:  # This one shows whether mail can be expunged again.
+                if batch[0].move.setbacks + 1 >= REFUSALS:
+                    session.faults.note(_refusal_of(batch[0]), hung_up=False)
+            elif on_trial:
                 return True
     return asked
+
+
+def _would_leave_doubles(work: Work, source: Folder) -> bool:
+    session, removal = work.session, removal_from(source)
+    if removal in session.faults.known:
+        if work.store.messages.is_any_half_moved(source):
+            return True
+        session.faults.clear(removal)  # The owner has removed what was stuck.
+    return not (session.has("MOVE") or session.may_expunge(source.name))
+
+
+def _refusal_of(intent: _Intent) -> Spot:
+    return Spot(f"REFUSED {intent.move.entry}")
 
 
 def await_answers(work: Work) -> bool:
@@ -73,9 +88,9 @@ def await_answers(work: Work) -> bool:
 
 def _batches(intents: list[_Intent], *, singly: bool) -> list[list[_Intent]]:
     """One message can make the server fail a whole batch, so those that had trouble go singly."""
-    fresh = [] if singly else [intent for intent in intents if not intent.setbacks]
-    others = [intent for intent in intents if singly or intent.setbacks]
-    others.sort(key=lambda intent: intent.setbacks)
+    fresh = [] if singly else [intent for intent in intents if not intent.move.setbacks]
+    others = [intent for intent in intents if singly or intent.move.setbacks]
+    others.sort(key=lambda intent: intent.move.setbacks)
     return [batch for batch in (fresh, *([intent] for intent in others)) if batch]
 
 
@@ -111,15 +126,19 @@ def _send(work: Work, source: Folder, target: Folder, intents: list[_Intent]) ->
         with work.store.transaction(durable=durable):
             work.store.messages.save(messages, work.now, changed=True)
 
-    attempt = Attempt(target, target.status.uidnext, source_taken=work.session.has("MOVE"))
-    uids = [move.uid for _, move in intents]
+    attempt, uids = Attempt(target, target.status.uidnext), [move.uid for _, move in intents]
     try:
         work.session.use(source.name, source.status.uidvalidity, writable=True)
+        # It is read afresh, since the last look may have come to the target before the source.
+        status = work.session.status(target.name)
+        if status.uidvalidity != target.status.uidvalidity:
+            raise FolderError("its messages have just been renumbered")
+        attempt = Attempt(target, max(status.uidnext, attempt.uidnext))
         commit(repeat(attempt), durable=True)
-        taken = work.session.send_to(uids, target.name, target.status.uidvalidity)
+        taken = work.session.send_to(uids, target.name)
     except FolderError as error:
         commit(repeat(attempt._replace(stage=Stage.REFUSED)))
         return str(error)
     accepted = attempt._replace(stage=Stage.ACCEPTED)
-    commit(accepted._replace(taken=uid in taken, copy_uid=taken.get(uid, 0)) for uid in uids)
+    commit(accepted._replace(taken=uid in taken) for uid in uids)
     return None if taken else "the server answered OK, and moved nothing"

@@ -31,7 +31,8 @@ from mailsorter.tracking.records import (
 _LISTED = "(SELECT value FROM json_each(?))"
 _RESTED = f"resting_since <= ? AND acts < ? AND place IN {_LISTED} AND NOT changed"
 
-_INTENT = len(Move._fields) - 1  # how many of a move's columns come before its attempt's
+_INTENT = "uid, outcome, path, event, failures, unanswered"
+_ATTEMPT = "target, uidnext, stage, taken, since"
 
 
 class Sighting(NamedTuple):
@@ -69,6 +70,19 @@ class Messages:
         """Whether a move's first hold began between these times."""
         query = "SELECT 1 FROM moves WHERE stage = ? AND unanswered = 1 AND since BETWEEN ? AND ?"
         return bool(self._sql(query, (Stage.UNANSWERED, earliest, latest)).fetchone())
+
+    def is_any_half_moved(self, source: Folder) -> bool:
+        """Whether a move out of this folder has made its copy, and is still to be finished."""
+        query = (
+            "SELECT 1 FROM moves JOIN messages ON id = message"
+            " WHERE stage = ? AND place = ? AND changed"
+        )
+        return bool(self._sql(query, (Stage.ACCEPTED, source.id)).fetchone())
+
+    def about_to_be_filed(self, messages: Iterable[Message]) -> dict[int, str]:
+        """The folder of each that has been read and waits to be filed, by its id."""
+        query = f"SELECT message, path FROM to_file WHERE read_since AND message IN {_LISTED}"
+        return dict(self._sql(query, (_ids(messages),)))
 
     def rested(self, places: Iterable[Folder], since: float, acts: int, most: int) -> list[Message]:
         """The newest that have rested since then, and from before the owner's latest act."""
@@ -134,17 +148,16 @@ class Messages:
         self._many(
             "UPDATE messages SET place = ?, placed_by = ?, flags = ?, phase = ?,"
             " resting_since = ?, acts = ?, forgotten = ?, changed = ?, vanished = ?,"
-            " before = ?, resent_uid = ? WHERE id = ?",
+            " before = ? WHERE id = ?",
             (
                 (m.place and m.place.id, m.placed_by, m.flags, m.phase, m.resting_since, m.acts,
-                 m.forgotten, changed, None if m.copies else now, _packed(m.before),
-                 m.resent_uid, m.id)
+                 m.forgotten, changed, None if m.copies else now, _packed(m.before), m.id)
                 for m in messages
             ),
         )  # fmt: skip
         self._sql(f"DELETE FROM moves WHERE message IN {_LISTED}", (_ids(messages),))
         self._many(
-            f"INSERT INTO moves VALUES (?{', ?' * (_INTENT + len(Attempt._fields))})",
+            f"INSERT INTO moves (message, {_INTENT}, {_ATTEMPT}) VALUES (?{', ?' * 11})",
             ((message.id, *_row(message.move)) for message in messages if message.move),
         )
         self._many(
@@ -206,11 +219,13 @@ class Messages:
             copies[id].append(Copy(folders[folder], uid, Flag(flags), appeared))
         moves = {
             id: _move(folders, *row)
-            for id, *row in self._sql(f"SELECT * FROM moves WHERE message IN {_LISTED}", ids)
+            for id, *row in self._sql(
+                f"SELECT message, {_INTENT}, {_ATTEMPT} FROM moves WHERE message IN {_LISTED}", ids
+            )
         }
         rows = self._sql(
             "SELECT id, key, arrived, late, place, placed_by, flags, phase, resting_since, acts,"
-            " forgotten, spam, folder, source, date, before, resent_uid"
+            " forgotten, spam, folder, source, date, before"
             f" FROM messages LEFT JOIN lessons USING (key) WHERE id IN {_LISTED} ORDER BY id",
             ids,
         )
@@ -218,10 +233,10 @@ class Messages:
             Message(
                 id, key, arrived, bool(late), folders.get(place), Placer(by), Flag(flags),
                 Phase(phase), since, acts, bool(forgotten), moves.get(id), tuple(copies[id]),
-                _label(spam, folder, source), date or 0, _unpacked(folders, before), resent_uid,
+                _label(spam, folder, source), date or 0, _unpacked(folders, before),
             )
             for id, key, arrived, late, place, by, flags, phase, since, acts, forgotten,
-                spam, folder, source, date, before, resent_uid in rows
+                spam, folder, source, date, before in rows
         ]  # fmt: skip
 
 
@@ -239,9 +254,11 @@ def _move(folders: dict[int, Folder], *row: Any) -> Move:
     move = Move(uid, Outcome(outcome), path, entry, failures, unanswered)
     if not target:
         return move
-    uidnext, stage, taken, copy_uid, source_taken, since = row[7:]
-    findings = Stage(stage), bool(taken), copy_uid, bool(source_taken), since
-    return move._replace(attempt=Attempt(folders[target], uidnext, *findings))
+    uidnext, stage, taken, since = row[7:]
+    if stage == "withdrawn":  # Format 2 could take a copy back. Looking shows what is left.
+        stage, taken = Stage.REFUSED, False
+    attempt = Attempt(folders[target], uidnext, Stage(stage), bool(taken), since)
+    return move._replace(attempt=attempt)
 
 
 def _label(spam: int | None, folder: str | None, source: str | None) -> Label | None:

@@ -22,10 +22,11 @@ _ARCHIVE = re.compile(r"\b(arch[ií]|arkiv|arquiv|архив)", re.IGNORECASE)
 
 
 class Gap(NamedTuple):
-    """UIDs that spam and unknown folders have used since the last look, with nothing to show."""
+    """UIDs that a folder has used since the last look, with nothing to show."""
 
-    size: int = 0
-    emptied: bool = False  # whether all that those folders held before has gone too
+    role: Role
+    size: int
+    emptied: bool = False  # whether all that it held before has gone too
 
 
 def may_keep_deleted_mail(left: Folder, reached: Folder) -> bool:
@@ -56,9 +57,12 @@ def is_import(messages: Iterable[Message], last_pass: float) -> bool:
     return len(late) >= MANY or sum(is_old(message, last_pass) for message in late) >= SEVERAL
 
 
-def possible_rescues(messages: Sequence[Message], gap: Gap) -> set[int]:
-    """The ids of the new messages in the inbox that may have passed through Junk unseen."""
-    unexplained = gap.size - sum(map(_explains_a_gap, messages))
+def possible_rescues(messages: Sequence[Message], gaps: Sequence[Gap]) -> set[int]:
+    """The ids of the new messages in the inbox that may have been in another folder unseen."""
+    explained = sum(map(_explains_a_gap, messages))
+    doubted = [gap for gap in gaps if gap.role in DOUBTED]
+    returned = _round_trips(gaps, explained)
+    unexplained = max(sum(gap.size for gap in doubted) - explained, returned)
     if unexplained <= 0:
         return set()
     new = [message for message, _ in sorted(_new_in_inbox(messages), key=lambda pair: pair[1].uid)]
@@ -72,14 +76,26 @@ def possible_rescues(messages: Sequence[Message], gap: Gap) -> set[int]:
         return out_of_turn
     # Emptying the folder leaves a gap too, so the gap's size says little. The owner would rescue a
     # message just before emptying it, so only the newest is added.
-    if gap.emptied:
+    if not returned and all(gap.emptied for gap in doubted):
         return out_of_turn | {message.id for message in new[-1:]}
-    if len(new) <= unexplained + SEVERAL:
+    if returned or len(new) <= unexplained + SEVERAL:
         return {message.id for message in new}
     # One rescue must not keep a whole backlog from being sorted. A rescue takes time, so it is
     # looked for among the newest messages, and those that were followed by a pause in deliveries.
     paused = (one for one, later in pairwise(new) if later.arrived - one.arrived >= FILTER_TIME)
     return out_of_turn | {message.id for message in (*paused, *new[-unexplained:])}
+
+
+def _round_trips(gaps: Sequence[Gap], explained: int) -> int:
+    """How many messages may have left the inbox and come back, all unseen.
+
+    A store that was restored from a back-up has missed such trips. Each leaves a gap in the inbox
+    and one in the other folder.
+    """
+    left = sum(gap.size for gap in gaps if gap.role is Role.INBOX)
+    others = (gap for gap in gaps if gap.role is not Role.INBOX)
+    passed = sum(gap.size for gap in others if not (gap.emptied and gap.role is Role.SPAM))
+    return max(min(left, passed, (left + passed - explained) // 2), 0)
 
 
 def _new_in_inbox(messages: Iterable[Message]) -> list[tuple[Message, Copy]]:

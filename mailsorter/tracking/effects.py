@@ -34,12 +34,10 @@ class Drag(NamedTuple):
 
 
 class Leftover(NamedTuple):
-    """A copy to expunge, and the copy of the same message that makes it safe to."""
+    """The source of a move, and the younger copy that makes it safe to expunge."""
 
-    spare: Copy
+    source: Copy
     kept: Copy
-    is_source: bool = False  # of a move; otherwise it is a copy that mailsorter made
-    own: Copy | None = None  # what to take back if the source cannot be expunged
 
 
 @dataclass
@@ -76,6 +74,12 @@ def placed_by(placer: Placer) -> Effect:
     return effect
 
 
+def credit_return(step: Step, found: Finding) -> None:
+    """Mail that has come back to the inbox is the owner's doing, so nothing moves it again."""
+    if _copy(found).folder.role is Role.INBOX:
+        step.change(placed_by=Placer.OWNER)
+
+
 def take_place(step: Step, found: Finding) -> None:
     """The copy's folder becomes the message's place."""
     _take_place(step, _copy(found))
@@ -86,11 +90,11 @@ def note_flags(step: Step, found: Finding) -> None:
     step.change(flags=_copy(found).flags)
 
 
-def discount(role: Role) -> Effect:
-    """Copies that are now in folders of that role cannot be where a later drag ends."""
+def discount(*roles: Role) -> Effect:
+    """Copies that are now in folders of those roles cannot be where a later drag ends."""
 
     def effect(step: Step, found: Finding) -> None:
-        _discount(step, lambda copy: copy.folder.role is role)
+        _discount(step, lambda copy: copy.folder.role in roles)
 
     return effect
 
@@ -200,7 +204,6 @@ def follow_source(step: Step, found: Finding) -> None:
     assert found.source
     if found.source.folder is not step.message.place:
         _take_place(step, found.source)
-        step.change(flags=found.source.flags)
     step.change(move=_move(step)._replace(uid=found.source.uid))
 
 
@@ -221,37 +224,14 @@ def start_hold(step: Step, found: Finding) -> None:
 
 
 def note_copy_seen(step: Step, found: Finding) -> None:
-    """The copy proves that the server took the move, even if its answer was lost.
-
-    That is recorded now, because the owner may drag the copy on before the source is expunged.
-    """
-    if _attempt(step).stage is not Stage.WITHDRAWN:
-        _change_attempt(step, stage=Stage.ACCEPTED, taken=True)
-
-
-def note_own(step: Step, found: Finding) -> None:
-    if found.own:
-        _change_attempt(step, copy_uid=found.own.uid, taken=True)
-
-
-def note_source_taken(step: Step, found: Finding) -> None:
-    _change_attempt(step, source_taken=True)
-
-
-def note_source_stuck(step: Step, found: Finding) -> None:
-    _change_attempt(step, source_taken=False)
+    """The copy counts as the server's answer, if that was lost."""
+    _change_attempt(step, stage=Stage.ACCEPTED, taken=True)
 
 
 def queue_again(step: Step, found: Finding) -> None:
     move = _move(step)
     failed = move.stage is not Stage.UNANSWERED
     step.change(move=move._replace(failures=move.failures + failed, attempt=None))
-
-
-def watch_for_double(step: Step, found: Finding) -> None:
-    move = _move(step)
-    if move.unanswered and _attempt(step).copy_uid == _copy(found).uid:
-        step.change(resent_uid=_copy(found).uid)
 
 
 def note_landing(step: Step, found: Finding) -> None:
@@ -272,12 +252,7 @@ def keep_place(step: Step, found: Finding) -> None:
 
 def expunge_source(step: Step, found: Finding) -> None:
     assert found.source
-    step.leftover = Leftover(found.source, _copy(found), is_source=True, own=found.own)
-
-
-def expunge_own(step: Step, found: Finding) -> None:
-    assert found.own
-    step.leftover = Leftover(found.own, _copy(found))
+    step.leftover = Leftover(found.source, _copy(found))
 
 
 def look_again(step: Step, found: Finding) -> None:
@@ -285,7 +260,7 @@ def look_again(step: Step, found: Finding) -> None:
 
 
 def _take_place(step: Step, copy: Copy) -> None:
-    step.change(place=copy.folder, resent_uid=0)
+    step.change(place=copy.folder)
     # Copies that were made earlier cannot be where a later drag ends.
     _discount(step, lambda other: other.folder is copy.folder or other.appeared < copy.appeared)
 

@@ -20,11 +20,10 @@ class Happened(Enum):
 
     # To a move that the server was asked for: `moves.py`
     OUT_OF_VIEW = auto()  # a folder that would tell cannot be read
-    COPIED = auto()  # the copy is there, and so is the source
-    OVERTAKEN = auto()  # the copy is there, and so is another: the owner's, or a slow attempt's
+    COPIED = auto()  # the source is still there, and so is a younger copy
     ANSWER_LOST = auto()
     ANSWER_AWAITED = auto()
-    CALLED_OFF = auto()
+    CALLED_OFF = auto()  # another copy is in the way, or it has been tried too often
     COPY_LATE = auto()
     COPY_AWAITED = auto()
     NOT_MOVED = auto()
@@ -36,14 +35,13 @@ class Happened(Enum):
 
     # To its place: `places.py`
     STAYED = auto()
-    DOUBLED = auto()  # an attempt that was given up on has been carried out after all
     DELETED = auto()  # or it is half-way through a drag that deletes first
     TRASHED = auto()
     CARRIED = auto()  # its folder was renamed or renumbered
     CARRIED_TO_NEW_ROLE = auto()
     OTHER_COPY_LEFT = auto()  # of two old copies, the one in its place was deleted
     REPLACED = auto()  # it has a new UID in the same folder
-    FILTERED = auto()  # it went to a spam folder sooner than a person could have moved it
+    FILTERED = auto()  # a filter or another mailsorter has moved it, as far as can be told
     PURGED = auto()
     TIDIED = auto()  # with many others
     TIDIED_BACK = auto()
@@ -65,8 +63,6 @@ class Happened(Enum):
     RULE_CHANGED = auto()  # no rule names the folder any more that it was waiting for
     UNDO_ASKED = auto()
     ATTEMPTED = auto()  # the server is about to be asked, or has answered
-    SOURCE_FLAGGED = auto()  # as deleted, while it was still there
-    SOURCE_STUCK = auto()  # the server would not expunge it
     BACKLOG_ASKED = auto()
     RESTED = auto()  # `settle_time` is over
     FORGOTTEN = auto()
@@ -79,7 +75,6 @@ class Finding(NamedTuple):
     happened: Happened
     copy: Copy | None = None  # the copy that it is about
     source: Copy | None = None  # of a move, if it is still there
-    own: Copy | None = None  # the copy that a move made
     move: Move | None = None  # a new one
     attempt: Attempt | None = None  # a new one
 
@@ -93,7 +88,7 @@ class Context(NamedTuple):
     now: float
     unreadable: Collection[str] = ()  # the paths of folders
     unidentified: Mapping[int, int] = frozendict()  # the top unread UID, by folder id
-    copied_unseen: Collection[Attempt] = ()  # COPYs whose target has since used a UID unseen
+    to_file: Mapping[int, str] = frozendict()  # where read mail is about to be filed, by its id
     last_pass: float = 0
     labels: bool = False  # whether folders are labels, as on Gmail
 

@@ -22,7 +22,9 @@ def _name(message: Message, copy: Copy) -> Happened:
         # does not count, because a rule on the server may have put it there.
         copied_to = {other.folder.role for other in message.arrivals}
         mid_drag = copied_to - {Role.KEPT, copy.folder.role}
-        return Happened.IN_HAND if copy.flags & Flag.HANDLED or mid_drag else Happened.UNTOUCHED
+        # Mail that was read before its move was decided on is meant to go all the same.
+        in_use = copy.flags & Flag.HANDLED and message.phase is not Phase.MOVING
+        return Happened.IN_HAND if in_use or mid_drag else Happened.UNTOUCHED
     if message.forgotten or not copy.folder.role.is_kept:
         return Happened.TOUCHED
     if not gained & Flag.VALUED:

@@ -5,6 +5,7 @@ from mailsorter.mail.mailbox import INBOX, Flag, Role
 from mailsorter.tracking.records import Copy, Folder, Label
 
 DOUBTED = (Role.SPAM, Role.UNKNOWN)
+SORTED_INTO = (*DOUBTED, Role.BULK, Role.FILED)
 KEPT = tuple(role for role in Role if role.is_kept)
 
 # The roles left and the roles reached. The lesson is always that it belongs where it now is.

@@ -2,7 +2,7 @@
 
 from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.tracking.events import Context, Finding, Happened
-from mailsorter.tracking.lessons import teaches
+from mailsorter.tracking.lessons import DOUBTED, SORTED_INTO, teaches
 from mailsorter.tracking.records import Copy, Folder, Message, Phase, Placer
 
 # Where a message counts as being when it is in several folders at once, best first.
@@ -15,11 +15,6 @@ FILTER_TIME = 10  # seconds after a delivery. A filter acts within them, and a p
 def where_is_it(message: Message, context: Context) -> Finding:
     place, copies = message.place, possible_places(message)
     assert place
-    here = [copy for copy in message.copies if copy.folder is place]
-    own = next((copy for copy in here if copy.uid == message.resent_uid), None)
-    double = next((copy for copy in here if copy.is_arrival), None)
-    if own and double and place.path not in context.unreadable:
-        return Finding(Happened.DOUBLED, double, own=own)
     copy = message.copy
     if copy and not copy.appeared and not _gained_a_label(place, copies, context):
         return Finding(Happened.STAYED, copy)
@@ -44,9 +39,15 @@ def _why_it_changed_folder(
     message: Message, place: Folder, copy: Copy, context: Context
 ) -> Happened:
     route, roles = (place, copy.folder), (place.role, copy.folder.role)
-    untouched = message.placed_by is Placer.DELIVERY and not copy.flags & Flag.HANDLED
-    at_once = copy.appeared - message.arrived < FILTER_TIME
-    if roles == (Role.INBOX, Role.SPAM) and untouched and at_once:
+    # Another mailsorter comes to the same verdicts, and may be quicker. So was this one, if its
+    # store has been restored from a back-up.
+    bound_for = message.move.path if message.phase is Phase.MOVING and message.move else None
+    newly_handled = copy.flags & Flag.HANDLED & ~message.flags
+    if copy.folder.path in (bound_for, context.to_file.get(message.id)) and not newly_handled:
+        return Happened.FILTERED
+    # An owner who is trying mailsorter out does file new mail within seconds, and expects a lesson.
+    too_quick = copy.folder.role in DOUBTED and came_at_once(message, copy)
+    if was_sorted(message, copy) and (too_quick or message.phase is Phase.TO_JUDGE):
         return Happened.FILTERED
     if route in context.tidied and message.came_from(copy.folder) and teaches(*reversed(roles)):
         return Happened.TIDIED_BACK
@@ -55,6 +56,16 @@ def _why_it_changed_folder(
     if route in context.tidied:
         return Happened.TIDIED
     return Happened.DRAGGED if teaches(*roles) else Happened.PUT_AWAY
+
+
+def was_sorted(message: Message, copy: Copy) -> bool:
+    """Whether it went as a machine would send it: unread, from the inbox to a sorter's folder."""
+    from_inbox = message.place is not None and message.place.role is Role.INBOX
+    return from_inbox and copy.folder.role in SORTED_INTO and not copy.flags & Flag.HANDLED
+
+
+def came_at_once(message: Message, copy: Copy) -> bool:
+    return message.placed_by is Placer.DELIVERY and copy.appeared - message.arrived < FILTER_TIME
 
 
 def _gained_a_label(place: Folder, copies: list[Copy], context: Context) -> bool:

@@ -30,7 +30,6 @@ class Stage(StrEnum):
     REFUSED = "refused"  # it answered NO
     ACCEPTED = "accepted"  # it answered OK
     OVERDUE = "overdue"  # it answered OK, and a look has since found no copy
-    WITHDRAWN = "withdrawn"  # mailsorter is taking back the copy that it made
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -86,11 +85,9 @@ class Attempt(NamedTuple):
     """The server may have been asked for a move. Only looking shows what came of it."""
 
     target: Folder
-    uidnext: int  # the target's, just before
+    uidnext: int  # the target's, read after the source was seen and before the server was asked
     stage: Stage = Stage.SENT
     taken: bool = False  # whether the server's OK named this message
-    copy_uid: int = 0  # of the copy that it made, if COPYUID told
-    source_taken: bool = False  # whether it is mailsorter's doing if the source has gone
     since: float = 0  # when it was found to be unanswered
 
     @property
@@ -120,6 +117,10 @@ class Move(NamedTuple):
     @property
     def stage(self) -> Stage:
         return self.attempt.stage if self.attempt else Stage.QUEUED
+
+    @property
+    def setbacks(self) -> int:
+        return self.failures + self.unanswered
 
 
 class Label(NamedTuple):
@@ -160,7 +161,6 @@ class Message(NamedTuple):
     label: Label | None = None  # of its lesson
     label_date: float = 0
     before: Before | None = None
-    resent_uid: int = 0  # in its place, the copy of a move that was sent more than once
 
     @property
     def copy(self) -> Copy | None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mailsorter.mail.mailbox import Role
 from mailsorter.tracking import effects as do
 from mailsorter.tracking.events import Happened as H
+from mailsorter.tracking.lessons import SORTED_INTO
 from mailsorter.tracking.records import Phase, Placer, Stage
 
 
@@ -46,15 +47,17 @@ by_owner, by_sorter = do.placed_by(Placer.OWNER), do.placed_by(Placer.SORTER)
 from_trash = do.leave_alone("you took it out of Trash")
 old_date = do.leave_alone("its arrival date is old, as after an import or a restore")
 also_elsewhere = do.leave_alone("a copy of it is in the spam folder, the unknown folder or Trash")
-maybe_rescued = do.leave_alone("you may have just rescued it: mail has come and gone in Junk")
+maybe_rescued = do.leave_alone("you may have just rescued it: mail has come and gone elsewhere")
 being_moved = do.leave_alone("you were moving it")
 handled = do.leave_alone("it was already read, answered or flagged")
 
 # Effects that go together. They run in this order, and then the phase changes.
 put = (do.take_place, do.note_flags)
 deliver = (do.take_place, by_delivery, do.discount(Role.KEPT))
-land = (do.note_landing, *put, do.discount(Role.KEPT), do.watch_for_double)
-withdraw = (do.mark(Stage.WITHDRAWN), do.expunge_own, do.look_again)
+# A copy that turns up while mail is being sorted may be another mailsorter's, so it starts no drag.
+discount_rivals = do.discount(*SORTED_INTO)
+land = (do.note_landing, *put, do.discount(Role.KEPT), discount_rivals)
+come_back = (do.take_place, do.credit_return)
 pass_through = (do.note_landing, do.take_target)
 owner_moves = (do.remember_before, do.take_place, by_owner, do.count_act)
 touch = (handled, do.note_flags, do.count_act)
@@ -76,8 +79,14 @@ ROWS = (
         DONE,
         (old_date, do.teach_as_history, *put, by_owner, do.count_act),
     ),
-    Row({UNPLACED}, H.MAYBE_RESCUED, RESTING, (maybe_rescued, *deliver), Ask.HANDLING),
-    Row({UNPLACED}, H.DELIVERED_ELSEWHERE, RESTING, (also_elsewhere, *deliver), Ask.HANDLING),
+    Row({UNPLACED}, H.MAYBE_RESCUED, RESTING, (maybe_rescued, *deliver, by_owner), Ask.HANDLING),
+    Row(
+        {UNPLACED},
+        H.DELIVERED_ELSEWHERE,
+        RESTING,
+        (also_elsewhere, *deliver, discount_rivals),
+        Ask.HANDLING,
+    ),
     Row({UNPLACED}, H.DELIVERED, TO_JUDGE, deliver, Ask.HANDLING),
     # mailsorter decides.
     Row({TO_JUDGE}, H.JUDGED_TO_STAY, DONE),
@@ -92,18 +101,10 @@ ROWS = (
     # The server is asked for a move.
     Row(IN_FLIGHT, H.ATTEMPTED, SAME, (do.note_attempt, do.look_again)),
     Row(IN_FLIGHT, H.OUT_OF_VIEW, SAME, (do.look_again,)),
-    Row(
-        IN_FLIGHT,
-        H.COPIED,
-        SAME,
-        (do.note_copy_seen, do.note_own, do.expunge_source, do.look_again),
-    ),
-    Row(IN_FLIGHT, H.SOURCE_FLAGGED, SAME, (do.note_source_taken, do.look_again)),
-    Row(IN_FLIGHT, H.SOURCE_STUCK, SAME, (do.note_source_stuck, *withdraw)),
-    Row(IN_FLIGHT, H.OVERTAKEN, SAME, (do.note_own, *withdraw)),
+    Row(IN_FLIGHT, H.COPIED, SAME, (do.note_copy_seen, do.expunge_source, do.look_again)),
     Row(IN_FLIGHT, H.ANSWER_LOST, SAME, (do.start_hold, do.look_again)),
     Row(IN_FLIGHT, H.ANSWER_AWAITED, SAME, (do.look_again,)),
-    Row(IN_FLIGHT, H.CALLED_OFF, DONE, (do.follow_source,), Ask.HANDLING),
+    Row(IN_FLIGHT, H.CALLED_OFF, DONE, (do.follow_source, discount_rivals), Ask.HANDLING),
     Row(IN_FLIGHT, H.COPY_LATE, SAME, (do.follow_source, do.mark(Stage.OVERDUE))),
     Row(IN_FLIGHT, H.COPY_AWAITED, SAME, (do.follow_source,), Ask.HANDLING),
     Row(IN_FLIGHT, H.NOT_MOVED, SAME, (do.follow_source, do.queue_again), Ask.HANDLING),
@@ -117,20 +118,19 @@ ROWS = (
     # It stays in its folder, or goes with it.
     Row(PRESENT, H.STAYED, SAME, (), Ask.HANDLING),
     Row({GONE}, H.STAYED, DONE, (), Ask.HANDLING),
-    Row(PLACED, H.DOUBLED, SAME, (do.expunge_own, do.look_again)),
     Row(IN_FLIGHT, H.CARRIED, SAME, (do.take_place, do.follow_copy), Ask.HANDLING),
     Row({TO_JUDGE, *AT_REST}, H.CARRIED, SAME, (do.take_place,), Ask.HANDLING),
     Row({GONE}, H.CARRIED, DONE, (do.take_place,), Ask.HANDLING),
     Row(PLACED, H.CARRIED_TO_NEW_ROLE, DONE, (do.take_place,), Ask.HANDLING),
-    Row(AT_REST, H.REPLACED, SAME, (do.take_place,), Ask.HANDLING),
+    Row(AT_REST, H.REPLACED, SAME, come_back, Ask.HANDLING),
     # A store that was restored from a back-up has missed the move and the rescue that followed it,
     # and sees only a new UID. So the message is left alone, in case the owner has rescued it.
-    Row({TO_JUDGE, *IN_FLIGHT}, H.REPLACED, DONE, (maybe_rescued, do.take_place), Ask.HANDLING),
+    Row({TO_JUDGE, *IN_FLIGHT}, H.REPLACED, DONE, (maybe_rescued, *come_back), Ask.HANDLING),
     # It leaves its folder.
     Row(PLACED, H.DELETED, GONE),
-    Row(PLACED, H.TRASHED, GONE, (do.discount(Role.TRASH), do.discount(Role.KEPT), do.count_act)),
+    Row(PLACED, H.TRASHED, GONE, (do.discount(Role.TRASH, Role.KEPT), do.count_act)),
     Row(PLACED, H.OTHER_COPY_LEFT, DONE, (*put, by_owner)),
-    Row(PLACED, H.FILTERED, RESTING, put),
+    Row(PLACED, H.FILTERED, RESTING, (*put, discount_rivals)),
     Row(PLACED, H.PURGED, DONE, (*put, do.placed_by(Placer.PURGE), do.never_infer)),
     Row(PLACED, H.TIDIED, RESTING, (do.teach_as_history, *owner_moves, do.note_flags)),
     Row(PLACED, H.TIDIED_BACK, DONE, (do.restore_before, *put, do.count_act)),
@@ -143,7 +143,7 @@ ROWS = (
     Row(PLACED, H.PUT_AWAY, RESTING, (do.note_drag, *owner_moves), Ask.HANDLING),
     # The owner handles it where it lies.
     Row(PRESENT, H.UNTOUCHED, SAME, (do.note_flags,)),
-    Row(PENDING, H.IN_HAND, DONE, (being_moved, do.note_flags)),
+    Row(PENDING, H.IN_HAND, DONE, (being_moved, do.note_flags, discount_rivals)),
     Row({UNDOING, *AT_REST}, H.IN_HAND, SAME, (do.note_flags,)),
     Row(PENDING, H.TOUCHED, DONE, touch),
     Row({UNDOING, *AT_REST}, H.TOUCHED, SAME, touch),

@@ -1,4 +1,4 @@
-"""Replies that say which copy a move made, and what a mail client thinks of a message."""
+"""Replies that say which messages a move took, and what a mail client thinks of a message."""
 
 import pytest
 
@@ -9,17 +9,15 @@ from mailsorter.mail.mailbox import Flag
 @pytest.mark.parametrize(
     ("code", "expected"),
     [
-        (b"7 3:4,9 21:23", {3: 21, 4: 22, 9: 23}),
-        (b"7 9,4:3 21,30:31", {9: 21, 3: 30, 4: 31}),
-        (b"7 4 21", {4: 21}),
-        (b"8 4 21", {4: 0}),  # The target has been renumbered.
-        (b"7 3:4 21", {3: 0, 4: 0}),
-        (b"7 1:4294967295 1:4294967295", {3: 0, 4: 0, 9: 0}),
-        (b"7", {}),
+        (b"7 3:4,9 21:23", {3, 4, 9}),
+        (b"7 9,4:3 21,30:31", {3, 4, 9}),
+        (b"7 4 9", {4}),
+        (b"7 1:4294967295 1:4294967295", {3, 4, 9}),
+        (b"7", set()),
     ],
 )
-def test_copyuid_names_a_copy_only_when_there_is_no_doubt(code, expected):
-    assert read_copyuid(code, [3, 4, 9], uidvalidity=7) == expected
+def test_copyuid_names_the_messages_that_were_taken(code, expected):
+    assert read_copyuid(code, [3, 4, 9]) == expected
 
 
 @pytest.mark.parametrize(

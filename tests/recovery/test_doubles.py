@@ -1,4 +1,4 @@
-"""A slow server, an owner who gets in the way, or a missing right leaves one copy of a message."""
+"""A slow server, an owner who gets in the way, or a missing right leaves a double at worst."""
 
 import socket
 from threading import Timer
@@ -7,6 +7,7 @@ import pytest
 
 from mailsorter.sorting import moves as sending
 from mailsorter.tracking import moves
+from tests.behaviour.test_acts import clock_ahead
 from tests.servers import on_dovecot
 from tests.servers.dovecot import CAPABILITIES
 
@@ -68,7 +69,7 @@ def test_a_move_that_never_reached_the_server_is_sent_after_the_hold(
 
 @pytest.mark.parametrize("server", ["default", {"hide": "MOVE"}], indirect=True)
 @pytest.mark.parametrize("when", ["with the second", "after the second"])
-def test_an_attempt_that_outlasts_the_hold_leaves_no_double(owner, trained, proxy, when):
+def test_an_attempt_that_outlasts_the_hold_leaves_a_double(owner, trained, proxy, when):
     spam = owner.receive("pills")
     content, _, date = owner.stored(spam)
     command = "UID MOVE" if owner.imap.has_capability("MOVE") else "UID COPY"
@@ -84,28 +85,23 @@ def test_an_attempt_that_outlasts_the_hold_leaves_no_double(owner, trained, prox
     if when == "after the second":
         first_attempt_ends()
     assert trained.learns() == []
-    assert owner.where(spam) == "Junk"
+    assert owner.where(spam) == "Junk + Junk"
     assert trained.lessons(source="drag") == []
 
 
 @without_move
 @pytest.mark.parametrize("moment", ["LIST", "UID STORE"])
 @pytest.mark.parametrize("style", ["copy-delete", "copy-flag"])
-@pytest.mark.parametrize(
-    ("folder", "lessons"), [("Archive", []), ("Trash", []), ("Junk", ["spam by drag"])]
-)
-def test_a_drag_in_mid_move_wins(owner, trained, proxy, moment, style, folder, lessons):
-    if (moment, style) == ("UID STORE", "copy-flag"):
-        style = "append-delete"  # By a flag, it could not be told from a folder of deleted mail.
+@pytest.mark.parametrize("folder", ["Archive", "Trash", "Junk"])
+def test_a_drag_in_mid_move_leaves_both_copies(owner, trained, proxy, moment, style, folder):
     spam = owner.receive("pills")
 
     def drag():
         owner.drag(spam, folder, style, source="INBOX")
 
     once_at(proxy, "UID COPY", lambda: once_at(proxy, moment, drag))
-    assert trained.learns() == lessons
-    assert owner.where(spam) == folder
-    assert trained.learns() == []
+    assert trained.learns() == trained.learns() == []
+    assert owner.where(spam) == " + ".join(sorted([folder, "Junk"]))
 
 
 @without_move
@@ -122,15 +118,14 @@ def test_the_servers_copy_of_the_expunged_source_is_no_drag(owner, trained, prox
     ("command", "answer"),
     [("UID EXPUNGE", b"OK Ignored"), ("UID EXPUNGE", b"NO [NOPERM] No"), ("UID STORE", b"NO No")],
 )
-def test_without_the_right_to_expunge_it_stops_and_says_why(owner, trained, proxy, command, answer):
+def test_with_no_right_to_expunge_it_stops_at_one_double(owner, trained, proxy, command, answer):
     proxy.on_command = lambda c: c.name == command and c.folder == "INBOX" and answer
-    mail = []
+    mail, before = [], count_in(owner, "Junk")
     for _ in range(2):
         mail += [owner.receive("pills"), owner.receive("lottery")]
-        before = owner.snapshot()
         trained.once(exit_code=1)
-        assert owner.snapshot() == before
-    assert proxy.count("UID COPY") == 2
+        assert count_in(owner, "Junk") == before + 1
+    assert [owner.where(message) for message in mail[1:]] == ["INBOX"] * 3
     assert "right" in trained.command("status", exit_code=None).output
     del proxy.on_command
     trained.once()
@@ -147,3 +142,13 @@ def test_a_server_that_tells_of_the_missing_right_is_asked_for_no_copy(owner, tr
     rights += b"e"
     trained.once()
     assert owner.where(spam) == "Junk"
+
+
+def test_a_move_that_is_always_refused_is_given_up(owner, trained, proxy):
+    proxy.on_command = lambda command: command.name == "UID MOVE" and b"NO Never"
+    spam = owner.receive("pills")
+    for day in range(moves.MOST_SETBACKS):
+        with clock_ahead(day * 24 * 60):
+            trained.once(exit_code=None)
+    assert proxy.count("UID MOVE") == moves.MOST_SETBACKS + 1
+    assert owner.where(spam) == "INBOX"

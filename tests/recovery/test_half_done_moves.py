@@ -61,19 +61,11 @@ def test_a_flag_put_on_the_source_goes_with_it(owner, trained, proxy):
 
 
 @without_move
-@pytest.mark.parametrize(
-    ("cut", "command", "folder"),
-    [
-        ("cut_after", "UID COPY", "INBOX"),
-        ("cut_after", "UID COPY", "Archive"),
-        ("cut_before", "UID STORE", "Archive"),
-    ],
-)
-def test_a_rescue_of_the_copy_leaves_one_message(owner, trained, proxy, cut, command, folder):
-    spam = cut_short(owner, trained, getattr(proxy, cut), command)
-    owner.drag(spam, folder, source="Junk")
+def test_a_rescue_of_the_copy_to_the_inbox_leaves_one_message(owner, trained, proxy):
+    spam = cut_short(owner, trained, proxy.cut_after, "UID COPY")
+    owner.drag(spam, "INBOX", source="Junk")
     assert trained.learns() == ["good by drag"]
-    assert owner.where(spam) == folder
+    assert owner.where(spam) == "INBOX"
 
 
 @without_move
@@ -119,22 +111,19 @@ def test_no_learning_comes_between_seeing_the_copy_and_expunging(owner, trained,
 
 
 @without_move
-def test_a_copy_that_was_seen_and_then_dragged_on_still_ends_the_move(owner, trained, proxy):
-    spam = cut_short(owner, trained, proxy.cut_after, "UID COPY")
-    proxy.cut_before("UID STORE")
-    trained.once(exit_code=1)
-    owner.drag(spam, "Archive", source="Junk")
-    assert trained.learns() == ["good by drag"]
-    assert owner.where(spam) == "Archive"
-
-
-@without_move
-@pytest.mark.parametrize("folder", ["Archive", "Junk"])
+@pytest.mark.parametrize(
+    ("source", "folder", "left"),
+    [
+        ("Junk", "Archive", "Archive + INBOX"),
+        ("INBOX", "Archive", "Archive + Junk"),
+        ("INBOX", "Junk", "Junk + Junk"),
+    ],
+)
 @pytest.mark.parametrize(
     ("cut", "command"), [("cut_after", "UID COPY"), ("cut_before", "UID STORE")]
 )
-def test_a_drag_of_the_source_leaves_one_message(owner, trained, proxy, cut, command, folder):
+def test_any_other_drag_leaves_a_double(owner, trained, proxy, cut, command, source, folder, left):
     spam = cut_short(owner, trained, getattr(proxy, cut), command)
-    owner.drag(spam, folder, source="INBOX")
-    assert trained.learns() == (["spam by drag"] if folder == "Junk" else [])
-    assert owner.where(spam) == folder
+    owner.drag(spam, folder, source=source)
+    assert trained.learns() == []
+    assert owner.where(spam) == left

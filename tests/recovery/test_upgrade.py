@@ -1,4 +1,4 @@
-"""A store of format 1 opens with every message in the phase that it was in."""
+"""An older store opens with every message in the phase that it was in."""
 
 import sqlite3
 from contextlib import closing
@@ -12,7 +12,7 @@ from mailsorter.tracking.records import Phase, Stage
 SPAM, UNDO = ("spam", "Junk"), ("good", "INBOX")
 
 
-def upgraded(path, move=None, attempt=(None,) * 5, **columns):
+def write_format_1(path, move=None, attempt=(None,) * 5, **columns):
     with closing(sqlite3.connect(path)) as old, old:
         old.executescript(MIGRATIONS[0] + "PRAGMA user_version = 1;")
         old.executemany(
@@ -27,8 +27,16 @@ def upgraded(path, move=None, attempt=(None,) * 5, **columns):
             old.execute(
                 "INSERT INTO moves VALUES (1, 7, ?, ?, 3, 2, ?, ?, ?, ?, ?)", move + attempt
             )
+
+
+def the_message_in(path):
     with reading(path) as store:
         return store.messages.with_keys([b"key"])[0]
+
+
+def upgraded(path, *move, **columns):
+    write_format_1(path, *move, **columns)
+    return the_message_in(path)
 
 
 @pytest.mark.parametrize(
@@ -68,3 +76,14 @@ def test_a_move_under_way(tmp_path, accepted_missed_overdue, stage, taken):
 
 def test_a_move_that_is_only_queued(tmp_path):
     assert upgraded(tmp_path / "store", SPAM).move.stage is Stage.QUEUED
+
+
+def test_a_copy_that_format_2_was_taking_back_is_looked_for_afresh(tmp_path):
+    write_format_1(path := tmp_path / "store", SPAM, (2, 40, 1, 0, 0))
+    with closing(sqlite3.connect(path)) as old:
+        old.create_function("canonical", 1, str)
+        old.executescript(
+            MIGRATIONS[1] + "UPDATE moves SET stage = 'withdrawn'; PRAGMA user_version = 2;"
+        )
+    move = the_message_in(path).move
+    assert (move.stage, move.attempt.taken) == (Stage.REFUSED, False)

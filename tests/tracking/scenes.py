@@ -43,9 +43,11 @@ def queued(**details):
 
 
 def tried(stage, target=JUNK, *, grew=False, unanswered=0, **details):
-    """A move of UID 5."""
-    details.setdefault("taken", stage in (Stage.ACCEPTED, Stage.OVERDUE, Stage.WITHDRAWN))
-    return queued(attempt=Attempt(target, 10 - grew, stage, **details), unanswered=unanswered)
+    """A move of UID 5. If the target has grown since, its UIDs from 7 on are younger."""
+    details.setdefault("taken", stage in (Stage.ACCEPTED, Stage.OVERDUE))
+    return queued(
+        attempt=Attempt(target, 7 if grew else 10, stage, **details), unanswered=unanswered
+    )
 
 
 class Scene(NamedTuple):
@@ -101,16 +103,16 @@ def changes(before, step):
     def compare(old, new, names):
         found.update({n: getattr(new, n) for n in names if getattr(new, n) != getattr(old, n)})
 
-    compare(before, after, ["place", "placed_by", "flags", "forgotten", "before", "resent_uid"])
+    compare(before, after, ["place", "placed_by", "flags", "forgotten", "before"])
     compare(machine.Step(before, NOW), step, ["unlearn", "acted", "tidied", "landed", "look_again"])
     if before.move and after.move:
         compare(before.move, after.move, ["uid", "failures", "unanswered", "stage"])
         if before.move.attempt and after.move.attempt:
-            compare(before.move.attempt, after.move.attempt, ["source_taken", "since", "copy_uid"])
+            compare(before.move.attempt, after.move.attempt, ["since"])
     asked = {
         "lesson": step.lesson and (step.lesson.category, step.lesson.source, step.lesson_date),
         "drag": step.drag,
-        "expunge": step.leftover and (step.leftover.spare, step.leftover.kept),
+        "expunge": step.leftover and tuple(step.leftover),
         "left_alone": step.left_alone,
         "pending": after.arrivals if after.arrivals != before.arrivals else None,
     }

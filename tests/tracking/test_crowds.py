@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from mailsorter.mail.mailbox import Status
+from mailsorter.mail.mailbox import Role, Status
 from mailsorter.tracking.crowds import Gap, is_import, is_purge, possible_rescues
 from mailsorter.tracking.effects import Drag
 from mailsorter.tracking.records import Message, Phase, Stage
@@ -73,25 +73,33 @@ def moving(move, where):
 
 
 @pytest.mark.parametrize(
-    ("messages", "gap", "expected"),
+    ("messages", "gaps", "expected"),
     [
-        ([arrival(uid, 900 if uid < 3 else 0) for uid in range(1, 9)], Gap(2), {2, 7, 8}),
-        (OUT_OF_TURN, Gap(0), set()),
-        (IN_TURN, Gap(1), {1, 2, 3}),
-        (IN_TURN, Gap(1, emptied=True), {3}),
-        (OUT_OF_TURN, Gap(2), {2, 3}),
-        (OUT_OF_TURN, Gap(3), {1, 2, 3, 4}),
-        (OUT_OF_TURN, Gap(3, emptied=True), {2, 3, 4}),
-        ([arrival(1), arrival(2, where=TRASH)], Gap(1), set()),
-        ([arrival(1), arrival(2, where=TRASH, phase=Phase.DONE)], Gap(1), {1}),
-        ([arrival(1), moving(tried(Stage.ACCEPTED), INBOX)], Gap(1), set()),
-        ([arrival(1), moving(tried(Stage.ACCEPTED), JUNK)], Gap(1), {1}),
-        ([arrival(1), moving(tried(Stage.REFUSED), INBOX)], Gap(1), {1}),
-        ([arrival(1), moving(tried(Stage.ACCEPTED, BILLS), INBOX)], Gap(1), {1}),
+        (
+            [arrival(uid, 900 if uid < 3 else 0) for uid in range(1, 9)],
+            [Gap(Role.SPAM, 2)],
+            {2, 7, 8},
+        ),
+        (OUT_OF_TURN, [Gap(Role.SPAM, 0)], set()),
+        (IN_TURN, [Gap(Role.SPAM, 1)], {1, 2, 3}),
+        (IN_TURN, [Gap(Role.SPAM, 1, emptied=True)], {3}),
+        (OUT_OF_TURN, [Gap(Role.SPAM, 2)], {2, 3}),
+        (OUT_OF_TURN, [Gap(Role.SPAM, 3)], {1, 2, 3, 4}),
+        (OUT_OF_TURN, [Gap(Role.SPAM, 3, emptied=True)], {2, 3, 4}),
+        ([arrival(1), arrival(2, where=TRASH)], [Gap(Role.SPAM, 1)], set()),
+        ([arrival(1), arrival(2, where=TRASH, phase=Phase.DONE)], [Gap(Role.SPAM, 1)], {1}),
+        ([arrival(1), moving(tried(Stage.ACCEPTED), INBOX)], [Gap(Role.SPAM, 1)], set()),
+        ([arrival(1), moving(tried(Stage.ACCEPTED), JUNK)], [Gap(Role.SPAM, 1)], {1}),
+        ([arrival(1), moving(tried(Stage.REFUSED), INBOX)], [Gap(Role.SPAM, 1)], {1}),
+        ([arrival(1), moving(tried(Stage.ACCEPTED, BILLS), INBOX)], [Gap(Role.SPAM, 1)], {1}),
+        (IN_TURN, [Gap(Role.INBOX, 1), Gap(Role.BULK, 1)], {1, 2, 3}),
+        (OUT_OF_TURN, [Gap(Role.INBOX, 2), Gap(Role.FILED, 2)], {2, 3}),
+        (IN_TURN, [Gap(Role.INBOX, 1)], set()),
+        (IN_TURN, [Gap(Role.BULK, 1)], set()),
     ],
 )
-def test_which_arrivals_may_be_rescues(messages, gap, expected):
-    assert possible_rescues(messages, gap) == expected
+def test_which_arrivals_may_be_rescues(messages, gaps, expected):
+    assert possible_rescues(messages, gaps) == expected
 
 
 @pytest.mark.parametrize(

@@ -95,13 +95,15 @@ FIRST_SEEN = [
           {"late": True, "arrived": LONG_AGO}, place=JUNK, placed_by=DELIVERY),
     scene("filed by the server", UNPLACED, [new(BILLS), new(ARCHIVE)], "DELIVERED_ELSEWHERE UNTOUCHED",
           DONE, place=BILLS, placed_by=DELIVERY),
-    *(scene(f"also in {other.path}", UNPLACED, [new(INBOX), new(other)], "DELIVERED_ELSEWHERE IN_HAND",
-            DONE, place=INBOX, placed_by=DELIVERY, left_alone=Says("a copy"), pending=[new(other)])
-      for other in (JUNK, UNSURE, TRASH)),
+    *(scene(f"also in {other.path}", UNPLACED, [new(INBOX), new(other)], "DELIVERED_ELSEWHERE UNTOUCHED",
+            DONE, place=INBOX, placed_by=DELIVERY, left_alone=Says("a copy"))
+      for other in (JUNK, UNSURE)),
+    scene("also in Trash", UNPLACED, [new(INBOX), new(TRASH)], "DELIVERED_ELSEWHERE IN_HAND", DONE,
+          place=INBOX, placed_by=DELIVERY, left_alone=Says("a copy"), pending=[new(TRASH)]),
     scene("a rescue by copy and flag", UNPLACED, [new(INBOX), new(JUNK, flags=DELETED)],
           "DELIVERED_ELSEWHERE UNTOUCHED", DONE, place=INBOX, placed_by=DELIVERY, left_alone=Says("a copy")),
     scene("a quick rescue", UNPLACED, [new(INBOX), new(ARCHIVE)], "MAYBE_RESCUED UNTOUCHED", DONE,
-          {"possible_rescues": {1}}, place=INBOX, placed_by=DELIVERY, left_alone=Says("rescued")),
+          {"possible_rescues": {1}}, place=INBOX, placed_by=OWNER, left_alone=Says("rescued")),
     *(scene(name, UNPLACED, copies, "DELIVERED UNTOUCHED", TO_JUDGE, given, place=INBOX, placed_by=DELIVERY)
       for name, copies, given in [
           ("new mail, and the server's copy", [new(INBOX), new(ARCHIVE)], {}),
@@ -128,34 +130,17 @@ DECIDED = [
       for name in ("RESTED", "FORGOTTEN", "ROLE_CHANGED")),
     scene("the server is asked", FLYING, [old(INBOX)], "ATTEMPTED", SAME,
           happens("ATTEMPTED", attempt=tried(Stage.SENT).attempt), stage=Stage.SENT, look_again=True),
-    scene("the source is flagged", FLYING, [old(INBOX)], "SOURCE_FLAGGED", SAME,
-          {"move": tried(Stage.ACCEPTED), **happens("SOURCE_FLAGGED")}, source_taken=True, look_again=True),
-    scene("the source will not go", FLYING, [old(INBOX), new(JUNK)], "SOURCE_STUCK", SAME,
-          {"move": tried(Stage.ACCEPTED, source_taken=True), **happens("SOURCE_STUCK", copy=old(INBOX), own=new(JUNK))},
-          source_taken=False, stage=Stage.WITHDRAWN, expunge=(new(JUNK), old(INBOX)), look_again=True),
 ]
 
-ACCEPTED, COPY = tried(Stage.ACCEPTED), tried(Stage.ACCEPTED, copy_uid=7)
-MOVED = tried(Stage.ACCEPTED, copy_uid=7, source_taken=True)
-RESENT = tried(Stage.ACCEPTED, copy_uid=7, source_taken=True, unanswered=1)
-WITHDRAWN = tried(Stage.WITHDRAWN, copy_uid=7)
+ACCEPTED, MOVED = tried(Stage.ACCEPTED), tried(Stage.ACCEPTED, grew=True)
 LOST_INBOX, NEW_INBOX = gone(INBOX), replace(INBOX, renumbered=True)
 LOST_JUNK, RENAMED_JUNK = gone(JUNK), folder("Spam", Role.SPAM)
 
 
 def copied(name, move, source, kept, *others, **given):
     noted = {"stage": Stage.ACCEPTED} if move.stage is Stage.SENT else {}
-    if noted and kept.folder is JUNK and kept.uid >= move.attempt.uidnext:
-        noted["copy_uid"] = kept.uid
     return scene(name, FLYING, [*others, source, kept], "COPIED", SAME, {"move": move, **given},
                  expunge=(source, kept), look_again=True, **noted)
-
-
-def overtaken(name, move, rival, *others, own=new(JUNK), **noted):  # noqa: B008
-    if move.stage is not Stage.WITHDRAWN:
-        noted["stage"] = Stage.WITHDRAWN
-    return scene(name, FLYING, [rival, own, *others], "OVERTAKEN", SAME, {"move": move},
-                 expunge=(own, rival), look_again=True, **noted)
 
 
 def lands(name, move, copies, place=JUNK, **outcome):
@@ -177,60 +162,48 @@ def owner_first(name, move, copy):
 
 
 MOVES = [
-    copied("copied", COPY, old(INBOX), new(JUNK)),
-    copied("the source is flagged as deleted", COPY, old(INBOX, flags=DELETED), new(JUNK)),
+    copied("copied", MOVED, old(INBOX), new(JUNK)),
+    copied("the source is flagged as deleted", MOVED, old(INBOX, flags=DELETED), new(JUNK)),
     copied("copied with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(JUNK, 9)),
-    copied("a withdrawal is no longer needed", WITHDRAWN, old(INBOX), new(JUNK)),
-    copied("the copy is dragged on, with no answer", tried(Stage.SENT, grew=True), old(INBOX), new(ARCHIVE),
-           copied_unseen={tried(Stage.SENT, grew=True).attempt}),
-    copied("the copy is dragged on", COPY, old(INBOX), new(ARCHIVE)),
-    copied("the copy is dragged on by a flag", COPY, old(INBOX), new(ARCHIVE), new(JUNK, flags=DELETED)),
     copied("the copy is dragged back", tried(Stage.SENT, grew=True), old(INBOX), new(INBOX)),
-    copied("the copy, and another in Trash", COPY, old(INBOX), new(JUNK), new(TRASH)),
-    copied("the inbox is renumbered", COPY, new(NEW_INBOX, 2), new(JUNK), old(LOST_INBOX), old(ARCHIVE, 2),
-           place=LOST_INBOX),
+    copied("the copy, and another in Trash", MOVED, old(INBOX), new(JUNK), new(TRASH)),
+    copied("the copy, and an older one", MOVED, old(INBOX), new(JUNK), new(JUNK, 6)),
+    *(scene(name, FLYING, [old(INBOX), *others], "CALLED_OFF " + handling, DONE, {"move": move})
+      for name, move, others, handling in [
+          ("the copy may be older than the source", MOVED, [new(JUNK, 6)], "UNTOUCHED"),
+          ("an older copy, and a refusal", tried(Stage.REFUSED), [new(JUNK)], "UNTOUCHED"),
+          ("an older twin", MOVED, [new(INBOX, 4)], "UNTOUCHED"),
+          ("the copy is dragged on", MOVED, [new(ARCHIVE), new(JUNK, flags=DELETED)], "UNTOUCHED"),
+          ("refused too often", tried(Stage.REFUSED)._replace(failures=moves.MOST_SETBACKS), [], "UNTOUCHED"),
+          ("unanswered too often", tried(Stage.UNANSWERED, unanswered=moves.MOST_SETBACKS), [], "UNTOUCHED"),
+      ]),
+    scene("a renumbered source may be of any age", FLYING, [new(NEW_INBOX, 2), new(JUNK), old(LOST_INBOX)],
+          "CALLED_OFF UNTOUCHED", DONE, {"move": MOVED, "place": LOST_INBOX}, place=NEW_INBOX),
     scene("the copy cannot be checked", FLYING, [old(INBOX), new(JUNK)], "OUT_OF_VIEW", SAME,
-          {"move": COPY, "unreadable": {"Junk"}}, look_again=True),
+          {"move": MOVED, "unreadable": {"Junk"}}, look_again=True),
     *(scene(name, FLYING, [old(INBOX)], "OUT_OF_VIEW", SAME, {"move": tried(Stage.REFUSED), **given}, look_again=True)
       for name, given in [("the target is unreadable", {"unreadable": {"Junk"}}),
                           ("the target has unread headers", {"unidentified": {JUNK.id: 10}})]),
 
-    overtaken("the source is dragged in mid-move", COPY, new(ARCHIVE)),
-    *(overtaken(f"the answer is lost, and the source dragged to {rival.folder.path}", tried(Stage.SENT, grew=True),
-                rival, own=new(JUNK, 10), copy_uid=10)
-      for rival in (new(ARCHIVE, 9), new(JUNK, 11))),
-    overtaken("the source is half dragged", COPY, new(ARCHIVE), old(INBOX)),
-    overtaken("the source is dragged to the target", COPY, new(JUNK, 8)),
-    overtaken("the source is thrown away", COPY, new(TRASH)),
-    overtaken("the source is thrown away by a flag", COPY, new(TRASH), old(INBOX, flags=DELETED)),
-    overtaken("both attempts were carried out", RESENT, new(JUNK, 6)),
-    overtaken("a withdrawal was cut short", WITHDRAWN, new(ARCHIVE), own=new(JUNK, flags=DELETED)),
-
     lands("moved", MOVED, [new(JUNK, flags=FLAGGED)], flags=FLAGGED),
     lands("moved past an old copy", MOVED, [new(JUNK), old(INBOX, 6, DELETED)]),
     lands("the server keeps the expunged source", MOVED, [new(JUNK), new(LIMBO)]),
-    lands("resent, and copied by the owner", RESENT, [new(JUNK), new(LIMBO)], resent_uid=7),
-    lands("the first attempt did it", RESENT, [new(JUNK, 6)]),
     lands("the owner has made a second", MOVED, [new(JUNK), new(JUNK, 8)]),
-    lands("a copy in Sent is no rival", COPY, [new(JUNK), new(SENT)], pending=[new(SENT)]),
-    lands("a double of filed mail is thrown away", tried(Stage.ACCEPTED, BILLS, copy_uid=7),
+    lands("a copy in Sent is no rival", MOVED, [new(JUNK), new(SENT)], pending=[new(SENT)]),
+    lands("a double of filed mail is thrown away", tried(Stage.ACCEPTED, BILLS),
           [new(BILLS), new(TRASH)], BILLS, pending=[new(TRASH)]),
-    lands("an unanswered MOVE, and a copy", tried(Stage.SENT, grew=True, source_taken=True, unanswered=1),
-          [new(JUNK, 9), new(JUNK, 10)]),
+    lands("another mailsorter has moved it too", MOVED, [new(JUNK), new(UNSURE)]),
     lands("a copy that is older than the attempt", tried(Stage.SENT, grew=True), [new(JUNK, 8), new(ARCHIVE)]),
-    lands("a refused COPY has made no copy", tried(Stage.REFUSED, grew=True), [new(JUNK, 9), new(ARCHIVE)]),
-    lands("the rival has gone", WITHDRAWN, [new(JUNK)]),
-    lands("the later copy is withdrawn", WITHDRAWN._replace(unanswered=1), [new(JUNK, 6)]),
     scene("the target is lost with the copy", FLYING, [old(INBOX), new(LOST_JUNK), new(TRASH), new(ARCHIVE)],
-          "CALLED_OFF IN_HAND", DONE, {"move": tried(Stage.OVERDUE, LOST_JUNK, copy_uid=7)}),
+          "CALLED_OFF IN_HAND", DONE, {"move": tried(Stage.OVERDUE, LOST_JUNK)}),
     scene("dragged on to a second spam folder", MOVING, [new(RENAMED_JUNK)], "DRAGGED_ON DRAGGED", DONE,
           {"move": MOVED}, landed=JUNK, place=RENAMED_JUNK, placed_by=OWNER, acted=True,
           drag=(JUNK, RENAMED_JUNK), before=was(JUNK, SORTER), lesson=("spam", "drag", NOW)),
-    lands("the target is renamed", tried(Stage.ACCEPTED, LOST_JUNK, copy_uid=7),
+    lands("the target is renamed", tried(Stage.ACCEPTED, LOST_JUNK),
           [new(RENAMED_JUNK, 2), new(LOST_JUNK), new(ARCHIVE)], RENAMED_JUNK),
     scene("put back", UNDOING, [new(INBOX, flags=SEEN), old(JUNK, 4), new(LIMBO)], "LANDED", RESTING,
-          {"move": tried(Stage.ACCEPTED, INBOX, copy_uid=7, source_taken=True, unanswered=1), "place": JUNK},
-          place=INBOX, placed_by=OWNER, landed=INBOX, flags=SEEN, resent_uid=7),
+          {"move": tried(Stage.ACCEPTED, INBOX), "place": JUNK},
+          place=INBOX, placed_by=OWNER, landed=INBOX, flags=SEEN),
     scene("one of two twins", MOVING, [old(INBOX, 6), new(JUNK)], "TWIN_LANDED", TO_JUDGE, {"move": MOVED},
           placed_by=SORTER, landed=JUNK),
     lands("moved, and copied back", MOVED, [new(INBOX, 8), new(JUNK)], pending=[new(INBOX, 8)]),
@@ -244,25 +217,24 @@ MOVES = [
           landed=LOST_JUNK, place=ARCHIVE, placed_by=SORTER),
     owner_first("dragged before the move", tried(Stage.SENT), new(ARCHIVE)),
     owner_first("dragged as it was refused", tried(Stage.REFUSED, grew=True), new(ARCHIVE)),
-    owner_first("its copy is withdrawn", WITHDRAWN, new(ARCHIVE)),
-    owner_first("its resent copy is withdrawn", WITHDRAWN._replace(unanswered=1), new(ARCHIVE)),
-    owner_first("its copy is withdrawn beside the owner's", WITHDRAWN, new(JUNK, 8)),
-    scene("withdrawn from a folder that is lost", FLYING, [new(LOST_JUNK), new(ARCHIVE)], "OWNER_FIRST PUT_AWAY UNTOUCHED",
-          DONE, {"move": tried(Stage.WITHDRAWN, LOST_JUNK, copy_uid=7)}, place=ARCHIVE, placed_by=OWNER, acted=True,
-          drag=(INBOX, ARCHIVE), before=was(INBOX)),
+    *(scene(name, MOVING, [copy], "FILTERED", DONE, {"move": move}, place=BILLS)
+      for name, move, copy in [
+          ("another mailsorter took it just before", tried(Stage.ACCEPTED, taken=False), new(BILLS)),
+          ("another mailsorter took it at once", tried(Stage.SENT), new(BILLS, at=ARRIVED)),
+      ]),
     scene("refused, and read meanwhile", MOVING, [old(INBOX, flags=SEEN)], "NOT_MOVED READ", RESTING,
           {"move": tried(Stage.REFUSED)}, flags=SEEN, acted=True),
     scene("in neither folder", FLYING, [], "MISSING", SAME, {"move": ACCEPTED}),
-    scene("withdrawn, and then deleted", FLYING, [old(INBOX, flags=DELETED)], "MISSING", SAME, {"move": WITHDRAWN}),
+    scene("flagged as deleted, with no copy", FLYING, [old(INBOX, flags=DELETED)], "MISSING", SAME, {"move": ACCEPTED}),
 
     *(scene(name, FLYING, [old(INBOX), new(other)], "CALLED_OFF " + handling, DONE, {"move": move})
       for name, move, other, handling in [
-          ("the copy is thrown away", COPY, TRASH, "IN_HAND"),
+          ("the copy is thrown away", MOVED, TRASH, "IN_HAND"),
           ("a copy of doubtful origin", tried(Stage.SENT, grew=True), ARCHIVE, "UNTOUCHED"),
           ("a copy that came too late", tried(Stage.OVERDUE), ARCHIVE, "UNTOUCHED"),
       ]),
     scene("called off in a renumbered inbox", FLYING, [new(NEW_INBOX, 2), new(TRASH)], "CALLED_OFF IN_HAND",
-          DONE, {"move": COPY, "place": LOST_INBOX}, place=NEW_INBOX, pending=[new(TRASH)]),
+          DONE, {"move": MOVED, "place": LOST_INBOX}, place=NEW_INBOX, pending=[new(TRASH)]),
     scene("no answer", FLYING, [old(INBOX)], "ANSWER_LOST", SAME, {"move": tried(Stage.SENT)},
           stage=Stage.UNANSWERED, since=NOW, unanswered=1, look_again=True),
     *(scene(f"no answer for {seconds} s", FLYING, [old(INBOX, flags=SEEN)], "ANSWER_AWAITED", SAME,
@@ -270,12 +242,11 @@ MOVES = [
       for seconds, times in [(29, 1), (119, 2), (3599, 9)]),
     *(not_moved(f"held for {seconds} s", tried(Stage.UNANSWERED, since=NOW - seconds, unanswered=times), failures=0)
       for seconds, times in [(30, 1), (120, 2), (3600, 9), (-5, 1)]),
-    not_moved("refused", tried(Stage.REFUSED, grew=True), unidentified={JUNK.id: 8}),
+    not_moved("refused", tried(Stage.REFUSED, grew=True), unidentified={JUNK.id: 6}),
     not_moved("refused, and copied by the owner", tried(Stage.REFUSED), [old(INBOX), new(ARCHIVE)]),
     not_moved("refused, and a twin has come", tried(Stage.REFUSED), [old(INBOX), new(INBOX)]),
     not_moved("answered but not done", tried(Stage.ACCEPTED, taken=False), [old(INBOX), new(ARCHIVE)]),
     not_moved("the target is deleted", tried(Stage.ACCEPTED, LOST_JUNK)),
-    not_moved("withdrawn for a stuck source", WITHDRAWN),
     scene("refused in a renumbered inbox", FLYING, [old(LOST_INBOX), new(NEW_INBOX, 2, Flag.NOT_JUNK)],
           "NOT_MOVED UNTOUCHED", SAME, {"move": tried(Stage.REFUSED), "place": LOST_INBOX},
           place=NEW_INBOX, uid=2, stage=Stage.QUEUED, failures=1, flags=Flag.NOT_JUNK),
@@ -326,27 +297,20 @@ PLACES = [
           ("given a second label", UNSURE, BILLS, True),
           ("given the inbox's label", ARCHIVE, INBOX, True),
       ]),
-    scene("a slow attempt is carried out", PLACED, [old(JUNK), new(JUNK), new(ARCHIVE)], "DOUBLED", SAME,
-          {"place": JUNK, "resent_uid": 5}, expunge=(old(JUNK), new(JUNK)), look_again=True),
-    *(scene(name, DONE, [old(JUNK), *others], "STAYED UNTOUCHED", SAME, {"place": JUNK, **given})
-      for name, others, given in [
-          ("resent, and copied", [new(ARCHIVE)], {"resent_uid": 5}),
-          ("a double that cannot be checked", [new(JUNK)], {"resent_uid": 5, "unreadable": {"Junk"}}),
-          ("a double of the owner's making", [new(JUNK)], {}),
-      ]),
+    scene("a double stays", DONE, [old(JUNK), new(JUNK)], "STAYED UNTOUCHED", SAME, {"place": JUNK}),
 
     scene("renumbered in mid-move", FLYING, [old(LOST_INBOX), new(NEW_INBOX)], "CARRIED UNTOUCHED", SAME,
           {"place": LOST_INBOX}, place=NEW_INBOX, uid=7),
     scene("renamed", {TO_JUDGE, *AT_REST}, [new(RENAMED_BILLS, 2)], "CARRIED UNTOUCHED", SAME,
-          {"place": LOST_BILLS, "resent_uid": 5}, place=RENAMED_BILLS, resent_uid=0),
+          {"place": LOST_BILLS}, place=RENAMED_BILLS),
     scene("back with its folder", GONE, [new(RENAMED_BILLS, 2)], "CARRIED UNTOUCHED", DONE,
           {"place": LOST_BILLS}, place=RENAMED_BILLS),
     scene("Junk becomes an archive", PLACED, [new(LIMBO, 2)], "CARRIED_TO_NEW_ROLE UNTOUCHED", DONE,
           {"place": LOST_JUNK}, place=LIMBO),
     scene("a new UID", AT_REST, [new(JUNK)], "REPLACED UNTOUCHED", SAME, {"place": JUNK}),
     scene("a new UID before the verdict", TO_JUDGE, [new(INBOX)], "REPLACED UNTOUCHED", DONE,
-          left_alone=Says("rescued")),
-    scene("a new UID before the move", FLYING, [new(INBOX)], "REPLACED UNTOUCHED", DONE),
+          left_alone=Says("rescued"), placed_by=OWNER),
+    scene("a new UID before the move", FLYING, [new(INBOX)], "REPLACED UNTOUCHED", DONE, placed_by=OWNER),
 
     scene("deleted", PLACED, [old(INBOX, flags=DELETED), old(TRASH), new(SENT)], "DELETED", GONE),
     scene("thrown away", PLACED, [new(TRASH), old(ALL), new(LIMBO)], "TRASHED", GONE, acted=True),
@@ -354,11 +318,16 @@ PLACES = [
           place=BILLS, placed_by=OWNER, flags=SEEN),
     scene("a filter", PLACED, [new(JUNK, flags=Flag.JUNK, at=ARRIVED + 9)], "FILTERED", RESTING,
           place=JUNK, flags=Flag.JUNK),
+    scene("sorted before its verdict", TO_JUDGE, [new(BILLS)], "FILTERED", DONE, place=BILLS),
+    scene("sorted as it was to be", MOVING, [new(JUNK)], "FILTERED", RESTING, place=JUNK),
+    scene("filed as it was to be", DONE, [new(BILLS, flags=SEEN)], "FILTERED", RESTING,
+          {"to_file": {1: "Bills"}, "flags": SEEN}, place=BILLS),
     scene("a purge", PLACED, [new(LIMBO, flags=SEEN)], "PURGED", DONE,
           {"place": JUNK, "purged": {(JUNK, LIMBO)}, "tidied": {(JUNK, LIMBO)}},
           place=LIMBO, placed_by=PURGE, flags=SEEN, forgotten=True),
 
-    drags("junked", PLACED, INBOX, new(JUNK, at=ARRIVED + 10), SPAM_NOW, forgotten=False),
+    drags("read and junked", {TO_JUDGE, MOVING}, INBOX, new(JUNK, flags=SEEN), SPAM_NOW),
+    drags("junked", PLACED - {TO_JUDGE, MOVING}, INBOX, new(JUNK, at=ARRIVED + 10), SPAM_NOW, forgotten=False),
     drags("junked, and the server keeps the source", DONE, INBOX, new(JUNK), SPAM_NOW, new(LIMBO)),
     drags("rescued after a copy went to Trash", DONE, JUNK, new(ARCHIVE), GOOD_NOW, new(TRASH, at=NOW - 1)),
     drags("read and junked at once", DONE, INBOX, new(JUNK, flags=SEEN, at=ARRIVED), SPAM_NOW),
