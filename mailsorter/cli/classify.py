@@ -1,13 +1,15 @@
 import json
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 
-from mailsorter.cli.files import paths_argument, read_batches
+from mailsorter.cli.files import Share, paths_argument, spread
 from mailsorter.cli.options import account_options, chosen_account
 from mailsorter.cli.output import say
-from mailsorter.learning.examining import Batch
+from mailsorter.learning.examining import Batch, examine_stored
 from mailsorter.policy.verdict import Verdict
 from mailsorter.sorting.learner import Learner
 from mailsorter.sorting.rules import AccountRules
@@ -40,13 +42,20 @@ def classify(
     """
     account = chosen_account(config_path, account_name)
     with reading(account.store_path) as store:
-        learner, rules = Learner(account, store), AccountRules(account, store)
-        if missing := learner.spam.waiting_for():
+        if missing := Learner(account, store).spam.waiting_for():
             say(f"Still learning: spam sorting waits for {missing}.", to_stderr=True)
-        for batch in read_batches(paths):
-            with store.snapshot():
-                judged = _classified(batch, learner, rules)
-            click.echo("\n".join(map(_as_json if as_json else _as_line, judged)))
+
+    def judge(shares: Iterable[Share]) -> Iterator[str]:
+        with reading(account.store_path) as store:
+            learner, rules = Learner(account, store), AccountRules(account, store)
+            for batch in map(examine_stored, shares):
+                with store.snapshot():
+                    judged = _classified(batch, learner, rules)
+                yield "\n".join(map(_as_json if as_json else _as_line, judged))
+
+    with closing(spread(judge, paths)) as results:
+        for lines in results:
+            click.echo(lines)
 
 
 def _classified(batch: Batch, learner: Learner, rules: AccountRules) -> list[Classified]:

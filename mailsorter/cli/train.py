@@ -6,14 +6,14 @@ from pathlib import Path
 
 import click
 
-from mailsorter.cli.files import paths_argument, read_batches
+from mailsorter.cli.files import paths_argument, read_shares
 from mailsorter.cli.options import account_options, chosen_account, chosen_accounts
 from mailsorter.cli.output import progress_bar, say
 from mailsorter.config import Account, matches
 from mailsorter.config.kinds import suggestion
 from mailsorter.errors import StoreError, UsageError
 from mailsorter.learning.bound import LESSON_LIMIT, surplus
-from mailsorter.learning.examining import Examined
+from mailsorter.learning.examining import Examined, examine_stored
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.mail.files import StoredMessage
 from mailsorter.mail.mailbox import INBOX
@@ -86,7 +86,7 @@ def train(
 def _read(paths: tuple[Path, ...]) -> Iterator[tuple[StoredMessage, Examined]]:
     count = 0
     with progress_bar() as progress:
-        for batch in read_batches(paths):
+        for batch in map(examine_stored, read_shares(paths)):
             yield from batch
             count += len(batch)
             progress(f"Read {count:,} messages", count, 0)

@@ -1,10 +1,9 @@
 """From a message's bytes to all that the models and the rules need, with one reading of it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import batched
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from mailsorter.learning.features import BATCH, Features, features_of
+from mailsorter.learning.features import Features, features_of
 from mailsorter.mail.content import Content, read, read_enough
 from mailsorter.mail.files import StoredMessage
 from mailsorter.mail.headers import Headers
@@ -24,14 +23,11 @@ def examine(raws: Sequence[bytes]) -> list[Examined]:
     return _examined([(raw, 0, read(raw)) for raw in raws])
 
 
-def examine_stored(messages: Iterable[StoredMessage]) -> Iterator[Batch]:
-    """A batch at a time. Each message is abridged, so it is judged as it would be on a server."""
-    # Until it has seen a large block freed, glibc hands each batch's arrays back to the kernel.
-    # Faulting them in again takes a tenth of the time.
-    bytes(16 << 20)
-    for batch in batched(map(_read_stored, messages), BATCH):
-        examined = _examined([(one.raw, one.size, content) for one, content in batch])
-        yield [(one, its) for (one, _), its in zip(batch, examined, strict=True)]
+def examine_stored(messages: Iterable[StoredMessage]) -> Batch:
+    """Each message is abridged, so it is judged as it would be on a server."""
+    batch = list(map(_read_stored, messages))
+    examined = _examined([(one.raw, one.size, content) for one, content in batch])
+    return [(one, its) for (one, _), its in zip(batch, examined, strict=True)]
 
 
 def _read_stored(message: StoredMessage) -> tuple[StoredMessage, Content]:

@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -115,3 +116,40 @@ def test_json_gives_the_rule_as_the_reason_even_when_the_odds_agree(taught, make
     taught.configure(allow=["listed.example"])
     path = save("one.eml", make("work", sender="kim@listed.example"))
     assert "allow list" in json.loads(taught.command("classify", "--json", path).stdout)["reason"]
+
+
+@pytest.fixture
+def workers():
+    """Any file is big, and each message is a share."""
+    prelude = (
+        "import os; from mailsorter import cli; from mailsorter.cli import classify, files;"
+        "os.process_cpu_count = lambda: 3; files.BIG_FILES = files.SHARE_SIZE = 0;"
+    )
+
+    def run(call, more="", **options):
+        call[1:3] = "-c", f"{prelude}\n{more}\ncli.main()"
+        return subprocess.run(call, capture_output=True, text=True, timeout=60, **options)
+
+    return run
+
+
+def test_workers_print_what_one_process_would(taught, make, save, workers):
+    mbox = save("many.mbox", *[make(kind) for kind in ("pills", "work", "lottery") * 4])
+    with mbox.open() as stdin:
+        spread = workers(taught.call("classify", "--json", mbox, "-"), stdin=stdin)
+    alone = taught.command("classify", "--json", mbox, "-", input=mbox.read_bytes())
+    assert (spread.stdout, spread.stderr) == (alone.stdout, "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has workers.")
+@pytest.mark.parametrize(
+    ("failure", "words"),
+    [("os._exit(9)", "worker process has died"), ("os.read(999, 1)", "Bad file descriptor")],
+)
+def test_a_worker_that_fails_ends_the_command(taught, make, save, workers, failure, words):
+    mbox = save("many.mbox", *[make("work") for _ in range(6)])
+    spoil = f"setattr(classify, '_as_line', lambda _: {failure})"
+    failing = f"os.register_at_fork(after_in_child=lambda: {spoil})"
+    result = workers(taught.call("classify", mbox), failing)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert words in result.stderr
