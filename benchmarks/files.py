@@ -1,4 +1,7 @@
-"""`classify` and `train` beside bogofilter, and how soon the quick commands answer."""
+"""`classify` and `train` beside bogofilter and rspamd, and how soon the quick commands answer.
+
+`--parts` picks among files, large, rspamd, accounts and commands.
+"""
 
 import os
 import re
@@ -10,7 +13,9 @@ from contextlib import chdir, closing
 from pathlib import Path
 
 from benchmarks import rig
+from benchmarks.rspamd import rspamd
 from mailsorter.mail.addresses import organisation
+from mailsorter.mail.files import read_unabridged
 from mailsorter.mail.headers import Headers
 from mailsorter.policy.verdict import Outcome
 from mailsorter.store import writing
@@ -53,13 +58,22 @@ def write_mboxes(mail):
                 mbox.write(b"From - %s\n%s\n\n" % (date, message))
 
 
-def compare(title, runs, measure):
-    """`measure` gives our costs and bogofilter's. They take turns, so they meet the same noise."""
+def compare(title, runs, measure, peer_name="bogofilter"):
+    """`measure` gives our costs and the peer's. They take turns, so they meet the same noise."""
     own, peer = zip(*(measure() for _ in range(runs)), strict=True)
-    cpu, peer_cpu = (min(sum(cost.cpu for cost in run) for run in one) for one in (own, peer))
+
+    def best(what):
+        mine, other = (
+            min(sum(getattr(cost, what) for cost in run) for run in one) for one in (own, peer)
+        )
+        return f"{mine:.2f} s, {mine / other:.2f} of {peer_name}'s {other:.2f} s"
+
     megabytes = max(cost.megabytes for cost in own[0])
-    ratio = f"{cpu / peer_cpu:.2f} of bogofilter's {peer_cpu:.2f} s"
-    print(f"{title}: {cpu:.2f} s of CPU, {ratio}, {megabytes:.0f} MB", flush=True)
+    print(f"{title}: CPU {best('cpu')}; wall {best('seconds')}; {megabytes:.0f} MB", flush=True)
+
+
+def our_training(sorter):
+    return [ours(sorter, "train", f"--{kind}", kind) for kind in ("good", "spam")]
 
 
 def compare_both(title, runs, sorter):
@@ -74,8 +88,7 @@ def compare_both(title, runs, sorter):
     def train():
         restore()
         shutil.rmtree("words", ignore_errors=True)
-        own = [ours(sorter, "train", f"--{kind}", kind) for kind in ("good", "spam")]
-        return own, [theirs("-n", "-I", "good"), theirs("-s", "-I", "spam")]
+        return our_training(sorter), [theirs("-n", "-I", "good"), theirs("-s", "-I", "spam")]
 
     def classify():
         if any(saved.iterdir()):
@@ -84,6 +97,23 @@ def compare_both(title, runs, sorter):
 
     compare(f"{title}, train", runs, train)
     compare(f"{title}, classify", runs, classify)
+
+
+def compare_with_rspamd(runs, sorter):
+    def messages(mbox):
+        return [message.raw for message in read_unabridged(Path(mbox), 1 << 30)]
+
+    with rspamd() as peer:
+
+        def train():
+            shutil.rmtree(sorter.state_dir, ignore_errors=True)
+            return our_training(sorter), [peer.train(messages("good"), messages("spam"))]
+
+        def classify():
+            return [ours(sorter, "classify", "all")], [peer.classify(messages("all"))]
+
+        compare("files alone, train", runs, train, "rspamd")
+        compare("files alone, classify", runs, classify, "rspamd")
 
 
 def fill_mailbox(owner, mail):
@@ -139,7 +169,8 @@ def time_quick_calls(sorter):
 
 
 def main():
-    asked = rig.arguments(__doc__, runs=3, times=10)
+    asked = rig.arguments(__doc__, runs=3, times=10, parts="files,large,rspamd,accounts,commands")
+    parts = asked.parts.split(",")
     mail = rig.corpus_mail(asked.corpus)
     with rig.dovecot() as (server, folder), closing(Owner(server)) as owner, chdir(folder):
         # An installed package is compiled once, and not on every call.
@@ -147,18 +178,23 @@ def main():
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         Path("one.eml").write_bytes(mail[0][1])
         write_mboxes(mail)
-        compare_both("files alone", asked.runs, Sorter(folder / "files", owner))
-
-        filed = fill_mailbox(owner, mail)
-        account = Sorter(folder / "account", owner)
-        everything = Sorter(folder / "everything", owner, file_into=filed, bulk_folder="Later")
-        for title, sorter in (("an account", account), ("filing and bulk", everything)):
-            sorter.process("run", "--once").check_returncode()
-            compare_both(title, asked.runs, sorter)
-        time_rules(account, asked.runs)
-        time_quick_calls(account)
-
-        if asked.times:
+        if "files" in parts:
+            compare_both("files alone", asked.runs, Sorter(folder / "files", owner))
+        if "rspamd" in parts:
+            compare_with_rspamd(asked.runs, Sorter(folder / "rspamd", owner))
+        if "accounts" in parts or "commands" in parts:
+            filed = fill_mailbox(owner, mail)
+            account = Sorter(folder / "account", owner)
+            account.process("run", "--once").check_returncode()
+        if "accounts" in parts:
+            compare_both("an account", asked.runs, account)
+            everything = Sorter(folder / "everything", owner, file_into=filed, bulk_folder="Later")
+            everything.process("run", "--once").check_returncode()
+            compare_both("filing and bulk", asked.runs, everything)
+        if "commands" in parts:
+            time_rules(account, asked.runs)
+            time_quick_calls(account)
+        if "large" in parts:
             write_mboxes(mail * asked.times)
             compare_both(f"{asked.times} times the size", 1, Sorter(folder / "large", owner))
 

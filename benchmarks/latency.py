@@ -53,9 +53,9 @@ def measure(server, folder, mail, folders, asked):
             middle, high = (rig.percentile(proxy.delays, share) * 1000 for share in (0.5, 0.95))
             title = f"{folders} file_into folders, {len(sorter.lessons()):,} lessons"
             print(f"{title}: median {middle:.0f} ms, 95th percentile {high:.0f} ms")
-            before = rig.cpu_of(daemon.process)
+            before = rig.cpu_of(daemon.process.pid)
             time.sleep(asked.idle)
-            share = (rig.cpu_of(daemon.process) - before) / asked.idle
+            share = (rig.cpu_of(daemon.process.pid) - before) / asked.idle
             print(
                 f"  idle: {rig.megabytes_of(daemon.process):.0f} MB, {share:.3%} of a core",
                 flush=True,

@@ -104,10 +104,10 @@ def main():
             took = rig.wait_for(lambda: len(set(STARTED.findall(daemon.log()))) == len(owners))
             print(f"all logged in after {took:.0f} s", flush=True)
             time.sleep(5)
-            before = rig.cpu_of(daemon.process)
+            before = rig.cpu_of(daemon.process.pid)
             mixed = rig.endless(random.Random(2).sample(mail, len(mail)))
             rate, sent, delays = deliver(owners, mixed, asked, sorter)
-            cpu = (rig.cpu_of(daemon.process) - before) / sent
+            cpu = (rig.cpu_of(daemon.process.pid) - before) / sent
             middle, high = (rig.percentile(delays, share) for share in (0.5, 0.95))
             print(f"{sent} messages at {rate:.1f} a second, {len(delays)} sorted")
             print(f"{cpu * 1000:.0f} ms of CPU for each, polls included")

@@ -100,9 +100,9 @@ def megabytes_of(process, kind="VmRSS"):
     return int(re.search(rf"{kind}:\s*(\d+)", status)[1]) / 1024
 
 
-def cpu_of(process):
+def cpu_of(pid):
     """Seconds so far, in all its threads."""
-    threads = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
     return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
 
