@@ -31,6 +31,14 @@ def forgetting(sorter):
     shutil.move(backup, sorter.state_dir)
 
 
+def bring(back, how, sorter):
+    if how == "drag":
+        sorter.owner.drag(back, "INBOX")
+    else:
+        sorter.command("undo", "--since", "1h", "--yes")
+    sorter.once()
+
+
 @with_and_without_move
 @pytest.mark.parametrize("verdict", ["Junk", "Unsure"])
 def test_a_quicker_rivals_move_is_no_drag(owner, trained, proxy, rival, verdict):
@@ -59,14 +67,56 @@ def test_mail_that_came_back_since_the_back_up_stays(owner, trained, make, folde
     trained.once()
     with forgetting(trained):
         back, left = (trained.puts_in(folder, make("newsletter", sender=SHOP)) for _ in range(2))
-        if how == "drag":
-            owner.drag(back, "INBOX")
-        else:
-            trained.command("undo", "--since", "1h", "--yes")
-        trained.once()
+        bring(back, how, trained)
     assert trained.learns() == []
     assert (owner.where(back), owner.where(left)) == ("INBOX", folder if how == "drag" else "INBOX")
     assert trained.sorts(make("newsletter", sender=SHOP)) == folder
+
+
+@pytest.mark.parametrize("how", ["drag", "undo"])
+def test_mail_that_was_in_later_at_the_back_up_and_came_back_stays(owner, trained, make, how):
+    trained.configure(bulk_folder="Later", rules=[{"from": SHOP, "folder": "Later"}])
+    trained.once()
+    back = trained.puts_in("Later", make("newsletter", sender=SHOP))
+    with forgetting(trained):
+        bring(back, how, trained)
+    trained.once("--backlog")
+    assert owner.where(back) == "INBOX"
+
+
+@pytest.mark.parametrize("how", ["drag", "undo"])
+@pytest.mark.parametrize("backed_up", ["before it came", "while it waited"])
+def test_mail_that_was_filed_once_read_and_came_back_stays(owner, sorter, make, how, backed_up):
+    owner.put("INBOX", *owner.samples.many("work", 15))
+    owner.put("Receipts", *owner.samples.many("receipt", 15))
+    sorter.configure(file_into=["Receipts"], file_when="read", settle_time=0)
+    sorter.once()
+    back = make("receipt")
+    if backed_up == "while it waited":
+        sorter.puts_in("INBOX", back)
+    with forgetting(sorter):
+        if backed_up == "before it came":
+            sorter.puts_in("INBOX", back)
+        owner.read(back)
+        sorter.once()
+        assert owner.where(back) == "Receipts"
+        bring(back, how, sorter)
+    sorter.once()
+    sorter.once()
+    assert owner.where(back) == "INBOX"
+
+
+def test_mail_that_came_back_stays_on_a_busy_day_too(owner, trained, make):
+    trained.configure(bulk_folder="Later", rules=[{"from": SHOP, "folder": "Later"}])
+    trained.once()
+    with forgetting(trained):
+        back = trained.puts_in("Later", make("newsletter", sender=SHOP))
+        bring(back, "drag", trained)
+        owner.drag(trained.puts_in("INBOX", make("work")), "Trash")
+        owner.drag(trained.puts_in("Junk", make("pills")), "Trash")
+        owner.drag(owner.write_to("kim@example.net"), "Trash")
+    trained.once()
+    assert owner.where(back) == "INBOX"
 
 
 def test_a_move_that_was_waiting_at_the_back_up_is_no_drag(owner, trained, proxy):
