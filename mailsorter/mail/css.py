@@ -82,7 +82,7 @@ def _without_comments(css: str) -> str:
     return _COMMENT.sub("", css) if "/*" in css or "--" in css else css
 
 
-def _declarations(style: str) -> Declared:
+def declarations(style: str) -> Declared:
     return _recent_declarations(style) if len(style) < 1000 else _read_declarations(style)
 
 
@@ -124,7 +124,7 @@ def _rules(sheet: str) -> Iterator[tuple[str, Declared]]:
         elif open_blocks:
             open_blocks.pop()
             if may and not heading.startswith("@"):
-                found = _declarations(text)
+                found = declarations(text)
                 if found := found if always else tuple(filter(_may_reveal, found)):
                     yield heading, found
 
@@ -314,8 +314,8 @@ def names_of(tag: str, classes: str | None, identifier: str | None) -> Names:
     return frozenset([*names, "#" + identifier.lower()] if identifier else names)
 
 
-def cascaded(implied: str, ruled: Ruled, inline: str) -> Declarations:
-    style = dict(chain(_declarations(implied), *ruled, _declarations(inline)))
+def cascaded(*weakest_first: Declared) -> Declarations:
+    style = dict(chain(*weakest_first))
     return style | {name[:-1]: value for name, value in style.items() if name[-1] == "!"}
 
 

@@ -33,6 +33,8 @@ _WORD = re.compile(rb"=\?([\w.:-]++)(?:\*[\w-]*+)?\?([bq])\?([^?]*+)\?=", re.IGN
 def in_charset(data: bytes, label: str) -> str:
     """A byte order mark outranks the label, and an unknown label means UTF-8."""
     encoding = _encoding(label[:60])
+    if encoding.name in ("utf-8", "windows-1252") and data.isascii():  # as most mail is
+        return data.decode()
     if encoding.name.startswith("utf_32"):  # Its mark starts like that of UTF-16.
         return data.decode(encoding.name, "replace")
     text: str

@@ -5,6 +5,7 @@ however the tags are nested or left open.
 """
 
 import re
+from collections.abc import Container
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -13,7 +14,7 @@ import turbohtml
 from turbohtml import Element, Text
 
 from mailsorter.mail import css
-from mailsorter.mail.css import Begun, Look, Ruled, StyleSheet
+from mailsorter.mail.css import Begun, Declared, Look, Ruled, StyleSheet
 
 # Reading a page stops after this much work: one for each element or rule that is looked at, and for
 # each 64 characters of attributes. The heaviest real page took 8,000.
@@ -100,15 +101,14 @@ class _Reader:
                 self._work_left -= 1
                 attributes = node.attrs
                 if sheet:
-                    classes = identifier = None
-                    if attributes:
-                        classes, identifier = node.attr("class"), node.attr("id")
+                    classes = node.attr("class") if "class" in attributes else None
+                    identifier = node.attr("id") if "id" in attributes else None
                     if classes or identifier:
                         self._work_left -= (len(classes or "") + len(identifier or "")) // 64
                     named = tag, classes, identifier, begun
                     ruled, handed_down = self._matches.get(named) or self._match(sheet, named)
                 if attributes or ruled:
-                    own_look, breaks = self._enter(node, tag, "hidden" in attributes, ruled, look)
+                    own_look, breaks = self._enter(node, tag, attributes, ruled, look)
                     if not own_look:
                         continue
                 else:
@@ -121,14 +121,14 @@ class _Reader:
                         pieces.append(" ")
 
     def _enter(
-        self, element: Element, tag: str, hidden: bool, ruled: Ruled, parent: Look
+        self, element: Element, tag: str, attributes: Container[str], ruled: Ruled, parent: Look
     ) -> tuple[Look | None, bool]:
         """The element's look, and whether it parts the words on either side. It notes any link."""
-        inline, link = element.attr("style") or "", ""
-        implied = "display:none" if hidden else ""
+        inline = element.attr("style") or "" if "style" in attributes else ""
+        implied, link = "display:none" if "hidden" in attributes else "", ""
         if tag in _IMPLIED:
             for name, declaration in _IMPLIED[tag]:
-                if value := element.attr(name):
+                if name in attributes and (value := element.attr(name)):
                     self._work_left -= len(value) // 64
                     implied += ";" + declaration.format(value.partition(";")[0])
         elif tag in _LINKING:
@@ -144,7 +144,9 @@ class _Reader:
             self._work_left -= len(inline) // 64 + len(ruled)
             is_small = len(inline) + len(implied) < 1000 and len(ruled) < 10
             work_out = _recent_look if is_small else _look
-            look, breaks = work_out(tag, implied, ruled, inline, parent)
+            look, display = work_out(implied, ruled, css.declarations(inline), parent)
+            if display and tag != "br":
+                breaks = display != "inline"
         if link and look:
             self.links.append(link[:LONGEST_LINK])
         return look, breaks
@@ -157,13 +159,11 @@ class _Reader:
         return match
 
 
-def _look(
-    tag: str, implied: str, ruled: Ruled, inline: str, parent: Look
-) -> tuple[Look | None, bool]:
-    style = css.cascaded(implied, ruled, inline)
+def _look(implied: str, ruled: Ruled, inline: Declared, parent: Look) -> tuple[Look | None, str]:
+    """With its `display`, unless that leaves it to the tag whether it parts words."""
+    style = css.cascaded(css.declarations(implied), *ruled, inline)
     display = style.get("display", "inline-block")
-    breaks = tag in _BLOCKS if display.startswith("inline-") else display != "inline" or tag == "br"
-    return css.applied(style, parent), breaks
+    return css.applied(style, parent), "" if display.startswith("inline-") else display or "block"
 
 
 _recent_look = lru_cache(maxsize=4096)(_look)  # Mail uses the same few styles many times over.
