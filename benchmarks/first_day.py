@@ -8,6 +8,7 @@ People's mail has been read, and that of one bulk sender in five. Junk holds the
     python -m benchmarks.first_day today-a --spam 200 900
     python -m benchmarks.first_day today-a --unread-spam 0.2 --backlog
     python -m benchmarks.first_day today-a --spam 5 --bulk --no-list-headers
+    python -m benchmarks.first_day today-a --spam 5 --bulk mailings --footer
     python -m benchmarks.first_day today-a --settings '{thresholds: {spam: 30}}'
 """
 
@@ -37,6 +38,7 @@ HISTORY = 0.6
 KINDS = {"INBOX": "people", "Bulk": "bulk", "Strangers": "strangers", "Junk": "spam"}
 LATER = "Later"
 OFTEN_READ = 3  # messages of one sender
+FOOTER = b"\r\n-- \r\nTo unsubscribe, see https://lists.example/unsubscribe\r\n"
 LIST_HEADER = re.compile(rb"^(list-[a-z-]+|precedence):.*\n([ \t].*\n)*", re.I | re.M)
 
 
@@ -75,15 +77,21 @@ def without_list_headers(message):
     return message._replace(raw=LIST_HEADER.sub(b"", head + gap) + body)
 
 
+def with_footer(message):
+    return message._replace(raw=message.raw + FOOTER) if message.kind == "people" else message
+
+
 def by_habit(history, new):
     """The new mail, with Bulk split by what the owner does with its sender's mail."""
     read = Counter(Headers(one.raw).sender for one in history if one.read)
+    unread = {Headers(one.raw).sender for one in history if not one.read}
 
     def kind(message):
         if message.kind != "bulk":
             return message.kind
         if not is_read(message):
-            return "bulk, never read"
+            is_known = Headers(message.raw).sender in unread
+            return "bulk, with unread history" if is_known else "bulk, with no history"
         is_often = read[Headers(message.raw).sender] >= OFTEN_READ
         return f"bulk, read {'at least' if is_often else 'under'} {OFTEN_READ} times"
 
@@ -102,7 +110,7 @@ def put_history(owner, history):
             owner.imap.multiappend(folder, batch)
 
 
-def folders_after(server, folder, history, new, settings, backlog):
+def folders_after(server, folder, history, new, settings, backlog=False):
     """Where the daemon leaves each message, by its bytes."""
     with closing(Owner(server)) as owner:
         sorter = Sorter(folder, owner, **settings)
@@ -136,7 +144,8 @@ def main():
     parser.add_argument("--spam", metavar="N", type=int, nargs="+", default=[200])
     parser.add_argument("--unread-spam", type=float, help="spam's share of the unread inbox")
     parser.add_argument("--backlog", action="store_true", help="sort the unread history too")
-    parser.add_argument("--bulk", action="store_true", help=f"with bulk_folder: {LATER}")
+    parser.add_argument("--bulk", nargs="?", const="unread", help="use Later, with this bulk_takes")
+    parser.add_argument("--footer", action="store_true", help="end people's mail as a list does")
     parser.add_argument(
         "--no-list-headers", action="store_true", help="strip List-* and Precedence"
     )
@@ -144,12 +153,16 @@ def main():
         "--settings", type=yaml.safe_load, default={}, help="the account's, as YAML"
     )
     asked = parser.parse_args()
-    settings = asked.settings | ({"bulk_folder": LATER} if asked.bulk else {})
+    settings = asked.settings | (
+        {"bulk_folder": LATER, "bulk_takes": asked.bulk} if asked.bulk else {}
+    )
 
     for in_junk in asked.spam:
         history, new = split(asked.corpus, in_junk, asked.unread_spam)
         if asked.no_list_headers:
             history, new = (list(map(without_list_headers, mail)) for mail in (history, new))
+        if asked.footer:
+            history, new = (list(map(with_footer, mail)) for mail in (history, new))
         with rig.dovecot() as (server, folder):
             ours = folders_after(server, folder, history, new, settings, asked.backlog)
             results = {"mailsorter": [ours[one.raw] for one in new]}

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mailsorter.config import Account
-from mailsorter.learning.odds import Odds
 from mailsorter.mail.mailbox import Role
+from mailsorter.policy.rules import decide
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.work import Progress, working
@@ -15,7 +15,8 @@ LOOKED_AT = 1000  # messages
 
 
 class Preview(NamedTuple):
-    bulk: int
+    unread: int  # how many would have gone with that value of `bulk_takes`
+    mailings: int  # likewise
     messages: int
     is_whole: bool  # whether that is all of the month's
 
@@ -27,9 +28,13 @@ def preview(account: Account, folder: str, progress: Progress) -> Preview:
         places = work.store.folders.present(Role.INBOX, Role.BULK, Role.KEPT, Role.ALL_MAIL)
         newest = work.store.messages.newest_in(places, LOOKED_AT)
         month = [message for message in newest if message.arrived > work.now - MONTH]
-        rules, unjudged = work.rules, Odds(0, spam_ready=False)
-        outcomes = [
-            rules.verdict_on(reading.headers, unjudged, reading.traits).outcome
-            for reading in work.read(month, "Looking at last month's mail")
-        ]
-    return Preview(outcomes.count(Outcome.BULK), len(outcomes), len(month) < LOOKED_AT)
+        readings = work.read(month, "Looking at last month's mail")
+        memory = work.memory
+        cases = [memory.case(reading.mail) for reading in readings]
+
+        def taken(*, takes_all_mailings: bool) -> int:
+            policy = replace(memory.policy, takes_all_mailings=takes_all_mailings)
+            return sum(decide(one._replace(policy=policy)).outcome is Outcome.BULK for one in cases)
+
+        unread, mailings = taken(takes_all_mailings=False), taken(takes_all_mailings=True)
+    return Preview(unread, mailings, len(cases), len(month) < LOOKED_AT)

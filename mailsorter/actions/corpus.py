@@ -18,12 +18,11 @@ def read_mailbox(account: Account) -> list[tuple[str, bytes]]:
         # Imported mail can all bear one date, and must not be replayed folder by folder.
         chosen.sort(key=lambda pair: (pair[0].arrived, pair[0].key))
         raw = {message.id: content for message, content in work.download(m for m, _ in chosen)}
-        rules = work.rules
         return [
             _sample(message, label, raw[message.id])
             for message, label in chosen
             if message.id in raw
-            and (label.spam or not rules.is_own(Headers(raw[message.id]).sender))
+            and (label.spam or not work.memory.is_own(Headers(raw[message.id]).sender))
         ]
 
 

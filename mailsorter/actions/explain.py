@@ -18,16 +18,18 @@ from mailsorter.learning.lesson import Source
 from mailsorter.learning.neighbours import most_similar
 from mailsorter.mail.files import read_messages
 from mailsorter.mail.headers import Headers
+from mailsorter.mail.kinds import Mail
 from mailsorter.mail.mailbox import INBOX, Role
-from mailsorter.policy.bulk import judge_bulk
-from mailsorter.policy.rules import decide
+from mailsorter.policy.rules import case_for_later, decide
 from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.sorting.learner import Learner
+from mailsorter.sorting.memory import StoredMemory
 from mailsorter.sorting.renames import as_renamed
-from mailsorter.sorting.rules import AccountRules
 from mailsorter.sorting.work import Work
 from mailsorter.store import Store
+from mailsorter.store.lessons import Heading
 from mailsorter.text import local_time
+from mailsorter.tracking.records import Message
 
 CLUES = 8
 SIMILAR = 5
@@ -54,7 +56,9 @@ class Explanation:
     verdict: str | None = None
     rule: str | None = None
     reason: str | None = None
+    kind: str | None = None
     settled: str | None = None  # where a drag has settled its sender
+    settled_as: str | None = None  # whose mail that drag has settled
     spam_score: float | None = None
     spam_score_now: float | None = None
     held_back: str | None = None  # why today's odds are not taken at face value
@@ -75,7 +79,7 @@ def explain_file(account: Account, store: Store, path: Path) -> Explanation:
     if len(messages) != 1:
         raise UsageError(f"{path} must hold one message. `classify` takes many.")
     headers = Headers(messages[0].raw, messages[0].size)
-    explanation = Explanation(headers.sender, headers.subject)
+    explanation = Explanation(*Heading.of(Mail(headers)))
     _recall(explanation, store, headers.fingerprint)
     _look_into(explanation, account, store, headers.fingerprint, messages[0].raw)
     return _with_thresholds(explanation, account, store)
@@ -108,13 +112,11 @@ def _recall(explanation: Explanation, store: Store, key: bytes) -> None:
 
 
 def _download(account: Account, store: Store, key: bytes) -> bytes:
-    for message in store.messages.with_keys([key]):
-        # It may be in Trash, which is never a message's place.
-        if live := next((copy for copy in message.copies if copy.is_live), None):
-            with connect(account, read_only=True) as session:
-                work = Work(account, session, store, time.time())
-                for _, raw in work.download([message._replace(place=live.folder)]):
-                    return raw
+    messages = map(Message.wherever_it_is, store.messages.with_keys([key]))
+    if there := [message for message in messages if message.copy]:
+        with connect(account, read_only=True) as session:
+            for _, raw in Work(account, session, store, time.time()).download(there):
+                return raw
     raise MailsorterError("it has been deleted, or moved since the last pass.")
 
 
@@ -122,16 +124,16 @@ def _look_into(
     explanation: Explanation, account: Account, store: Store, key: bytes, raw: bytes
 ) -> None:
     """Add what today's model makes of the message."""
-    learner, ((headers, features, traits),) = Learner(account, store), examine([raw])
+    learner, ((mail, features),) = Learner(account, store), examine([raw])
     (odds,) = learner.odds([features])
-    case = AccountRules(account, store).case(headers, odds, traits)
-    explanation.spam_score_now = odds.spam
-    if settled := case.background.settled or case.background.list_settled:
+    case = StoredMemory(account, store).case(mail, odds)
+    explanation.spam_score_now, explanation.kind = odds.spam, mail.kind
+    if settled := case.record.settled or case.record.list_settled:
         names = {Role.SPAM: "the spam folder", Role.BULK: account.bulk_folder, Role.INBOX: INBOX}
         explanation.settled = names.get(settled.destination.role, settled.destination.path) or None
-    if account.bulk_folder and explanation.rule is not Rule.SETTLED:
-        score, explanation.bulk_clues = judge_bulk(headers, traits, case.background)
-        explanation.bulk_score = explanation.bulk_score or score
+        explanation.settled_as = settled.label
+    elif evidence := case_for_later(case)[1]:
+        explanation.bulk_clues = [evidence]
     if odds.hold:
         explanation.held_back, explanation.spam_score_held = odds.hold
     if explanation.verdict is None:

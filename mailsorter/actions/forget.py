@@ -5,8 +5,6 @@ from collections.abc import Iterable
 
 from mailsorter.config import Account
 from mailsorter.errors import MailsorterError
-from mailsorter.learning.lesson import Source
-from mailsorter.mail.addresses import canonical
 from mailsorter.sorting.learner import Learner
 from mailsorter.store import Store
 from mailsorter.store.entries import Action, LogEntry
@@ -28,10 +26,6 @@ def forget_lessons(
             LogEntry(now, Action.FORGOT, lesson.key, *heading, lesson.category, "you asked")
         )
         store.log.add(entries[-1])
-        address = canonical(heading.sender)
-        junked = lesson.spam and lesson.source is Source.DRAG
-        if junked and (known := store.contacts.correspondent(address)):
-            store.contacts.put([address], known.after_rescue(), replace=True)
     Learner(account, store).forget([lesson.key for lesson in lessons])
     store.messages.mark_forgotten(lesson.key for lesson in lessons)
     return entries, unsettled

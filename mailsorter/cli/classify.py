@@ -12,7 +12,7 @@ from mailsorter.cli.output import say
 from mailsorter.learning.examining import Batch, examine_stored
 from mailsorter.policy.verdict import Verdict
 from mailsorter.sorting.learner import Learner
-from mailsorter.sorting.rules import AccountRules
+from mailsorter.sorting.memory import StoredMemory
 from mailsorter.store import reading
 from mailsorter.text import printable
 
@@ -47,10 +47,10 @@ def classify(
 
     def judge(shares: Iterable[Share]) -> Iterator[str]:
         with reading(account.store_path) as store:
-            learner, rules = Learner(account, store), AccountRules(account, store)
+            learner, memory = Learner(account, store), StoredMemory(account, store)
             for batch in map(examine_stored, shares):
                 with store.snapshot():
-                    judged = _classified(batch, learner, rules)
+                    judged = _classified(batch, learner, memory)
                 yield "\n".join(map(_as_json if as_json else _as_line, judged))
 
     with closing(spread(judge, paths)) as results:
@@ -58,12 +58,12 @@ def classify(
             click.echo(lines)
 
 
-def _classified(batch: Batch, learner: Learner, rules: AccountRules) -> list[Classified]:
+def _classified(batch: Batch, learner: Learner, memory: StoredMemory) -> list[Classified]:
     all_features = [examined.features for _, examined in batch]
     all_odds = learner.models.odds(all_features, defer_filing=True)
     return [
-        Classified(message.name, rules.verdict_on(headers, odds, traits), odds.spam)
-        for (message, (headers, _, traits)), odds in zip(batch, all_odds, strict=True)
+        Classified(message.name, memory.verdict_on(mail, odds), odds.spam)
+        for (message, (mail, _)), odds in zip(batch, all_odds, strict=True)
     ]
 
 

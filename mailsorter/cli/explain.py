@@ -72,7 +72,8 @@ def _show(it: Explanation) -> None:
     for number, logged in enumerate(it.history):
         line("" if number else "Log", logged)
     line("Learned as", it.lesson)
-    line("Sender", it.settled and f"settled on {it.settled}, by your drag")
+    line("Sender", it.settled and f"settled on {it.settled}, by your drag: {it.settled_as}")
+    line("Kind", it.kind)
     line("Verdict" if it.judged else "Verdict now", it.verdict and f"{it.verdict}: {it.reason}")
     if it.spam_score is not None:
         then = odds_in_words(it.spam_score)
@@ -87,12 +88,8 @@ def _show(it: Explanation) -> None:
         line("Folders", "; then ".join([f"{lead}, against {runner_up}", *others]))
         for number, clue in enumerate(it.folder_clues):
             line("" if number else "Folder clues", clue)
-    if it.bulk_score is not None:
-        sides = ("the inbox", "bulk")
-        lead = odds_in_words(it.bulk_score, sides)
-        line("Bulk odds", f"{lead}, against {sides[it.bulk_score <= 0]}")
-    for number, clue in enumerate(it.bulk_clues):
-        line("" if number else "Never bulk" if it.bulk_score is None else "Bulk clues", clue)
+    for clue in it.bulk_clues:
+        line("Evidence now", None if clue in (it.reason or "") else clue)
     for label, clues in ("Spam clues", it.spam_clues), ("Good clues", it.good_clues):
         line(label, ", ".join(f"{word} ({weight:+.2g})" for word, weight in clues.items()))
     if it.similar:

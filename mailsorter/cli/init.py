@@ -148,10 +148,14 @@ def _say_what_is_bulk(account: Account, folder: str) -> None:
     with progress_bar() as progress:
         found = preview(account, folder, progress)
     say()
-    say(f"It can move newsletters and notices that you do not read to a folder called {folder}.")
+    say(f"It can move more of what you leave unread to a folder called {folder}.")
+    say("The first of anything stays in the inbox.")
     if found.messages:
         mail = "last month's" if found.is_whole else "last month's newest"
-        say(f"Of {mail} {plural(found.messages, 'message')}, {found.bulk:,} would have gone there.")
+        messages = plural(found.messages, "message")
+        say(f"Of {mail} {messages}, {found.unread:,} would have gone there.")
+        every = "`bulk_takes: mailings` in the config, which takes every newsletter"
+        say(f"With {every}, {found.mailings:,} would.")
 
 
 def _survey(account: Account) -> Layout:

@@ -109,6 +109,7 @@ def as_record(entry: LogEntry) -> dict[str, object]:
         "spam_score": entry.score,
         "rule": entry.rule,
         "odds": entry.odds,
+        "settled": entry.settled,
         "corrected": entry.corrected,
     }
 

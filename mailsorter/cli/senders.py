@@ -45,7 +45,7 @@ def senders(
     account = chosen_account(config_path, account_name)
     if forget is not None:
         with writing(account.store_path) as store, store.transaction():
-            labels = unsettle(store, forget)
+            labels = unsettle(account, store, forget)
         say(f"No longer settled: {', '.join(labels)}. The models will judge their next mail.")
         return
     with reading(account.store_path) as store:

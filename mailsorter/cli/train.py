@@ -101,7 +101,8 @@ def _lessons_from(
 ) -> tuple[int, dict[bytes, Taught]]:
     """How many messages there were, and the lessons of as many as a model could keep."""
     count, now, taught = 0, time.time(), {}
-    for stored, (headers, features, _) in mail:
+    for stored, (one, features) in mail:
+        headers = one.headers
         lesson = Lesson(headers.fingerprint, *label, min(stored.date, now), features)
         taught[lesson.key] = lesson, Heading(headers.sender, headers.subject)
         if len(taught) > 2 * LESSON_LIMIT:

@@ -14,6 +14,7 @@ class Kind:
     html: bool = False
     mailing_list: str | None = None
     unsubscribe: bool = False  # whether it has a List-Unsubscribe header
+    pictures: int = 0  # each of which is a link, as in a shop's mailing
 
 
 KINDS = {
@@ -164,6 +165,7 @@ KINDS = {
             | Click here: http://pedalpower.example/sale | Lowest prices on saddles online!!!
             | Limited offer on helmets, ACT NOW! | Pedal Power club prices, GUARANTEED!""",
         html=True,
+        pictures=8,
     ),
     "offer": Kind(
         spam=False,
@@ -175,6 +177,7 @@ KINDS = {
             | See what other members chose. | There are fresh colours for the season.
             | Browse the whole collection online. | We have kept your favourites for you.""",
         html=True,
+        pictures=8,
         unsubscribe=True,
     ),
     "notification": Kind(
@@ -189,10 +192,20 @@ KINDS = {
         html=True,
         unsubscribe=True,
     ),
+    "failure": Kind(
+        spam=False,
+        senders="Fernhill Home <hello@fernhill.example>",
+        subjects="We could not take your payment",
+        sentences="""Your card was declined. | We will hold your order for two days.
+            | Please choose another way to pay. | Nothing has been charged.
+            | Your bank can tell you why. | The order is still in your account.""",
+        html=True,
+        unsubscribe=True,
+    ),
     "code": Kind(
         spam=False,
-        senders="Chatter <no-reply@chatter.example>",
-        subjects="Your sign-in code is {number}",
+        senders="Fernhill Home <hello@fernhill.example>",
+        subjects="Your sign-in code is 48{number}",
         sentences="""Enter it in the app to sign in. | It expires in ten minutes.
             | Never share it with anyone. | We will not ask for it by phone.
             | It works only once. | If you did not ask for it, ignore this message.""",

@@ -42,6 +42,7 @@ class Samples:
         *,
         sender: str | None = None,
         subject: str | None = None,
+        text: str | None = None,
         headers: Mapping[str, str | None] | None = None,
     ) -> bytes:
         """One message of a kind in `KINDS`. `headers` adds or replaces, and None removes."""
@@ -59,14 +60,18 @@ class Samples:
             "List-Unsubscribe": f"<https://{domain}/leave>" if phrases.unsubscribe else None,
             **(headers or {}),
         }
-        message = self._body(phrases)
+        message = self._body(phrases, domain, text)
         for field, value in fields.items():
             if value is not None:
                 message[field] = value if value.isascii() else Header(value, "utf-8").encode()
         return message.as_bytes(policy=_WIRE_FORMAT)
 
-    def _body(self, kind: Kind) -> MIMEText:
-        sentences = self._pick(kind.sentences, self._random.randint(4, 6))
+    def _body(self, kind: Kind, domain: str, own_text: str | None) -> MIMEText:
+        sentences = (
+            [own_text] if own_text else self._pick(kind.sentences, self._random.randint(4, 6))
+        )
+        for number in range(kind.pictures):
+            sentences.append(f'<a href="https://{domain}/{number}"><img src="{number}.png"></a>')
         if kind.html:
             sentences = ["<html><body>", *(f"<p>{s}</p>" for s in sentences), "</body></html>"]
         text = "\n".join(sentences) + "\n"

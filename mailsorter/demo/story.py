@@ -20,13 +20,12 @@ from mailsorter.text import plural
 Mail = Sequence[tuple[str, bytes]]  # each message, and the folder where it belongs
 
 HOMES = {"receipt": "Receipts", "list": "Lists"}
-UNREAD = ("offer", "notification")
 HISTORY = ("personal", "pills", "receipt", "lottery", "work", "list", "phishing", "german",
            "russian", "newsletter", "chinese", "portuguese")  # fmt: skip
 ARRIVALS = {
     "New mail arrives. Mail from people stays": ("personal", "work", "german"),
-    "Bulk mail that Pat never reads goes to Later": ("offer", "notification", "offer"),
-    "A code cannot wait, whoever sends it": ("code",),
+    "More of what Pat leaves unread goes to Later": ("offer", "offer", "offer"),
+    "The first of anything stays, even from the same shop": ("failure", "code"),
     "Spam goes to Junk": ("pills", "phishing", "russian"),
     "What Pat files is filed": ("receipt", "list"),
 }
@@ -35,7 +34,7 @@ DRAGS = {
     "One drag settles a sender: a seller who writes like a colleague": (
         "morgan@growthly.example", "webinar", "work", JUNK),
     "It works both ways: a newsletter that Pat wants to see": (
-        "news@bakery.example", "offer", "notification", INBOX),
+        "Fernhill Home <hello@fernhill.example>", "offer", "offer", INBOX),
 }  # fmt: skip
 CORPUS_HISTORY = 1000
 CORPUS_ARRIVALS = 40
@@ -45,7 +44,7 @@ SECONDS_BETWEEN_DELIVERIES = 20
 def play_made_up(stage: Stage, screen: Screen) -> None:
     samples = Samples()
     stage.create([*sorted(HOMES.values()), LATER])
-    stage.fill([(INBOX, samples.make(kind)) for kind in UNREAD * 20], read=False)
+    stage.fill([(INBOX, offer) for offer in samples.many("offer", 40)], read=False)
     _open(stage, screen, [(_home(kind), samples.make(kind)) for kind in HISTORY * 15])
 
     for heading, kinds in ARRIVALS.items():

@@ -6,14 +6,12 @@ from mailsorter.evaluate.flags import is_read
 from mailsorter.evaluate.memory import ReplayMemory
 from mailsorter.learning.filing.model import HOUR
 from mailsorter.learning.odds import Odds
-from mailsorter.mail.headers import Headers
+from mailsorter.mail.kinds import Form, Mail
 from mailsorter.mail.mailbox import INBOX, Role
-from mailsorter.mail.origin import origin_of
-from mailsorter.mail.traits import Traits
-from mailsorter.policy.background import recall
 from mailsorter.policy.case import Case, Policy
+from mailsorter.policy.history import Fate, Received
 from mailsorter.policy.rules import decide
-from mailsorter.policy.senders import History, Received
+from mailsorter.policy.sender import recall
 from mailsorter.policy.settling import Destination, settlement_of
 from mailsorter.policy.verdict import Outcome, Thresholds, Verdict
 
@@ -31,6 +29,7 @@ class Judged:
 
     @property
     def odds(self) -> Odds:
+        assert self.case.odds
         return self.case.odds
 
     def verdict(self, thresholds: Thresholds) -> Verdict:
@@ -51,9 +50,9 @@ class ReplayAccount:
         self.policy, self._has_flags, self.now = policy, has_flags, 0.0
         self._memory, self._has_met_spam = ReplayMemory(), False
 
-    def receive(self, headers: Headers, traits: Traits, odds: Odds, folder: str) -> Judged:
+    def receive(self, mail: Mail, odds: Odds, folder: str) -> Judged:
         self.now += HOUR
-        read = is_read(headers) if self._has_flags else folder != BULK
+        read = is_read(mail.headers) if self._has_flags else folder != BULK
         if folder == BULK and read:  # Mail from a machine is not bulk if the owner reads it.
             folder = INBOX
         if self._has_met_spam and odds.spam > 0:
@@ -61,23 +60,28 @@ class ReplayAccount:
         else:
             best = max(odds.folders, key=odds.folders.__getitem__, default=INBOX)
         has_bulk = bool(self.policy.bulk_folder)
-        background = recall(headers, self._memory, self.now, habits=has_bulk)
-        case = Case(self.policy, odds, headers, background, traits)
-        first_time = bool(headers.sender) and not self.history_of(headers).recent
+        case = Case(self.policy, mail, recall(mail, self._memory, self.now, habits=has_bulk), odds)
+        sender = mail.sender
+        first_time = bool(sender.address) and not self._memory.history(sender.carrier).first_arrived
         judged = Judged(folder, best, case, first_time, read)
-        self._put_in_place(judged, traits)
+        self._put_in_place(judged)
         return judged
 
-    def history_of(self, headers: Headers) -> History:
-        return self._memory.history(origin_of(headers).sender)
-
-    def _put_in_place(self, judged: Judged, traits: Traits) -> None:
-        folder, headers = judged.folder, judged.case.headers
+    def _put_in_place(self, judged: Judged) -> None:
+        folder, mail = judged.folder, judged.case.mail
         went_to, role = judged.destination(self.policy.thresholds), _ROLES.get(folder, Role.FILED)
-        moved_by_sorter = folder != INBOX and went_to == folder
-        self._memory.note(headers, self.now, Received(role, folder, judged.read, moved_by_sorter))
+        is_dragged, filed_in = went_to != folder, folder if role is Role.FILED else None
+        if role is Role.SPAM:
+            fate = Fate.JUNKED if is_dragged else Fate.DOUBTED
+        elif role is Role.BULK:
+            fate = Fate.IGNORED if is_dragged else Fate.PUT_OFF
+        else:
+            fate = Fate.READ if judged.read else Fate.WAITING
+        form = mail.form if self.policy.bulk_folder else Form()
+        received = Received(fate, mail.sender.proof, form, (is_dragged and filed_in) or "")
+        self._memory.note(mail, self.now, received, filed_in)
         self._has_met_spam |= folder == JUNK
-        if went_to != folder:
+        if is_dragged:
             left, reached = _ROLES.get(went_to, Role.FILED), Destination.at(role, folder)
-            if settled := settlement_of(left, reached, origin_of(headers), traits):
+            if settled := settlement_of(mail, left, reached, self.now):
                 self._memory.settle(*settled)

@@ -1,14 +1,11 @@
 """What a replay remembers of the mail so far. A corpus has no sent mail."""
 
 from collections import defaultdict
-from itertools import count, islice
+from itertools import count
 
-from mailsorter.learning.bulk import Habit
-from mailsorter.mail.headers import Headers
-from mailsorter.mail.mailbox import Role
-from mailsorter.mail.origin import is_mailing, origin_of
-from mailsorter.policy.senders import MAILINGS, RECENT, Correspondent, History, Received, habit_of
-from mailsorter.policy.settling import DRAGS_REMEMBERED, Settlement
+from mailsorter.mail.kinds import Mail
+from mailsorter.policy.history import REMEMBERED, History, Received
+from mailsorter.policy.settling import Settlement
 
 
 class ReplayMemory:
@@ -19,30 +16,20 @@ class ReplayMemory:
     def __init__(self) -> None:
         self._filed_in: dict[str, str | None] = {}  # by Message-ID
         self._histories: dict[str, History] = {}
-        self._mailings: dict[str, Received] = {}  # the newest from each sender, oldest first
         self._settlements: dict[str, list[Settlement]] = defaultdict(list)
         self._numbers = count(1)
 
-    def note(self, headers: Headers, date: float, fate: Received) -> None:
-        filed_in = fate.folder if fate.role is Role.FILED else None
-        self._filed_in.setdefault(headers.message_id, filed_in)
-        origin = origin_of(headers)
-        fate = fate._replace(verifier=origin.verifier)
-        for name in origin.names:
-            first_arrived, recent = self._histories.get(name, (date, ()))
-            self._histories[name] = History(first_arrived, [fate, *recent][:RECENT])
-        self._mailings.pop(origin.main_name, None)
-        if is_mailing(headers) and not origin.discussion:
-            self._mailings[origin.main_name] = fate
+    def note(self, mail: Mail, date: float, received: Received, filed_in: str | None) -> None:
+        self._filed_in.setdefault(mail.headers.message_id, filed_in)
+        for name in mail.sender.histories:
+            first_arrived, earlier = self._histories.get(name, (date, ()))
+            told = [received, *earlier] if received.fate.says_something else earlier
+            self._histories[name] = History(first_arrived, told[:REMEMBERED])
 
     def settle(self, names: list[str], settlement: Settlement) -> None:
         settlement = settlement._replace(number=next(self._numbers))
-        for name in names:
-            self._settlements[name] = [settlement, *self._settlements[name]][:DRAGS_REMEMBERED]
-
-    @property
-    def habit_with_mailings(self) -> Habit:
-        return habit_of(list(islice(reversed(self._mailings.values()), MAILINGS)))
+        for name in set(names):
+            self._settlements[name] = [settlement, *self._settlements[name]][:REMEMBERED]
 
     def was_sent(self, message_id: str) -> bool:
         return False
@@ -50,7 +37,7 @@ class ReplayMemory:
     def is_own(self, address: str) -> bool:
         return False
 
-    def correspondent(self, address: str) -> Correspondent | None:
+    def written_to(self, address: str) -> float | None:
         return None
 
     def history(self, name: str) -> History:

@@ -36,8 +36,8 @@ def _with_own_models(mail: Mail, account: ReplayAccount) -> Iterator[Judged]:
     filing = FilingModel()
     models, lessons = Models(filing=filing), dict[bytes, Lesson]()
     for number, (folder, raw) in enumerate(mail, 1):
-        ((headers, features, traits),) = examine([raw])
-        judged = account.receive(headers, traits, models.odds([features])[0], folder)
+        ((message, features),) = examine([raw])
+        judged = account.receive(message, models.odds([features])[0], folder)
         yield judged
 
         if source := _source_of_lesson(judged, account):
@@ -59,13 +59,13 @@ def _source_of_lesson(judged: Judged, account: ReplayAccount) -> Source | None:
         return Source.DRAG
     if judged.read or judged.folder not in (INBOX, BULK):
         return Source.SILENCE
-    recurs = account.history_of(judged.case.headers).recurs
+    recurs = judged.case.record.recurs
     return Source.UNREAD if believes_unread(judged.odds, recurs) else None
 
 
 def _with_baseline(mail: Mail, account: ReplayAccount, name: str) -> Iterator[Judged]:
     baseline = BASELINES[name]()
     for folder, raw in mail:
-        text, ((headers, _, traits),) = baseline_text(raw), examine([raw])
-        yield account.receive(headers, traits, baseline_odds(baseline.scores(text), JUNK), folder)
+        text, ((message, _),) = baseline_text(raw), examine([raw])
+        yield account.receive(message, baseline_odds(baseline.scores(text), JUNK), folder)
         baseline.learn(text, INBOX if folder == BULK else folder)

@@ -7,13 +7,12 @@ from mailsorter.learning.features import Features, features_of
 from mailsorter.mail.content import Content, read, read_enough
 from mailsorter.mail.files import StoredMessage
 from mailsorter.mail.headers import Headers
-from mailsorter.mail.traits import Traits
+from mailsorter.mail.kinds import Mail
 
 
 class Examined(NamedTuple):
-    headers: Headers
+    mail: Mail
     features: Features
-    traits: Traits
 
 
 Batch = list[tuple[StoredMessage, Examined]]
@@ -39,6 +38,6 @@ def _examined(messages: Sequence[tuple[bytes, int, Content]]) -> list[Examined]:
     """From each message's bytes, its size or 0, and what was read of it."""
     all_features = features_of(content for _, _, content in messages)
     return [
-        Examined(headers := Headers(raw, size, content.headers), features, Traits(headers, content))
+        Examined(Mail(Headers(raw, size, content.headers), content), features)
         for (raw, size, content), features in zip(messages, all_features, strict=True)
     ]

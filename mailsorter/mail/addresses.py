@@ -4,13 +4,12 @@ import unicodedata
 from collections.abc import Collection
 from contextlib import suppress
 from email import utils
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-LONGEST_ADDRESS = 320
+lazy from publicsuffixlist import PublicSuffixList
 
-# Under a country's ending, these are not anybody's own domain.
-_SECOND_LEVELS = {"ac", "co", "com", "edu", "go", "gob", "gouv", "gov", "ne", "net", "or", "org"}
+LONGEST_ADDRESS = 320
 
 
 class Mailbox(NamedTuple):
@@ -56,11 +55,18 @@ def entries_covering(address: str) -> list[str]:
     return [exact, canonical(exact), *(".".join(labels[n:]) for n in range(len(labels)))]
 
 
+@lru_cache(maxsize=4096)
 def organisation(host: str) -> str:
     """The domain that was registered: `shop.co.uk` for `news@mail.shop.co.uk`."""
-    labels = respelt(host).rpartition("@")[2].split(".")
-    is_shared = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SECOND_LEVELS
-    return ".".join(labels[-3 if is_shared else -2 :])
+    domain = respelt(host).rpartition("@")[2]
+    if domain.count(".") < 2:  # This spares loading the list.
+        return domain
+    return _public_suffixes().privatesuffix(domain) or domain
+
+
+@cache
+def _public_suffixes() -> PublicSuffixList:
+    return PublicSuffixList(accept_encoded_idn=False)  # `respelt` has decoded the domain.
 
 
 def _is_address(text: str) -> bool:

@@ -16,17 +16,26 @@ CITATION_LIMIT = 20
 AUTOMATIC = ("auto-submitted", "precedence", "x-autoreply", "x-autorespond")
 SENDER_FIELDS = (
     *("from", "reply-to", "x-original-from", "x-original-sender", "x-mailfrom"),
+    *("resent-from", "to", "cc", "subject", "in-reply-to", "user-agent", "feedback-id"),
     *("list-id", "list-post", "list-unsubscribe", "x-beenthere", "mailing-list"),
     *("authentication-results", *AUTOMATIC),
 )
-_SENT_FIELDS = ("bcc", "sender", "resent-from", "resent-to")
+_SENT_FIELDS = ("bcc", "sender", "resent-to")
 # These are enough to identify a message, to know its sender, and to read sent mail.
 SUMMARY_FIELDS = tuple(dict.fromkeys(identity.IDENTITY + SENDER_FIELDS + _SENT_FIELDS))
 
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 _ID = re.compile(r"<[^<>\s]+>")
-_QUOTED_ID = re.compile(rb"^[> \t]*(?:original-)?message-id:\s{0,9}(<[^<>\s]+>)", re.I | re.M)
-_BOUNCE_SIGNS = (b"multipart/report", b"mailer-daemon", b"postmaster", b"<>")
+_QUOTED_ID = re.compile(rb"^[> \t]*+(?:original-)?message-id:\s{0,9}(<[^<>\s]++>)", re.I | re.M)
+_BOUNCER = re.compile(rb"\bmailer-daemon\b|(?<![^\s<])postmaster@")
+# Every bounce has one of these somewhere in its headers.
+_BOUNCE_SIGNS = (
+    b"multipart/report",
+    b"x-failed-recipients",
+    b"mailer-daemon",
+    b"postmaster",
+    b"<>",
+)
 
 
 class Headers:
@@ -111,8 +120,12 @@ class Headers:
 
     @property
     def is_bounce(self) -> bool:
-        signs = b" ".join(map(self._bytes, ("content-type", "from", "return-path"))).lower()
-        return any(sign in signs for sign in _BOUNCE_SIGNS)
+        return (
+            b"multipart/report" in self._bytes("content-type").lower()
+            or "x-failed-recipients" in self
+            or self._bytes("return-path").lower() in (b"<>", b"<mailer-daemon>")
+            or bool(_BOUNCER.search(self._bytes("from").lower()))
+        )
 
     @property
     def was_delivered(self) -> bool:

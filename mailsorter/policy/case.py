@@ -6,10 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mailsorter.learning.odds import Odds
-from mailsorter.mail.headers import Headers
-from mailsorter.mail.traits import Traits
-from mailsorter.policy.background import NO_BACKGROUND, Background
+from mailsorter.mail.kinds import Mail
 from mailsorter.policy.owner_rules import OwnerRule, RuleIndex
+from mailsorter.policy.sender import Record
 from mailsorter.policy.verdict import Rule, Thresholds
 
 
@@ -40,9 +39,8 @@ class Protection(NamedTuple):
 
 class Case(NamedTuple):
     policy: Policy
-    odds: Odds
-    headers: Headers
-    background: Background = NO_BACKGROUND
-    traits: Traits | None = None  # Without them it is never bulk, and never urgent.
+    mail: Mail
+    record: Record = Record()
+    odds: Odds | None = None  # None if the models have not been asked
     is_own: Callable[[str], bool] = lambda address: False  # of the owner's addresses
     protection: Protection | None = None  # the first that an earlier rule gave

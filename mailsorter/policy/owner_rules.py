@@ -41,11 +41,18 @@ def comparable(text: str) -> str:
 
 
 def is_addressed_to_owner(headers: Headers, is_own: Callable[[str], bool]) -> bool:
-    """Whether an address of the owner's is in To or Cc."""
-    return any(map(is_own, _addresses(headers, "to", "cc")))
+    """Whether an address of the owner's is in To or Cc.
+
+    The login may be no address, but the server says to which one it delivered. A list's own
+    server says so too, further down.
+    """
+    delivered = headers.addresses("delivered-to")
+    posts_to = headers.text("list-post").lower()
+    named = _addresses(headers, "to", "cc")
+    return any(is_own(one) or (one in delivered and one not in posts_to) for one in named)
 
 
-class Mail(NamedTuple):
+class Given(NamedTuple):
     """What the rules are told of a message."""
 
     headers: Headers
@@ -109,7 +116,7 @@ LIST_ID = Comparison(comparable, lambda texts: _ListId(_lines(texts)))
 EXACT = Comparison(str, set)
 
 # For each condition, how it compares and what it reads. Only `header` is given a header's name.
-QUESTIONS: dict[str, tuple[Comparison, Callable[[Mail, str], Iterable[str]]]] = {
+QUESTIONS: dict[str, tuple[Comparison, Callable[[Given, str], Iterable[str]]]] = {
     "from": (ADDRESS, lambda mail, _: mail.senders),
     "name": (TEXT, lambda mail, _: _display_names(mail.headers)),
     "to": (ADDRESS, lambda mail, _: _addresses(mail.headers, *RECIPIENT_HEADERS)),
@@ -125,7 +132,7 @@ Topic = tuple[str, str]  # a key of QUESTIONS, and a header's name or nothing
 class Shown(dict[Topic, Container[str]]):
     """What a message shows on each topic. It is read only if a rule asks, and then only once."""
 
-    def __init__(self, mail: Mail) -> None:
+    def __init__(self, mail: Given) -> None:
         self._mail = mail
 
     def __missing__(self, topic: Topic) -> Container[str]:
@@ -214,7 +221,7 @@ class RuleIndex:
         self, headers: Headers, senders: Iterable[str], is_own: Callable[[str], bool]
     ) -> int | None:
         """The position of the first rule that matches."""
-        shown = Shown(Mail(headers, senders, is_own))
+        shown = Shown(Given(headers, senders, is_own))
         topics = [topic for topic in self._shelves if not topic[1] or topic[1] in headers]
         candidates = self._candidates([(topic, shown[topic]) for topic in topics])
         return next((n for n in candidates if self._rules[n].matches(shown)), None)

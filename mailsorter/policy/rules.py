@@ -7,14 +7,13 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from mailsorter.learning.odds import Hold
+from mailsorter.learning.odds import Hold, Odds
 from mailsorter.mail.addresses import is_on
-from mailsorter.mail.authenticity import fails_dmarc
+from mailsorter.mail.kinds import Kind
 from mailsorter.mail.mailbox import INBOX, Role
-from mailsorter.mail.origin import origin_of
-from mailsorter.policy.bulk import judge_bulk
 from mailsorter.policy.case import Case, Protection
-from mailsorter.policy.settling import Destination
+from mailsorter.policy.owner_rules import is_addressed_to_owner
+from mailsorter.policy.settling import Settlement
 from mailsorter.policy.verdict import Outcome, Rule, Verdict
 
 
@@ -31,19 +30,20 @@ def decide(case: Case) -> Verdict:
 def owner_rules(case: Case) -> Verdict | None:
     if not (rules := case.policy.rules):
         return None
-    number = case.policy.rule_index.first_match(case.headers, _senders(case), case.is_own)
+    number = case.policy.rule_index.first_match(case.mail.headers, _senders(case), case.is_own)
     if number is None:
         return None
     rule, reason = rules[number], f"it matches your rule {number + 1}"
-    if rule.outcome is Outcome.GOOD and rule.senders and _is_forged(case) and not _is_good(case):
+    trusts_a_forgery = rule.outcome is Outcome.GOOD and rule.senders and case.record.may_be_forged
+    if trusts_a_forgery and _spam_odds_unless_good(case):
         return Verdict(Rule.OWNERS, Outcome.UNKNOWN, f"{reason}, but may be forged")
     return Verdict(Rule.OWNERS, rule.outcome, reason, rule.folder)
 
 
 def reply(case: Case) -> Verdict | None:
-    if case.background.answers_owner:
+    if case.record.answers_owner:
         return Verdict(Rule.REPLY, Outcome.GOOD, "it answers a message that you sent")
-    if case.background.own_post:
+    if case.record.own_post:
         return Verdict(Rule.REPLY, Outcome.GOOD, "it is your own message, come back from a list")
     return None
 
@@ -51,7 +51,7 @@ def reply(case: Case) -> Verdict | None:
 def allow_list(case: Case) -> Protection | None:
     if not (case.policy.allow and any(is_on(case.policy.allow, one) for one in _senders(case))):
         return None
-    if _is_forged(case):
+    if case.record.may_be_forged:
         reason = "the sender is on the allow list, but may be forged"
         return Protection(Rule.ALLOW, reason, only_from_spam=True)
     return Protection(Rule.ALLOW, "the sender is on the allow list")
@@ -60,46 +60,43 @@ def allow_list(case: Case) -> Protection | None:
 def block_list(case: Case) -> Verdict | None:
     if case.protection or not case.policy.block:
         return None
-    addresses = [one.address for one in case.headers.from_mailboxes]
-    if any(is_on(case.policy.block, one) for one in (*addresses, origin_of(case.headers).sender)):
+    addresses = [one.address for one in case.mail.headers.from_mailboxes]
+    if any(is_on(case.policy.block, one) for one in (*addresses, *_senders(case))):
         return Verdict(Rule.BLOCK, Outcome.SPAM, "the sender is on the block list")
     return None
 
 
 def settled_sender(case: Case) -> Verdict | Protection | None:
-    if not (settled := case.background.settled):
+    if not (drag := case.record.settled):
         return None
-    if settled.destination.role is Role.SPAM:
-        # A shop's sign-in codes bear the name of its newsletter, but come from another address.
-        is_spared = not case.background.address_dragged and case.traits and case.traits.urgency
-        junked = "you dragged the sender's mail to the spam folder"
-        return None if case.protection or is_spared else Verdict(Rule.SETTLED, Outcome.SPAM, junked)
+    if drag.is_junking:
+        reason = f"you dragged {drag.label} to the spam folder"
+        return None if case.protection else Verdict(Rule.SETTLED, Outcome.SPAM, reason)
     # A person's mail gets a protection and not a verdict, so that later rules can still file it.
-    if settled.destination.role is Role.INBOX and not settled.by_machine:
-        return Protection(Rule.SETTLED, "you dragged the sender's mail back to where you keep mail")
-    return _sent_to(settled.destination, case, "the sender's") or Protection(
-        Rule.SETTLED, "you dragged the sender's mail to a folder of good mail"
-    )
+    is_persons = drag.destination.role is Role.INBOX and case.mail.kind in (Kind.LETTER, Kind.POST)
+    verdict = None if is_persons else _sent_where_dragged(case, drag)
+    return verdict or Protection(Rule.SETTLED, f"you dragged {drag.label} to where you keep mail")
 
 
 def trusted_sender(case: Case) -> Protection | None:
-    if case.background.correspondent:
+    if case.record.correspondent:
         return Protection(Rule.TRUST, "you have written to the sender")
-    if case.background.long_kept:
+    if case.record.long_kept:
         return Protection(Rule.TRUST, "you have long kept the sender's mail")
     return None
 
 
 def spam_odds(case: Case) -> Verdict | None:
-    odds, thresholds = case.odds, case.policy.thresholds
-    if _is_good(case) or (case.protection and not case.protection.only_from_spam):
+    protection, thresholds = case.protection, case.policy.thresholds
+    if (protection and not protection.only_from_spam) or not (odds := _spam_odds_unless_good(case)):
         return None
+    if protection:
+        return Verdict(protection.rule, Outcome.UNKNOWN, protection.reason)
     score = odds.spam_after_hold
-    if case.protection:
-        return Verdict(case.protection.rule, Outcome.UNKNOWN, case.protection.reason)
     if score >= math.log(thresholds.spam) and odds.may_be_junked:
-        if urgency := _verified_urgency(case):
-            reason = f"it is like spam, but looks like {urgency} from a verified sender"
+        # A real code reads just like the spam that imitates it.
+        if case.record.verified and case.mail.has_code:
+            reason = "it is like spam, but holds a code from a verified sender"
             return Verdict(Rule.SPAM, Outcome.UNKNOWN, reason, odds=score)
         return Verdict(Rule.SPAM, Outcome.SPAM, _passed("spam", thresholds.spam), odds=score)
     if odds.hold and odds.spam >= math.log(thresholds.spam):
@@ -110,13 +107,16 @@ def spam_odds(case: Case) -> Verdict | None:
 
 def settled_list(case: Case) -> Verdict | None:
     """It comes after the spam model, since anyone can post to a list."""
-    settled = case.background.list_settled
-    return _sent_to(settled.destination, case, "the list's") if settled else None
+    if not (drag := case.record.list_settled):
+        return None
+    if drag.destination.role is Role.BULK and _names_the_owner(case):
+        return None
+    return _sent_where_dragged(case, drag)
 
 
 def thread(case: Case) -> Verdict | None:
-    folder = case.background.thread_folder
-    if folder and (case.odds.spam_ready or case.odds.filing_ready):
+    folder, odds = case.record.thread_folder, case.odds
+    if folder and odds and (odds.spam_ready or odds.filing_ready):
         return _filed(case, Verdict(Rule.THREAD, Outcome.GOOD, "it follows its thread", folder))
     return None
 
@@ -131,14 +131,12 @@ def filing_odds(case: Case) -> Verdict | None:
     return _filed(case, Verdict(Rule.FILING, Outcome.GOOD, reason, folder, lead))
 
 
-def bulk_odds(case: Case) -> Verdict | None:
-    folder, threshold = case.policy.bulk_folder, case.policy.thresholds.bulk
-    if not (folder and case.traits):
-        return None
-    score = judge_bulk(case.headers, case.traits, case.background).score
-    if score is None or score < math.log(threshold):
-        return None
-    return Verdict(Rule.BULK, Outcome.BULK, _passed("bulk", threshold), folder, score)
+def ignored(case: Case) -> Verdict | None:
+    is_taken, why = case_for_later(case)
+    if is_taken and case.policy.bulk_folder:
+        odds = math.log(case.record.habit.odds) if case.record.habit else None
+        return Verdict(Rule.BULK, Outcome.BULK, why, case.policy.bulk_folder, odds)
+    return None
 
 
 RULES: tuple[Callable[[Case], Verdict | Protection | None], ...] = (
@@ -152,63 +150,84 @@ RULES: tuple[Callable[[Case], Verdict | Protection | None], ...] = (
     settled_list,
     thread,
     filing_odds,
-    bulk_odds,
+    ignored,
 )
 
 
 def otherwise(case: Case) -> Verdict:
     """No rule has taken it out of the inbox."""
     odds, thresholds = case.odds, case.policy.thresholds
+    _, not_later = case_for_later(case)
     if case.protection:
-        return Verdict(case.protection.rule, Outcome.GOOD, case.protection.reason)
-    if thresholds.unfiled_is_unknown and odds.filing_ready:
+        reasons = dict.fromkeys(filter(None, [case.protection.reason, not_later]))
+        return Verdict(case.protection.rule, Outcome.GOOD, ", and ".join(reasons))
+    if odds and thresholds.unfiled_is_unknown and odds.filing_ready:
         folder, lead = _winning_folder(case)
         if folder is None:
             reason = "good, but no folder passed its threshold"
             return Verdict(Rule.FILING, Outcome.UNKNOWN, reason, odds=lead)
-    if not odds.spam_ready:
-        return Verdict(Rule.DEFAULT, Outcome.GOOD, "still learning what spam is")
-    reason = _held_back(odds.hold) if odds.hold else _passed("good", thresholds.good)
+    if not (odds and odds.spam_ready):
+        reason = "still learning what spam is" if odds else "unless its text says otherwise"
+        return Verdict(Rule.DEFAULT, Outcome.GOOD, not_later or reason)
+    reason = not_later or (_held_back(odds.hold) if odds.hold else _passed("good", thresholds.good))
     return Verdict(Rule.DEFAULT, Outcome.GOOD, reason, odds=odds.spam_after_hold)
 
 
+def case_for_later(case: Case) -> tuple[bool, str]:
+    """Whether the bulk folder takes it, and the evidence in the owner's terms."""
+    record, mail = case.record, case.mail
+    if not (habit := record.habit):
+        return False, ""
+    if record.correspondent:
+        return False, "you have written to the sender"
+    if record.owner_posts:
+        return False, "you have posted to the list"
+    drag = record.settled or record.list_settled
+    if drag and drag.destination.role is not Role.BULK:
+        return False, "" if case.protection else f"you dragged {drag.label} elsewhere"
+    takes_all = case.policy.takes_all_mailings and mail.kind is Kind.MAILING
+    is_ignored = habit.is_ignored(case.policy.thresholds.bulk)
+    if (takes_all or is_ignored or drag) and mail.cannot_wait:
+        return False, mail.cannot_wait
+    if (is_ignored or drag) and mail.kind is Kind.POST and _names_the_owner(case):
+        return False, "it names you in To or Cc"
+    if takes_all:
+        return True, "it is a mailing, and `bulk_takes` is `mailings`"
+    return is_ignored, habit.in_words()
+
+
+def is_vouched_for(case: Case) -> bool:
+    """Whether the owner has said or shown that they want the sender's mail."""
+    is_kept = case.record.settled and not case.record.is_junked
+    return bool(is_kept or allow_list(case) or trusted_sender(case))
+
+
 def _senders(case: Case) -> list[str]:
-    """The addresses that `allow` and the owner's rules are matched against.
-
-    Anyone can claim to be a list, so the author of a post counts only if the list is known.
-    """
-    author = [origin_of(case.headers).sender] if case.background.known_list else []
-    return [case.headers.sender, *author]
+    """The addresses that `allow`, `block` and the owner's rules are matched against."""
+    return [case.mail.headers.sender, *filter(None, [case.record.author])]
 
 
-def _is_forged(case: Case) -> bool:
-    addresses = {mailbox.address for mailbox in case.headers.from_mailboxes}
-    return fails_dmarc(case.headers) or len(addresses) > 1
+def _names_the_owner(case: Case) -> bool:
+    return is_addressed_to_owner(case.mail.headers, case.is_own)
 
 
-def _is_good(case: Case) -> bool:
+def _spam_odds_unless_good(case: Case) -> Odds | None:
     odds = case.odds
-    return not odds.spam_ready or -odds.spam_after_hold >= math.log(case.policy.thresholds.good)
+    if odds and odds.spam_ready and -odds.spam_after_hold < math.log(case.policy.thresholds.good):
+        return odds
+    return None
 
 
-def _verified_urgency(case: Case) -> str | None:
-    """A real code or alert reads just like the spam that imitates it."""
-    return case.traits.urgency if case.traits and case.background.verified else None
-
-
-def _sent_to(destination: Destination, case: Case, whose: str) -> Verdict | None:
-    """The verdict that a drag asks for, if the config still has that place."""
-    folder = {Role.INBOX: INBOX, Role.BULK: case.policy.bulk_folder}.get(
-        destination.role, destination.path
-    )
-    if not folder:
+def _sent_where_dragged(case: Case, drag: Settlement) -> Verdict | None:
+    """The verdict that a drag asks for, if the account still has that place."""
+    role, path = drag.destination
+    if not (folder := {Role.INBOX: INBOX, Role.BULK: case.policy.bulk_folder}.get(role, path)):
         return None
-    reason = f"you dragged {whose} mail to {folder}"
-    if destination.role is not Role.BULK:
+    reason = f"you dragged {drag.label} to {folder}"
+    if role is not Role.BULK:
         return _filed(case, Verdict(Rule.SETTLED, Outcome.GOOD, reason, folder))
-    if case.traits and case.traits.urgency:
-        urgent = f"it looks like {case.traits.urgency}, which cannot wait"
-        return Verdict(Rule.SETTLED, Outcome.GOOD, f"{reason}, but {urgent}")
+    if case.mail.cannot_wait:
+        return Verdict(Rule.SETTLED, Outcome.GOOD, f"{reason}, but {case.mail.cannot_wait}")
     return Verdict(Rule.SETTLED, Outcome.BULK, reason, folder)
 
 
@@ -221,7 +240,7 @@ def _filed(case: Case, verdict: Verdict) -> Verdict:
 
 def _winning_folder(case: Case) -> tuple[str | None, float]:
     """The folder that passes its threshold, if one does, and the lead of the best."""
-    if not case.odds.filing_ready:
+    if not (case.odds and case.odds.filing_ready):
         return None, 0
     folders = case.odds.folders
     best, runner_up = sorted(folders, key=folders.__getitem__, reverse=True)[:2]

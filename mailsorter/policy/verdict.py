@@ -13,7 +13,7 @@ CATEGORIES = ("spam", "good", "bulk")  # Any other is a folder.
 
 SPAM_THRESHOLD = 9.0  # On the spam corpora, about one good message in a thousand passes it.
 GOOD_THRESHOLD = 1.0
-BULK_THRESHOLD = 2.0  # Bulk mail is only put off, so a mistake costs little.
+BULK_THRESHOLD = 2.0  # One unread mailing passes it, if none was read.
 FOLDER_THRESHOLD = 12.0  # It files about half of the good mail, 96% of that rightly.
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from heapq import nsmallest
 
-from mailsorter.actions.senders import Sender, never_read
+from mailsorter.actions.senders import Described, never_read
 from mailsorter.config import Account
 from mailsorter.learning.clues import MAKING_CLUE, strongest_clues
 from mailsorter.policy.verdict import Outcome
@@ -37,7 +37,7 @@ class Figures:
     spam_clues: dict[str, float]
     good_clues: dict[str, float]
     least_sure: list[LogEntry]
-    never_read: list[Sender]
+    never_read: list[Described]
 
 
 def gather(account: Account, store: Store, first_day: date, last_day: date) -> Figures:

@@ -3,10 +3,8 @@
 from dataclasses import replace
 
 from mailsorter.learning.lesson import Source
-from mailsorter.learning.odds import Odds
 from mailsorter.mail.mailbox import Role
-from mailsorter.mail.origin import Origin, origin_of
-from mailsorter.policy.settling import Destination, settlement_of
+from mailsorter.policy.settling import Destination, Settlement, settlement_of
 from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.sorting.work import Downloaded, Work
 from mailsorter.store.entries import Action, LogEntry
@@ -27,8 +25,12 @@ def note_act(work: Work, reading: Downloaded, label: Label, drag: Drag | None) -
         if verdict := store.log.verdict_on(reading.message.key):
             store.log.mark_corrected(verdict.id, _overrules(place, verdict))
     entry = reading.entry(work.now, Action.LEARNED, label.category, reason)
-    if drag and _settles(work, reading, drag):
-        entry = replace(entry, rule=Rule.SETTLED)
+    if settlement := _settle(work, reading, label, drag):
+        record = work.memory.case(reading.mail).record
+        if record.settled or record.list_settled:
+            entry = replace(entry, rule=Rule.SETTLED, settled=settlement.label)
+        elif settlement.is_junking and not reading.mail.has_code:
+            entry = replace(entry, reason=f"{reason}; a sender whom you know is forgiven once")
     store.log.add(entry)
     return entry
 
@@ -43,38 +45,23 @@ def note_tidying(work: Work, message: Message) -> None:
             work.store.settled.remove(keys)
 
 
-def _settles(work: Work, reading: Downloaded, drag: Drag) -> bool:
-    """Note what the drag says of its sender, and return whether it has settled them."""
-    origin, rules = origin_of(reading.headers), work.rules
-    is_filing = drag.reached.role is Role.FILED and not drag.is_rescue
-    if rules.memory.is_own(origin.sender) or (
-        is_filing and reading.message.arrived < work.now - OLD
-    ):
-        return False
-    genuine = rules.case(reading.headers, Odds(0)).background.genuine
-    if genuine and _is_forgiven(work, reading, origin, drag):
-        work.store.settled.remove([reading.message.key])
-        return False
-    reached = Destination.at(drag.reached.role, drag.reached.path)
-    if not (found := settlement_of(drag.left.role, reached, origin, reading.traits)):
-        return False
-    names, settlement = found
-    label = origin.label if names == [origin.discussion] else origin.sender
-    work.store.settled.add(reading.message.key, label, names, settlement)
-    return True
-
-
-def _is_forgiven(work: Work, reading: Downloaded, origin: Origin, drag: Drag) -> bool:
-    """Note a drag of a correspondent's mail. Returns whether it is their second chance."""
-    headers, contacts, junked = reading.headers, work.store.contacts, drag.reached.role is Role.SPAM
-    if not (known := contacts.correspondent(origin.sender)) or not (junked or drag.is_rescue):
-        return False
-    # A reply that is found in the same pass may have come after the drag, so it stands.
-    if known.written < work.now:
-        thread = headers.message_id or headers.fingerprint.hex(), *headers.cites
-        known = known.after_junking(thread) if junked else known.after_rescue()
-        contacts.put([origin.sender], known, replace=True)
-    return junked and known.trusted
+def _settle(work: Work, reading: Downloaded, label: Label, drag: Drag | None) -> Settlement | None:
+    """Remember what the act says of the message's sender."""
+    message, sender = reading.message, reading.mail.sender
+    if drag:
+        left, reached = drag.left.role, Destination.at(drag.reached.role, drag.reached.path)
+        if reached.role is Role.FILED and not drag.is_rescue and message.arrived < work.now - OLD:
+            return None
+    elif label.source is Source.FLAG and message.place and message.place.role is Role.BULK:
+        left, reached = Role.BULK, Destination(Role.INBOX)
+    else:
+        return None
+    if work.memory.is_own(sender.author or sender.address):
+        return None
+    if not (found := settlement_of(reading.mail, left, reached, work.now)):
+        return None
+    work.store.settled.put(message.key, *found)
+    return found[1]
 
 
 def _overrules(place: Folder, verdict: LogEntry) -> bool:

@@ -43,7 +43,8 @@ class Surveyor:
             possible_rescues=crowds.possible_rescues(messages, self._gaps()),
         )
         # Taken one by one they would all be drags. Their number shows which are not.
-        drags = [(m, drag) for m in messages if m.place and (drag := plan(m, context).drag)]
+        routes = ((m, plan(m, context).route) for m in messages if m.place)
+        drags = [(m, Drag(*route)) for m, route in routes if route]
         counts = Counter(drag for _, drag in drags)
         one_way = {drag for message, drag in drags if not message.came_from(drag.reached)}
         self._moved.update({(left.id, reached.id): n for (left, reached), n in counts.items()})

@@ -7,14 +7,19 @@ from mailsorter.sorting.work import Work
 
 
 def create_missing(work: Work, layout: Layout) -> bool:
-    """Returns whether it made a folder. A spam folder that has gone is waited for, not replaced."""
+    """Returns whether it made a folder. One that has gone is waited for, and not replaced."""
     account, session = work.account, work.session
     if clash := layout.mistakes.get("unknown_folder") or layout.mistakes.get("bulk_folder"):
         raise UsageError(clash[0])
-    missing = [path for path, known in layout.created.items() if not known]
+    missing = []
+    for path, known in layout.created.items():
+        if was_deleted(work, layout, path):
+            work.warnings.append(f"The folder {path} was deleted. Create it to use it again.")
+        elif not known:
+            missing.append(path)
     if not layout.spam:
-        known = work.store.folders.by_id().values()
-        had = {folder.path.casefold() for folder in known if folder.role is Role.SPAM}
+        seen = work.store.folders.by_id().values()
+        had = {folder.path.casefold() for folder in seen if folder.role is Role.SPAM}
         if account.spam_folder and account.spam_folder.casefold() not in had:
             # If it is misspelt, the real one could be learned as good mail.
             raise UsageError("\n".join(layout.mistakes["spam_folder"]))
@@ -24,6 +29,11 @@ def create_missing(work: Work, layout: Layout) -> bool:
         return False
     made = [path for path in missing if _create(work, layout, path)]
     return bool(made)
+
+
+def was_deleted(work: Work, layout: Layout, path: str) -> bool:
+    """To delete the unknown or the bulk folder is how an owner stops its use."""
+    return path in layout.created and not layout.created[path] and work.store.folders.had(path)
 
 
 def _create(work: Work, layout: Layout, path: str) -> bool:

@@ -11,6 +11,7 @@ from mailsorter.errors import FolderError
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Role
+from mailsorter.policy.rules import decide
 from mailsorter.sorting.digest_text import Contents, Item, subject_of, text_of
 from mailsorter.sorting.memory import DIGEST_SENDER
 from mailsorter.sorting.work import Downloaded, Work
@@ -69,15 +70,18 @@ def compose(contents: Contents, now: float) -> bytes | None:
 
 
 def _worth_a_look(work: Work) -> tuple[list[Item], list[Item]]:
-    """What is in the unknown folder, and newly junked mail that would be judged good now."""
+    """What is in the unknown folder, and newly junked mail that looks good by itself."""
     folders, messages = work.store.folders, work.store.messages
-    spam, rules, since = work.learner.spam, work.rules, _last_sent(work)
+    spam, memory, since = work.learner.spam, work.memory, _last_sent(work)
     warmed_up = spam.waiting_for() is None
 
     def looks_good(reading: Downloaded) -> bool:
         # Until the model has warmed up, only a rule such as trust can speak for a message.
         odds = Odds(spam.score(reading.features) if warmed_up else math.inf)
-        return rules.verdict_on(reading.headers, odds).outcome.is_wanted
+        case = memory.case(reading.mail, odds)
+        if case.record.is_junked:  # A drag may have reached further than the owner meant.
+            case = case._replace(record=case.record._replace(settled=None))
+        return decide(case).outcome.is_wanted
 
     unknown = messages.newest_in(folders.present(Role.UNKNOWN), LOOKED_AT)
     junked = [

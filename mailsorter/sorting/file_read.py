@@ -55,7 +55,7 @@ def _file(work: Work, reading: Downloaded, path: str | None) -> bool:
 def _judge_now(work: Work, reading: Downloaded) -> str:
     """Only filing is left to do, since the owner has seen it."""
     (odds,) = work.learner.odds([reading.features])
-    verdict = work.rules.verdict_on(reading.headers, odds)
+    verdict = work.memory.verdict_on(reading.mail, odds)
     reason = verdict.reason if verdict.once_read else "you have read it, and it fits no folder"
     entry = reading.entry(work.now, Action.STAYED, INBOX, reason)
     work.store.log.add(replace(entry, outcome=Outcome.GOOD, score=odds.spam))

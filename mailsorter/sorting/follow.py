@@ -16,6 +16,7 @@ from mailsorter.sorting.work import Downloaded, Work
 from mailsorter.store.entries import Action, LogEntry
 from mailsorter.text import plural
 from mailsorter.tracking.effects import Step
+from mailsorter.tracking.fates import fate_of, is_mass_marking
 from mailsorter.tracking.machine import plan
 from mailsorter.tracking.moves import MOST_SETBACKS
 from mailsorter.tracking.records import Message
@@ -56,6 +57,7 @@ def follow_changes(work: Work) -> bool:
             messages, stale = [one for one in messages if one.id not in on_the_move], True
         context = surveyor.context_of(messages)
         steps = [plan(message, context) for message in messages]
+        _note_fates(work, messages, steps)
         allowance.trim(steps)
         if unfinished := [step for step in steps if step.look_again]:
             with work.store.transaction():
@@ -69,9 +71,19 @@ def follow_changes(work: Work) -> bool:
     return stale
 
 
+def _note_fates(work: Work, messages: Sequence[Message], steps: Sequence[Step]) -> None:
+    settle_time = work.account.settle_time
+    mass_marked = is_mass_marking(messages, work.now, settle_time)
+    for old, step in zip(messages, steps, strict=True):
+        fate = fate_of(
+            old, step.message, unread_before=work.now - settle_time, mass_marked=mass_marked
+        )
+        step.change(fate=fate)
+
+
 def _apply(work: Work, steps: Sequence[Step]) -> None:
     store = work.store
-    to_teach = {step.message.id: step for step in steps if step.lesson}
+    to_teach = {step.message.id: step for step in steps if step.lesson or step.drag}
     readings = work.read([step.message for step in to_teach.values()], "Learning")
     taught = [(to_teach.pop(reading.message.id), reading) for reading in readings]
     # A message that could not be read stays marked as changed, and is looked at again.
@@ -124,9 +136,8 @@ def _concluded(work: Work, step: Step) -> LogEntry | None:
 
 def _noted(work: Work, step: Step, reading: Downloaded) -> LogEntry | None:
     """Log a drag or a flag. Tidying says nothing of a sender or of a verdict."""
-    if step.tidied or not step.lesson:
-        return None
-    return note_act(work, reading, step.lesson, step.drag)
+    label = step.lesson or step.message.label
+    return note_act(work, reading, label, step.drag) if label and not step.tidied else None
 
 
 def _summed_up(work: Work, steps: Sequence[Step]) -> list[LogEntry]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.policy.verdict import Outcome, Rule, Verdict
+from mailsorter.sorting.creation import was_deleted
 from mailsorter.sorting.layout import NEW_SPAM_FOLDER, Layout
 from mailsorter.sorting.work import Downloaded, Work
 from mailsorter.store.entries import Action, LogEntry
@@ -42,13 +43,14 @@ def judge(work: Work, layout: Layout) -> bool:
 
 
 def recall_ruled_moves(work: Work, layout: Layout) -> None:
-    """Mail that has waited for a rule's folder is judged again when no rule names it any more."""
+    """Mail that waits for a folder is judged again if that is deleted, or no rule names it."""
     store = work.store
     named = {*layout.ruled, *(known.path for known in layout.ruled.values() if known)}
     for message in store.messages.ready_to_move():
-        if not (move := message.move) or move.path in named:
+        if not (move := message.move):
             continue
-        if (entry := store.log.get(move.entry)) and entry.rule is Rule.OWNERS:
+        entry = None if move.path in named else store.log.get(move.entry)
+        if (entry and entry.rule is Rule.OWNERS) or was_deleted(work, layout, move.path):
             step = advance(message, Finding(Happened.RULE_CHANGED), Context(work.now))
             with store.transaction():
                 store.messages.save([step.message], work.now)
@@ -85,9 +87,9 @@ def preview_bulk(work: Work, since: float) -> None:
 
 
 def _verdicts(work: Work, readings: Sequence[Downloaded]) -> list[_Judged]:
-    rules, all_odds = work.rules, work.learner.odds([reading.features for reading in readings])
+    memory, all_odds = work.memory, work.learner.odds([reading.features for reading in readings])
     return [
-        _Judged(reading, odds, rules.verdict_on(reading.headers, odds, reading.traits))
+        _Judged(reading, odds, memory.verdict_on(reading.mail, odds))
         for reading, odds in zip(readings, all_odds, strict=True)
     ]
 
@@ -113,6 +115,9 @@ def _record(
             Outcome.SPAM: work.account.spam_folder or NEW_SPAM_FOLDER,
             Outcome.UNKNOWN: work.account.unknown_folder,
         }.get(verdict.outcome, verdict.folder)
+        if was_deleted(work, layout, path):
+            verdict = replace(verdict, reason=f"{verdict.reason}, but you have deleted {path}")
+            path = INBOX
     entry = replace(
         reading.entry(
             work.now, Action.STAYED if path == INBOX else Action.MOVING, path, verdict.reason

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
+from mailsorter.mail.kinds import Mail
 from mailsorter.mail.mailbox import INBOX
 from mailsorter.sorting.work import Work
 from mailsorter.store.entries import Action, LogEntry
+from mailsorter.store.lessons import Heading
 from mailsorter.tracking.effects import Step
 
 
@@ -18,7 +20,7 @@ def entries_for(work: Work, steps: Sequence[Step]) -> list[LogEntry]:
             work.session.use(inbox.name, inbox.status.uidvalidity)
             for fetched in work.session.headers(by_uid, SUMMARY_FIELDS, HEADER_LIMIT):
                 step, headers = by_uid[fetched.uid], Headers(fetched.content or b"")
-                mail = step.message.key, headers.sender, headers.subject
+                mail = step.message.key, *Heading.of(Mail(headers))
                 entries.append(
                     LogEntry(work.now, Action.STAYED, *mail, INBOX, str(step.left_alone))
                 )

@@ -1,41 +1,72 @@
-"""What the rules ask of an account's past, answered from its store."""
+"""The rules in `policy`, applied to one account: its config, and the past that its store holds."""
 
+import time
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from mailsorter.config import Account
-from mailsorter.learning.bulk import Habit
+from mailsorter.learning.odds import Odds
 from mailsorter.mail.addresses import canonical
+from mailsorter.mail.kinds import Mail
 from mailsorter.mail.mailbox import Role
-from mailsorter.policy.senders import MAILINGS, History, habit_of
+from mailsorter.policy.case import Case, Policy
+from mailsorter.policy.history import History
+from mailsorter.policy.owner_rules import OwnerRule
+from mailsorter.policy.rules import decide
+from mailsorter.policy.sender import recall
 from mailsorter.policy.settling import Destination, Settlement
+from mailsorter.policy.verdict import Outcome, Verdict
 from mailsorter.store import Store
 
 DIGEST_SENDER = "digest@mailsorter.invalid"
 
 
 class StoredMemory:
-    """A `Memory` that caches its answers."""
+    """A `Memory`. It caches what it reads from the store, so it serves one batch of mail."""
 
-    def __init__(self, account: Account, store: Store, now: float) -> None:
-        self._account, self._store = account, store
-        self._unread_before = now - account.settle_time
+    def __init__(self, account: Account, store: Store) -> None:
+        self._account, self._store, self._now = account, store, time.time()
         user, _, _master = account.username.partition("*")
         self._login = canonical(user)
         self.was_sent = store.contacts.was_sent
-        self.correspondent = lru_cache(1024)(store.contacts.correspondent)
+        self.written_to = lru_cache(1024)(store.contacts.written_to)
         self.history = lru_cache(1024)(self._history)
         self.settlements = lru_cache(1024)(self._settlements)
+
+    def case(self, mail: Mail, odds: Odds | None = None) -> Case:
+        record = recall(mail, self, self._now, habits=bool(self.policy.bulk_folder))
+        return Case(self.policy, mail, record, odds, self.is_own)
+
+    def verdict_on(self, mail: Mail, odds: Odds | None = None) -> Verdict:
+        return decide(self.case(mail, odds))
+
+    @cached_property
+    def policy(self) -> Policy:
+        account = replace(self._account, former_names=self._store.facts.former_names)
+        policy, folders = account.policy(), self._store.folders.present()
+        bulk = next((one.path for one in folders if one.role is Role.BULK), None)
+        if not bulk and policy.bulk_folder and not self._store.folders.had(policy.bulk_folder):
+            bulk = policy.bulk_folder  # It is yet to be made.
+        outcomes = {
+            name.casefold(): outcome
+            for folder in folders
+            if (outcome := {Role.SPAM: Outcome.SPAM, Role.BULK: Outcome.BULK}.get(folder.role))
+            for name in (folder.path, folder.name)
+        }
+
+        def with_outcome(rule: OwnerRule) -> OwnerRule:
+            outcome = outcomes.get(rule.folder.casefold())
+            return replace(rule, outcome=outcome) if outcome else rule
+
+        rules = tuple(map(with_outcome, policy.rules))
+        return replace(policy, rules=rules, bulk_folder=policy.bulk_folder and bulk)
 
     @cached_property
     def is_empty(self) -> bool:
         return self._store.contacts.is_empty() and not self._store.folders.by_id()
 
-    @cached_property
-    def habit_with_mailings(self) -> Habit:
-        return habit_of(self._store.senders.newest_mailings(self._unread_before, MAILINGS))
-
     def is_own(self, address: str) -> bool:
-        return address in self._own_addresses
+        return canonical(address) in self._own_addresses
 
     def could_be_own(self, address: str) -> bool:
         """Many servers take the part before the @ as the login."""
@@ -54,19 +85,23 @@ class StoredMemory:
     def _own_addresses(self) -> set[str]:
         return {self._login, DIGEST_SENDER, *self._store.contacts.own_addresses()}
 
+    @cached_property
+    def _has_drags(self) -> bool:
+        return bool(self._store.settled)
+
     def _history(self, name: str) -> History:
-        return self._store.senders.history(name, self._unread_before)
+        unread_before, with_forms = self._now - self._account.settle_time, self._account.bulk_folder
+        return self._store.senders.history(name, unread_before, with_forms=bool(with_forms))
 
     def _settlements(self, name: str) -> list[Settlement]:
-        return list(map(self._as_it_stands, self._store.settled.of(name)))
-
-    def _as_it_stands(self, settled: Settlement) -> Settlement:
-        """A folder that has gone, or has left `file_into`, is no longer named."""
-        if settled.destination.role is not Role.FILED:
-            return settled
-        paths = [folder.path for folder in self._store.folders.present(Role.FILED)]
         return (
-            settled
-            if settled.destination.path in paths
-            else settled._replace(destination=Destination(Role.FILED))
+            list(map(self._as_it_stands, self._store.settled.of(name))) if self._has_drags else []
         )
+
+    def _as_it_stands(self, drag: Settlement) -> Settlement:
+        """A folder that has gone, or has left `file_into`, is no longer named."""
+        if drag.destination.role is not Role.FILED:
+            return drag
+        paths = [folder.path for folder in self._store.folders.present(Role.FILED)]
+        is_there = drag.destination.path in paths
+        return drag if is_there else drag._replace(destination=Destination(Role.FILED))

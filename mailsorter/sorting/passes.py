@@ -18,7 +18,7 @@ from mailsorter.sorting.moves import await_answers, send_moves
 from mailsorter.sorting.observe import glance, observe
 from mailsorter.sorting.renames import as_renamed, follow_renames, report_renames
 from mailsorter.sorting.seed import seed
-from mailsorter.sorting.senders import reread_senders
+from mailsorter.sorting.senders import reread
 from mailsorter.sorting.silence import learn_from_silence
 from mailsorter.sorting.work import Work
 from mailsorter.store.entries import Action
@@ -80,7 +80,7 @@ class Sorter:
             work.store.facts.last_pass = work.now
 
     def _judge_and_move(self, work: Work, layout: Layout) -> Layout:
-        reread_senders(work)
+        reread(work)
         seed(work)
         recall_ruled_moves(work, layout)
         layout = self.move(work, layout)  # what an earlier pass left undone

@@ -28,14 +28,14 @@ def seed(work: Work) -> None:
         return
     # Lessons are committed as they come, so that a first run resumes if it is interrupted.
     wanted = [(m, label) for m, label in history(work, due, first_run) if _is_news(label, m.label)]
-    rules, spam, good = work.rules, 0, 0
+    memory, spam, good = work.memory, 0, 0
     for batch in batched(wanted, 250):
         labels = {message.id: label for message, label in batch}
         taught = [
             reading.taught_as(label, reading.message.arrived)
             for reading in work.read([message for message, _ in batch])
             if (label := labels[reading.message.id]).spam
-            or not rules.is_own(reading.headers.sender)
+            or not memory.is_own(reading.mail.headers.sender)
         ]
         with store.transaction():
             work.learner.store_unweighed(taught)

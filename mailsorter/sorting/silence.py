@@ -2,6 +2,7 @@
 
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role
+from mailsorter.policy.rules import is_vouched_for
 from mailsorter.sorting.unread import learn_unread
 from mailsorter.sorting.work import Downloaded, Work
 from mailsorter.store.entries import LEFT_ALONE, Action
@@ -58,12 +59,11 @@ def _silent_label(message: Message) -> Label | None:
 
 
 def _may_teach(work: Work, reading: Downloaded, label: Label) -> bool:
-    rules, store, headers = work.rules, work.store, reading.headers
-    if label.spam and rules.is_trusted(headers):
-        return False
-    if not label.spam and rules.is_own(headers.sender):
-        return False
-    if store.lessons.was_dragged(headers.sender, spam=not label.spam):
+    case = work.memory.case(reading.mail)
+    if label.spam:
+        if is_vouched_for(case):
+            return False
+    elif case.is_own(case.mail.headers.sender) or case.record.is_junked:
         return False
     lesson, _ = reading.taught_as(label, work.now)
     return not work.learner.models.is_sure_otherwise(lesson)

@@ -8,10 +8,8 @@ from itertools import takewhile
 
 from mailsorter.learning.bound import UNREAD_LIMIT
 from mailsorter.learning.lesson import Source
-from mailsorter.learning.odds import Odds
 from mailsorter.learning.weighing import believes_unread
 from mailsorter.mail.mailbox import Role
-from mailsorter.mail.origin import origin_of
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.learner import Taught
 from mailsorter.sorting.work import Downloaded, Work
@@ -62,25 +60,24 @@ def learn_unread(work: Work) -> None:
 
 
 def _believed(work: Work, readings: Sequence[Downloaded]) -> list[Downloaded]:
-    history = work.store.senders.history
+    memory = work.memory
     all_odds = work.learner.odds([reading.features for reading in readings])
     return [
         reading
         for reading, odds in zip(readings, all_odds, strict=True)
-        if believes_unread(odds, history(origin_of(reading.headers).sender).recurs)
+        if believes_unread(odds, memory.case(reading.mail).record.recurs)
     ]
 
 
 def _read(work: Work, unread: Sequence[UnreadMessage]) -> list[Downloaded]:
     """Those that have no lesson yet, and that the owner has said nothing against."""
-    store, rules = work.store, work.rules
+    store, memory = work.store, work.memory
     messages = [one for one in store.messages.with_keys(one.key for one in unread) if not one.label]
     return [
         reading
         for reading in work.read(messages, "Learning unread mail")
-        if not rules.is_own(reading.headers.sender)
-        and not store.lessons.was_dragged(reading.headers.sender, spam=True)
-        and rules.verdict_on(reading.headers, Odds(0, spam_ready=False)).outcome is not Outcome.SPAM
+        if not memory.is_own(reading.mail.headers.sender)
+        and memory.verdict_on(reading.mail).outcome is not Outcome.SPAM
     ]
 
 

@@ -15,12 +15,11 @@ from mailsorter.imap.session import Session, connect
 from mailsorter.learning.examining import examine
 from mailsorter.learning.features import Features
 from mailsorter.learning.lesson import Lesson
-from mailsorter.mail.headers import Headers
+from mailsorter.mail.kinds import Mail
 from mailsorter.mail.mailbox import Status
-from mailsorter.mail.traits import Traits
 from mailsorter.sorting.bodies import fetch_bodies
 from mailsorter.sorting.learner import Learner, Taught
-from mailsorter.sorting.rules import AccountRules
+from mailsorter.sorting.memory import StoredMemory
 from mailsorter.sorting.succession import match_store_to_mailbox
 from mailsorter.store import Store, scratch_copy, writing
 from mailsorter.store.entries import Action, LogEntry
@@ -39,13 +38,12 @@ class Downloaded(NamedTuple):
     """A message that has been downloaded."""
 
     message: Message
-    headers: Headers
+    mail: Mail
     features: Features
-    traits: Traits
 
     @property
     def heading(self) -> Heading:
-        return Heading(self.headers.sender, self.headers.subject)
+        return Heading.of(self.mail)
 
     def taught_as(self, label: Label, date: float) -> Taught:
         return Lesson(self.message.key, *label, date, self.features), self.heading
@@ -77,8 +75,8 @@ class Work:
         return Learner(self.account, self.store)
 
     @property
-    def rules(self) -> AccountRules:
-        return AccountRules(self.account, self.store)
+    def memory(self) -> StoredMemory:
+        return StoredMemory(self.account, self.store)
 
     def log(self, line: str, level: int = logging.INFO) -> None:
         log(self.account, line, level)
@@ -126,10 +124,13 @@ class Work:
         readings: list[Downloaded] = []
         for batch in batched(self.download(messages), 128):
             examined = examine([raw for _, raw in batch])
-            readings += (
-                Downloaded(one, *its) for (one, _), its in zip(batch, examined, strict=True)
-            )
+            for (message, _), (mail, features) in zip(batch, examined, strict=True):
+                mail.key = message.key
+                readings.append(Downloaded(message, mail, features))
             self.progress(task, len(readings), len(messages))
+        if readings and self.account.bulk_folder:
+            with self.store.transaction():
+                self.store.senders.note_forms((one.message.id, one.mail.form) for one in readings)
         return sorted(readings, key=lambda reading: reading.message.id)
 
 

@@ -11,6 +11,7 @@ STAMPS = [
     ("copies", "appeared", "1"),
     ("messages", "resting_since", "1"),
     ("messages", "vanished", "1"),
+    ("settled", "time", "1"),
     ("correspondents", "written", "1"),
 ]
 

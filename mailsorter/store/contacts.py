@@ -1,17 +1,15 @@
 """What sent mail shows: the owner's addresses, what they wrote, and to whom."""
 
-import json
 import sqlite3
 from collections.abc import Iterable
 
-from mailsorter.policy.senders import Correspondent
 from mailsorter.store.hashes import id_hash
 
 CORRESPONDENT_LIMIT = 100_000
 
 
 class Contacts:
-    """Addresses are canonical."""
+    """The owner's addresses are canonical. Those of correspondents have their tags."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._sql = database.execute
@@ -39,19 +37,21 @@ class Contacts:
             self._sql("INSERT OR IGNORE INTO own_addresses VALUES (?)", (address,)).rowcount
         )
 
-    def correspondent(self, address: str) -> Correspondent | None:
-        query = "SELECT written, trusted, junked_thread FROM correspondents WHERE address = ?"
-        if row := self._sql(query, (address,)).fetchone():
-            return Correspondent(row[0], bool(row[1]), tuple(json.loads(row[2])))
-        return None
+    def written_to(self, address: str) -> float | None:
+        """An earlier release may have noted that the trust has ended. A new reply restores it."""
+        query = "SELECT written FROM correspondents WHERE address = ? AND trusted"
+        return next((written for (written,) in self._sql(query, (address,))), None)
 
-    def put(self, addresses: Iterable[str], record: Correspondent, *, replace: bool) -> None:
-        values = record.written, record.trusted, json.dumps(record.junked_thread)
-        if_known = "REPLACE" if replace else "IGNORE"
+    def note_writing(self, addresses: Iterable[str], written: float, *, is_new: bool) -> None:
+        change = "written = excluded.written, trusted = 1, " * is_new + "inherited = 0"
         self._many(
-            f"INSERT OR {if_known} INTO correspondents VALUES (?, ?, ?, ?)",
-            ((address, *values) for address in addresses),
+            f"INSERT INTO correspondents VALUES (?, ?, 1, 0) ON CONFLICT DO UPDATE SET {change}",
+            ((address, written) for address in addresses),
         )
+
+    def drop_inherited(self, addresses: Iterable[str]) -> None:
+        query = "DELETE FROM correspondents WHERE address = ? AND inherited"
+        self._many(query, ((address,) for address in addresses))
 
     def trim(self) -> None:
         self._sql(

@@ -36,6 +36,7 @@ class LogEntry:
     id: int = 0
     rule: Rule | None = None  # that decided. A drag has `SETTLED` if it settled the sender.
     odds: float | None = None  # the log odds that decided, if any did
+    settled: str | None = None  # whose mail a drag has settled
 
     @classmethod
     def without_message(cls, time: float, action: Action, folder: str, reason: str) -> Self:
@@ -45,14 +46,13 @@ class LogEntry:
     @property
     def grounds(self) -> str:
         """What decided, in a few words."""
-        if self.outcome is None:
-            return self._full_reason if self.key else ""
-        if self.rule is None:  # Format 1 did not log it.
-            return odds_in_words(self.score) if self.score and not self.folder_odds else ""
-        if self.odds is None:
-            return "" if self.rule is Rule.DEFAULT else self.rule
-        side = {Rule.FILING: self.folder, Rule.BULK: "bulk"}.get(self.rule, "spam")
-        return odds_in_words(self.odds, ("good", side))
+        if not self.key:
+            return ""
+        if self.odds is None or self.rule is Rule.BULK:
+            return self._full_reason
+        side = self.folder if self.rule is Rule.FILING else "spam"
+        odds = odds_in_words(self.odds, ("good", side))
+        return odds if "passed its threshold of" in self.reason else f"{odds}: {self.reason}"
 
     @property
     def deed(self) -> str:
@@ -69,7 +69,8 @@ class LogEntry:
     @property
     def _full_reason(self) -> str:
         settles = self.action is Action.LEARNED and self.rule is Rule.SETTLED
-        return f"{self.reason}, so the sender is settled" if settles else self.reason
+        whose = f": {self.settled}" if self.settled else ""
+        return f"{self.reason}, so the sender is settled{whose}" if settles else self.reason
 
     def describe(self) -> str:
         """One line. It holds text from mail, so make it printable before it is shown."""

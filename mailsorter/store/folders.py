@@ -42,6 +42,12 @@ class Folders:
         folders = self.by_id().values()
         return [one for one in folders if not one.gone and (not roles or one.role in roles)]
 
+    def had(self, path: str) -> bool:
+        """Whether a folder of this name has been the unknown or the bulk folder."""
+        made = (one for one in self.by_id().values() if one.role in (Role.UNKNOWN, Role.BULK))
+        # The server may have wanted it below another folder.
+        return any(f"/{one.path}".casefold().endswith(f"/{path}".casefold()) for one in made)
+
     def enter(self, name: str, path: str, role: Role, status: Status, now: float) -> Folder:
         """Note a folder that is new, renumbered or back after an absence."""
         namesakes = [self.by_id()[id] for id in self._ids_by_name()[name]]

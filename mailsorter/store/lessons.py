@@ -2,11 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 lazy import numpy as np  # `status` and `log` would take twice as long with it.
 
 from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.mail.kinds import Mail
 from mailsorter.tracking.records import Folder
 
 _COLUMNS = "key, spam, folder, source, date, weight"
@@ -17,6 +18,10 @@ class Heading(NamedTuple):
 
     sender: str
     subject: str
+
+    @classmethod
+    def of(cls, mail: Mail) -> Self:
+        return cls(mail.sender.label or mail.headers.sender, mail.headers.subject)
 
 
 class Lessons:
@@ -70,10 +75,6 @@ class Lessons:
     def totals(self) -> list[tuple[bool, str | None, Source, int]]:
         rows = self._sql("SELECT spam, folder, source, count(*) FROM lessons GROUP BY 1, 2, 3")
         return [(bool(spam), folder, Source(source), n) for spam, folder, source, n in rows]
-
-    def was_dragged(self, sender: str, *, spam: bool) -> bool:
-        query = "SELECT 1 FROM lessons WHERE source = 'drag' AND sender = ? AND spam = ?"
-        return bool(sender and self._sql(query, (sender, spam)).fetchone())
 
     def put(self, lessons: Iterable[tuple[Lesson, Heading]]) -> None:
         self._many(

@@ -30,13 +30,14 @@ class Row(NamedTuple):
     corrected: int
     rule: str | None
     odds: float | None
+    settled: str | None
 
     def as_entry(self) -> LogEntry:
         return LogEntry(
             self.time, Action(self.action), self.key, self.sender, self.subject, self.folder,
             self.reason, Outcome(self.outcome) if self.outcome else None, self.score,
             json.loads(self.folder_odds), bool(self.corrected), self.id,
-            Rule(self.rule) if self.rule else None, self.odds,
+            Rule(self.rule) if self.rule else None, self.odds, self.settled,
         )  # fmt: skip
 
 
@@ -46,10 +47,10 @@ class Log:
 
     def add(self, entry: LogEntry) -> int:
         added = self._sql(
-            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
+            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)",
             (entry.time, entry.action, entry.key, entry.sender, entry.subject, entry.folder,
              entry.reason, entry.outcome, entry.score, json.dumps(entry.folder_odds),
-             entry.rule, entry.odds),
+             entry.rule, entry.odds, entry.settled),
         )  # fmt: skip
         return added.lastrowid or 0
 

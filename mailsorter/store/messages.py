@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.mailbox import Flag, Role
+from mailsorter.policy.history import Fate
 from mailsorter.policy.verdict import Outcome
 from mailsorter.store.folders import Folders
 from mailsorter.store.hashes import id_hash
@@ -108,6 +109,9 @@ class Messages:
         ids = [self._sql("SELECT id FROM messages WHERE key = ?", (k,)).fetchone() for k in keys]
         return self._load(f"id IN {_LISTED}", json.dumps([row[0] for row in ids if row]))
 
+    def with_ids(self, ids: Iterable[int]) -> list[Message]:
+        return self._load(f"id IN {_LISTED}", json.dumps(list(ids)))
+
     def place_of(self, message_id: str) -> Folder | None:
         """Where the first message with this id is. A later one may be a forgery."""
         query = "SELECT place FROM messages WHERE message_id = ? AND vanished IS NULL ORDER BY id"
@@ -147,11 +151,12 @@ class Messages:
         """With `changed`, they are looked at again before anything more is done to them."""
         self._many(
             "UPDATE messages SET place = ?, placed_by = ?, flags = ?, phase = ?,"
-            " resting_since = ?, acts = ?, forgotten = ?, changed = ?, vanished = ?,"
+            " resting_since = ?, acts = ?, fate = ?, forgotten = ?, changed = ?, vanished = ?,"
             " before = ? WHERE id = ?",
             (
                 (m.place and m.place.id, m.placed_by, m.flags, m.phase, m.resting_since, m.acts,
-                 m.forgotten, changed, None if m.copies else now, _packed(m.before), m.id)
+                 m.fate, m.forgotten, changed, None if m.copies else now, _packed(m.before),
+                 m.id)
                 for m in messages
             ),
         )  # fmt: skip
@@ -183,11 +188,14 @@ class Messages:
         advance_all(self._sql, Happened.BACKLOG_ASKED, where, inbox)
 
     def drop_vanished(self, before: float, keep: int) -> None:
+        """Mail that was read or ignored is evidence, so it stays for as long as there is room."""
         last_kept = (
             "SELECT vanished FROM messages WHERE vanished > 0 ORDER BY 1 DESC LIMIT 1 OFFSET ?"
         )
-        cut = f"max(?, ifnull(({last_kept}), 0))"
-        self._sql(f"DELETE FROM messages WHERE vanished < {cut} AND NOT changed", (before, keep))
+        cut = f"ifnull(({last_kept}), 0)"
+        self._sql(f"DELETE FROM messages WHERE vanished < {cut} AND NOT changed", (keep,))
+        query = "DELETE FROM messages WHERE vanished < ? AND NOT changed AND fate NOT IN (?, ?, ?)"
+        self._sql(query, (before, Fate.IGNORED, Fate.READ, Fate.SKIMMED))
 
     def _id_of(self, folder: Folder, one: Sighting) -> int:
         """Of the message that this is a copy of, which is added if it is new."""
@@ -225,17 +233,18 @@ class Messages:
         }
         rows = self._sql(
             "SELECT id, key, arrived, late, place, placed_by, flags, phase, resting_since, acts,"
-            " forgotten, spam, folder, source, date, before"
+            " fate, forgotten, spam, folder, source, date, before"
             f" FROM messages LEFT JOIN lessons USING (key) WHERE id IN {_LISTED} ORDER BY id",
             ids,
         )
         return [
             Message(
                 id, key, arrived, bool(late), folders.get(place), Placer(by), Flag(flags),
-                Phase(phase), since, acts, bool(forgotten), moves.get(id), tuple(copies[id]),
+                Phase(phase), since, acts, Fate(fate), bool(forgotten), moves.get(id),
+                tuple(copies[id]),
                 _label(spam, folder, source), date or 0, _unpacked(folders, before),
             )
-            for id, key, arrived, late, place, by, flags, phase, since, acts, forgotten,
+            for id, key, arrived, late, place, by, flags, phase, since, acts, fate, forgotten,
                 spam, folder, source, date, before in rows
         ]  # fmt: skip
 

@@ -20,14 +20,16 @@ class Rereading:
         self._sql(query, (id_hash(sender),))
 
     def due(self, most: int) -> dict[int, list[tuple[Folder, int]]]:
-        """The copies of the newest such messages, and of all that are in Sent."""
+        """The copies of the newest such messages, and of all that were sent or have taught."""
         if not self._sql("SELECT 1 FROM to_reread").fetchone():
             return {}
         folders = self._folders.by_id()
         wanted: dict[int, list[tuple[Folder, int]]] = {}
         rows = self._sql(
             "SELECT message, folder, uid FROM to_reread LEFT JOIN copies USING (message)"
-            " WHERE folder IN (SELECT id FROM folders WHERE role = ?) OR message IN"
+            " WHERE folder IN (SELECT id FROM folders WHERE role = ?) OR message IN (SELECT id FROM"
+            " messages WHERE key IN (SELECT key FROM lessons UNION SELECT key FROM settled))"
+            " OR message IN"
             " (SELECT id FROM to_reread JOIN messages ON id = message"
             " ORDER BY arrived DESC LIMIT ?)",
             (Role.SENT, most),

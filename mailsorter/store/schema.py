@@ -242,4 +242,80 @@ MIGRATIONS = [
         BEGIN INSERT INTO filing_changes SELECT old.key FROM filing
             UNION SELECT new.key FROM filing; END;
     """,
+    """
+    -- What became of each message, as evidence about its sender. Flags: 7 is any sign of reading.
+    ALTER TABLE messages ADD COLUMN fate TEXT NOT NULL DEFAULT 'untold';
+    UPDATE messages SET fate = CASE
+        WHEN role = 'spam' THEN iif(placed_by = 'sorter', 'doubted', 'junked')
+        WHEN role = 'bulk' THEN iif(is_read, 'put off', 'ignored')
+        WHEN role NOT IN ('inbox', 'file_into', 'kept', 'all mail') THEN 'untold'
+        WHEN is_read THEN 'read'
+        WHEN role = 'inbox' OR placed_by IN ('delivery', 'sorter') THEN 'waiting'
+        ELSE 'shelved'
+    END FROM (
+        SELECT messages.id AS message, role, messages.flags & 7 OR EXISTS (
+            SELECT 1 FROM copies WHERE copies.message = messages.id AND copies.flags & 7
+        ) AS is_read FROM messages JOIN folders ON folders.id = place
+    ) WHERE message = id;
+
+    CREATE TABLE forms (
+        message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+        kind TEXT,  -- NULL until its body has been read
+        unsubscribe INTEGER NOT NULL,
+        subject BLOB NOT NULL,  -- sorted hashes of words, as little-endian uint32
+        opening BLOB NOT NULL
+    );
+    INSERT OR IGNORE INTO forms
+        SELECT message, NULL, 1, x'', x'' FROM mail_from JOIN senders ON hash = name
+        WHERE is_mailing;
+    ALTER TABLE mail_from RENAME COLUMN verifier TO proof;
+
+    -- There is a sample for each narrowest name, and `main` is the name that it is counted under.
+    DROP INDEX newest_senders;
+    DROP INDEX labels;
+    ALTER TABLE senders DROP COLUMN is_mailing;
+    ALTER TABLE senders DROP COLUMN sender;
+    ALTER TABLE senders ADD COLUMN main INTEGER NOT NULL DEFAULT 0;
+    UPDATE senders SET main = hash;
+    CREATE INDEX newest_senders ON senders (arrived);
+    CREATE INDEX labels ON senders (main, arrived, label);
+
+    ALTER TABLE settled RENAME TO old_settled;
+    CREATE TABLE settled (
+        id INTEGER PRIMARY KEY,
+        key BLOB NOT NULL UNIQUE,  -- of the message that was dragged
+        role TEXT NOT NULL,
+        path TEXT NOT NULL,
+        label TEXT NOT NULL,
+        sender TEXT NOT NULL DEFAULT '',
+        proof TEXT NOT NULL,
+        thread TEXT NOT NULL DEFAULT '[]',
+        time REAL NOT NULL DEFAULT 0,
+        kind TEXT,
+        unsubscribe INTEGER NOT NULL DEFAULT 0,
+        subject BLOB NOT NULL DEFAULT x'',
+        opening BLOB NOT NULL DEFAULT x''
+    );
+    CREATE TABLE settled_as (
+        name INTEGER NOT NULL,  -- a hash
+        drag INTEGER NOT NULL REFERENCES settled ON DELETE CASCADE,
+        PRIMARY KEY (name, drag)
+    ) WITHOUT ROWID;
+    CREATE INDEX names_settled ON settled_as (drag);
+    INSERT INTO settled (id, key, role, path, label, proof)
+        SELECT max(id), key, role, path, label, proof FROM old_settled GROUP BY key;
+    INSERT OR IGNORE INTO settled_as
+        SELECT name, settled.id FROM old_settled JOIN settled USING (key);
+    DROP TABLE old_settled;
+    DROP INDEX dragged_senders;
+    CREATE INDEX drags ON lessons (source) WHERE source = 'drag';
+    ALTER TABLE events ADD settled TEXT;
+
+    -- An inherited address has lost its tag, and stands only until sent mail shows which it had.
+    ALTER TABLE correspondents DROP COLUMN junked_thread;
+    ALTER TABLE correspondents ADD COLUMN inherited INTEGER NOT NULL DEFAULT 0;
+    UPDATE correspondents SET inherited = trusted;
+
+    INSERT OR IGNORE INTO to_reread SELECT id FROM messages;
+    """,
 ]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Role
-from mailsorter.tracking.events import Finding
+from mailsorter.tracking.events import Finding, Route
 from mailsorter.tracking.lessons import DOUBTED, is_disputed, label_of, teaches
 from mailsorter.tracking.records import (
     Attempt,
@@ -50,9 +50,11 @@ class Step:
     lesson_date: float = 0
     unlearn: bool = False  # whether to take its lesson back
     acted: bool = False  # whether the owner did something to it
-    drag: Drag | None = None  # never for tidying, a purge or a filter
+    route: Route | None = None  # by which the owner has moved it, unless with a crowd
+    drag: Drag | None = None  # the same, if it says something of the message and its sender
     tidied: bool = False
     left_alone: str | None = None  # why new mail in the inbox gets no verdict
+    filtered: bool = False  # whether a move of it was taken for a filter's
     ended: Move | None = None  # mailsorter's own move, if that is now over
     landed: Folder | None = None  # where that move put it, unless it was called off
     leftover: Leftover | None = None
@@ -107,8 +109,16 @@ def count_act(step: Step, found: Finding) -> None:
     step.acted = True
 
 
+def note_route(step: Step, found: Finding) -> None:
+    step.route = _place(step), _copy(found).folder
+
+
 def note_drag(step: Step, found: Finding) -> None:
     step.drag = Drag(_place(step), _copy(found).folder)
+
+
+def note_filter(step: Step, found: Finding) -> None:
+    step.filtered = True
 
 
 def remember_before(step: Step, found: Finding) -> None:
@@ -134,8 +144,6 @@ def teach_drag(step: Step, found: Finding) -> None:
     only_filing = left.role.is_kept and reached.role.is_kept
     label, date = label_of(reached, Source.DRAG), step.message.arrived if only_filing else step.now
     _teach(step, label, date)
-    if reached.role is Role.BULK:  # A rescue may have taught the same, but this settles its sender.
-        step.lesson, step.lesson_date = label, date
     step.change(forgotten=False)
 
 

@@ -31,4 +31,5 @@ def _name(message: Message, copy: Copy) -> Happened:
         return Happened.READ
     old = message.label
     already_said = old and not old.spam and old.source in (Source.DRAG, Source.FLAG)
-    return Happened.TOUCHED if already_said else Happened.VALUED
+    is_wanted_back = copy.folder.role is Role.BULK
+    return Happened.TOUCHED if already_said and not is_wanted_back else Happened.VALUED

@@ -55,6 +55,8 @@ def _why_it_changed_folder(
         return Happened.PURGED
     if route in context.tidied:
         return Happened.TIDIED
+    if roles == (Role.BULK, Role.INBOX) and message.phase is Phase.GONE:
+        return Happened.PUT_AWAY  # It was snoozed, and has woken up.
     return Happened.DRAGGED if teaches(*roles) else Happened.PUT_AWAY
 
 

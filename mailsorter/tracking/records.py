@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mailsorter.learning.lesson import Source, category_of
 from mailsorter.mail.mailbox import Flag, Role, Status
+from mailsorter.policy.history import Fate
 from mailsorter.policy.verdict import Outcome
 
 
@@ -155,6 +156,7 @@ class Message(NamedTuple):
     phase: Phase = Phase.UNPLACED
     resting_since: float | None = None  # only while it is resting
     acts: int = 0  # the count of the owner's acts when it began to rest
+    fate: Fate = Fate.UNTOLD
     forgotten: bool = False  # the owner took its lesson back, so only a drag teaches it again
     move: Move | None = None  # only while it is moving or undoing
     copies: tuple[Copy, ...] = ()
@@ -171,6 +173,11 @@ class Message(NamedTuple):
     @property
     def arrivals(self) -> list[Copy]:
         return [copy for copy in self.copies if copy.is_arrival]
+
+    def wherever_it_is(self) -> Message:
+        """Placed so that it can be downloaded even from Trash, which is never a message's place."""
+        live = next((copy for copy in self.copies if copy.is_live), None)
+        return self._replace(place=live.folder) if live and not self.copy else self
 
     def came_from(self, folder: Folder) -> bool:
         """Whether that is where the owner last took it from."""

@@ -49,7 +49,8 @@ old_date = do.leave_alone("its arrival date is old, as after an import or a rest
 also_elsewhere = do.leave_alone("a copy of it is in the spam folder, the unknown folder or Trash")
 maybe_rescued = do.leave_alone("you may have just rescued it: mail has come and gone elsewhere")
 being_moved = do.leave_alone("you were moving it")
-handled = do.leave_alone("it was already read, answered or flagged")
+OPENED = "it was already read, answered or flagged"
+handled = do.leave_alone(OPENED)
 
 # Effects that go together. They run in this order, and then the phase changes.
 put = (do.take_place, do.note_flags)
@@ -60,6 +61,7 @@ land = (do.note_landing, *put, do.discount(Role.KEPT), discount_rivals)
 come_back = (do.take_place, do.credit_return)
 pass_through = (do.note_landing, do.take_target)
 owner_moves = (do.remember_before, do.take_place, by_owner, do.count_act)
+drag = (do.note_drag, do.teach_drag)
 touch = (handled, do.note_flags, do.count_act)
 
 ROWS = (
@@ -130,7 +132,7 @@ ROWS = (
     Row(PLACED, H.DELETED, GONE),
     Row(PLACED, H.TRASHED, GONE, (do.discount(Role.TRASH, Role.KEPT), do.count_act)),
     Row(PLACED, H.OTHER_COPY_LEFT, DONE, (*put, by_owner)),
-    Row(PLACED, H.FILTERED, RESTING, (*put, discount_rivals)),
+    Row(PLACED, H.FILTERED, RESTING, (do.note_filter, *put, discount_rivals)),
     Row(PLACED, H.PURGED, DONE, (*put, do.placed_by(Placer.PURGE), do.never_infer)),
     Row(PLACED, H.TIDIED, RESTING, (do.teach_as_history, *owner_moves, do.note_flags)),
     Row(PLACED, H.TIDIED_BACK, DONE, (do.restore_before, *put, do.count_act)),
@@ -138,9 +140,9 @@ ROWS = (
         PLACED,
         H.DRAGGED,
         DONE,
-        (do.note_drag, do.teach_drag, *owner_moves, do.note_flags, do.discount(Role.KEPT)),
+        (do.note_route, *drag, *owner_moves, do.note_flags, do.discount(Role.KEPT)),
     ),
-    Row(PLACED, H.PUT_AWAY, RESTING, (do.note_drag, *owner_moves), Ask.HANDLING),
+    Row(PLACED, H.PUT_AWAY, RESTING, (do.note_route, *owner_moves), Ask.HANDLING),
     # The owner handles it where it lies.
     Row(PRESENT, H.UNTOUCHED, SAME, (do.note_flags,)),
     Row(PENDING, H.IN_HAND, DONE, (being_moved, do.note_flags, discount_rivals)),

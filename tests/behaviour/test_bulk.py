@@ -1,4 +1,4 @@
-"""`bulk_folder`: mail from machines, of a kind that the owner does not read."""
+"""`bulk_folder` takes only more of what the owner ignores."""
 
 import json
 
@@ -11,7 +11,6 @@ from tests.waiting import wait_until
 
 UNSUBSCRIBE = {"List-Unsubscribe": "<https://shop.example/leave>"}
 NEWS, OTHER_NEWS = "Shop <news@shop.example>", "Gazette <post@gazette.example>"
-CANNOT_WAIT = ("code", "reset", "alert")
 
 
 @pytest.fixture
@@ -29,16 +28,35 @@ def mailing(make):
     return mailing
 
 
+@pytest.fixture
+def ignoring(owner, later, mailing):
+    """The owner has left one of the shop's mailings unread."""
+    owner.put("INBOX", mailing(), flags=[])
+    later.once()
+    return later
+
+
 def post(make, name, sender="a@people.example"):
-    fields = {"List-Id": f"<{name}.lists.example>", "List-Post": f"<mailto:{name}@lists.example>"}
-    return make("list", sender=sender, headers=fields | UNSUBSCRIBE)
+    address = f"{name}@lists.example"
+    fields = {"List-Id": f"<{name}.lists.example>", "List-Post": f"<mailto:{address}>"}
+    return make("list", sender=sender, headers=fields | UNSUBSCRIBE | {"To": address})
 
 
 @on_every_server
-def test_on_day_one_people_stay_and_mailings_go(owner, later, make, mailing):
-    later.once()
+def test_more_of_what_is_ignored_goes_and_the_first_of_anything_stays(
+    owner, ignoring, make, mailing
+):
     assert owner.subscribed("Later")
-    assert later.sorts(make("personal"), make("work"), mailing()) == ["INBOX", "INBOX", "Later"]
+    mail = make("personal"), make("notification"), mailing(OTHER_NEWS), mailing(kind="receipt")
+    assert ignoring.sorts(*mail, mailing()) == ["INBOX"] * 4 + ["Later"]
+
+
+def test_bulk_takes_can_be_every_mailing(owner, later, make, mailing):
+    owner.put("INBOX", mailing(), mailing())
+    later.configure(bulk_takes="mailings")
+    later.once()
+    mail = make("personal"), make("notification"), mailing(OTHER_NEWS), mailing()
+    assert later.sorts(*mail) == ["INBOX", "INBOX", "Later", "Later"]
 
 
 def test_without_the_setting_nothing_new_moves(owner, sorter, mailing):
@@ -69,11 +87,10 @@ def test_a_sender_who_is_no_longer_read_goes(owner, later, mailing):
     owner.put("INBOX", mailing())
     later.configure(settle_time=0)
     later.once()
-    assert [later.sorts(mailing()) for _ in range(4)] == ["INBOX", "INBOX", "Later", "Later"]
+    assert [later.sorts(mailing()) for _ in range(5)] == ["INBOX"] * 3 + ["Later"] * 2
 
 
-def test_marking_the_bulk_folder_read_changes_nothing(owner, later, mailing):
-    later.once()
+def test_marking_the_bulk_folder_read_changes_nothing(owner, later, ignoring, mailing):
     for _ in range(3):
         owner.read(later.puts_in("Later", mailing()))
     assert later.sorts(mailing()) == "Later"
@@ -86,11 +103,15 @@ def test_an_owner_who_reads_every_mailing_keeps_new_ones(owner, later, mailing):
 
 
 def test_notices_with_no_list_headers_go_but_an_ignored_person_stays(owner, later, make):
+    def passed(sender, number):
+        text = f"All {200 + number} tests passed on the main branch."
+        return make("work", sender=sender, subject=f"Build {number} passed", text=text)
+
     senders = "builds@works.example", "Sam Lindqvist <sam@post.example>"
     for sender in senders:
-        owner.put("INBOX", *(make("work", sender=sender) for _ in range(6)), flags=[])
+        owner.put("INBOX", *(passed(sender, number) for number in range(3)), flags=[])
     later.once()
-    assert later.sorts(*(make("work", sender=one) for one in senders)) == ["Later", "INBOX"]
+    assert later.sorts(*(passed(sender, 3) for sender in senders)) == ["Later", "INBOX"]
 
 
 def test_a_person_stays_although_a_relay_has_added_list_headers(owner, later, mailing):
@@ -106,13 +127,12 @@ def test_a_person_stays_although_a_relay_has_added_list_headers(owner, later, ma
 
 @pytest.mark.parametrize("settled", [False, True])
 def test_mail_that_cannot_wait_stays_whoever_sends_it(owner, later, mailing, settled):
+    owner.put("INBOX", first := mailing(), mailing(), flags=[])
     later.once()
     if settled:
-        owner.drag(later.puts_in("Later", first := mailing()), "INBOX")
-        later.once()
         owner.drag(first, "Later")
     head = f"From: {NEWS}\r\nList-Unsubscribe: <https://shop.example/leave>\r\nX-Was-".encode()
-    owner.deliver(*(head + one.raw() for one in URGENT if one.kind in CANNOT_WAIT))
+    owner.deliver(*(head + one.raw() for one in URGENT))
     assert later.sorts(mailing()) == "Later"
     assert len(owner.snapshot()["Later"]) == 1 + settled
 
@@ -131,6 +151,7 @@ def test_a_list_stays_if_it_is_read_or_posted_to(owner, later, make):
 
 def test_the_backlog_is_previewed_by_sender_cleared_and_taken_back(owner, later, make, mailing):
     old = [mailing(), mailing(), mailing(OTHER_NEWS), make("personal")]
+    owner.put("Archive", mailing(OTHER_NEWS), flags=[])
     owner.put("INBOX", *old, flags=[])
     owner.put("INBOX", read := mailing("Club <news@club.example>"))
     preview = later.once("--backlog", "--dry-run").output
@@ -163,6 +184,7 @@ def test_the_backlog_can_be_cleared_while_the_daemon_runs(owner, later, mailing)
 def test_the_backlog_takes_in_bulk_that_came_before_the_setting_but_junks_none(
     owner, sorter, mailing, make
 ):
+    owner.put("INBOX", mailing(), flags=[])
     sorter.once()
     old = mailing(), make("pills", sender="a@pest.example")
     assert sorter.sorts(*old) == ["INBOX", "INBOX"]
@@ -174,27 +196,26 @@ def test_the_backlog_takes_in_bulk_that_came_before_the_setting_but_junks_none(
 
 
 def test_the_preview_has_one_line_for_a_senders_old_and_new_mail(owner, later, mailing):
-    owner.put("INBOX", mailing(), flags=[])
+    owner.put("INBOX", mailing(), mailing(), flags=[])
     later.once()
     owner.deliver(mailing())
-    assert "2 messages from news@shop.example" in later.once("--backlog", "--dry-run").output
+    assert "3 messages from news@shop.example" in later.once("--backlog", "--dry-run").output
 
 
-def test_the_threshold_can_be_raised(later, mailing):
-    later.configure(thresholds={"bulk": 1000})
-    later.once()
+def test_the_threshold_can_be_raised(later, ignoring, mailing):
+    later.configure(thresholds={"bulk": 3})
     assert later.sorts(mailing()) == "INBOX"
 
 
 def test_bulk_mail_that_is_left_is_learned_as_good(owner, trained, mailing, make):
-    trained.configure(bulk_folder="Later", settle_time=0)
-    trained.puts_in("Later", mailing(kind="newsletter", sender=OTHER_NEWS))
+    trained.configure(bulk_folder="Later", bulk_takes="mailings", settle_time=0)
+    text = "The reading group meets upstairs. Volunteers are welcome at the seed swap. " * 10
+    trained.puts_in("Later", make("newsletter", text=text, headers=UNSUBSCRIBE))
     owner.read(trained.puts_in("INBOX", make("work")))
     assert "good by unread" in trained.learns()
 
 
-def test_it_follows_the_folder_when_that_is_renamed(owner, later, mailing):
-    later.once()
+def test_it_follows_the_folder_when_that_is_renamed(owner, later, ignoring, mailing):
     later.puts_in("Later", mailing())
     owner.rename("Later", "Some day")
     assert later.sorts(mailing()) == "Some day"
@@ -214,9 +235,8 @@ def test_explain_and_log_say_why(owner, later, mailing, make):
     later.once()
     later.sorts(mailing(), make("personal", sender="kim@friends.example"))
     shown = later.command("explain", "--sender", "shop.example").stdout
-    assert "to 1 bulk, against the inbox" in shown
-    assert "you have read 0 of the sender's last 2" in shown
-    assert "List-Unsubscribe" in shown
-    assert "to 1 bulk" in later.command("log").stdout
+    assert "you left the last 2 of these unread" in shown
+    assert "you left the last 2 of these unread" in later.command("log").stdout
+    assert "you left the last 2 of these unread" in later.command("senders").stdout
     (entry,) = json.loads(later.command("log", "--action", "moved", "--json").stdout)
     assert (entry["verdict"], entry["rule"], entry["folder"]) == ("bulk", "bulk", "Later")

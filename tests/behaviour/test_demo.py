@@ -20,7 +20,7 @@ def folders_in(text):
 def test_mail_is_sorted_and_each_drag_changes_the_next_verdict(tmp_path):
     shown = subprocess.check_output(DEMO, text=True, env=os.environ | {"TMPDIR": str(tmp_path)})
     people, bulk, code, spam, filed, seller, newsletter = shown.split("\n\n")[2:9]
-    assert folders_in(people + code) == ["INBOX"] * 4
+    assert folders_in(people + code) == ["INBOX"] * 5
     assert folders_in(bulk) == ["Later"] * 3
     assert folders_in(spam) == ["Junk"] * 3
     assert folders_in(filed) == ["Receipts", "Lists"]

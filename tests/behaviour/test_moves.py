@@ -123,13 +123,6 @@ def test_while_the_target_is_gone_the_message_stays_and_is_tried_again(owner, tr
     assert owner.where(spam) == "Rubbish"
 
 
-def test_a_deleted_unknown_folder_comes_back(owner, trained, make):
-    trained.configure(thresholds={"spam": OUT_OF_REACH})
-    assert trained.sorts(make("pills")) == "Unsure"
-    owner.remove("Unsure")
-    assert trained.sorts(make("pills")) == "Unsure"
-
-
 def test_a_folder_that_refuses_mail_does_not_hold_up_the_others(owner, trained, proxy):
     trained.configure(thresholds={"spam": OUT_OF_REACH}, block=["pest.example"])
     blocked, unsure = owner.receive("work", sender="a@pest.example"), owner.receive("pills")

@@ -10,7 +10,7 @@ from mailsorter.mail.headers import Headers
 from mailsorter.policy.owner_rules import (
     QUESTIONS,
     Condition,
-    Mail,
+    Given,
     OwnerRule,
     RuleIndex,
     Shown,
@@ -51,7 +51,7 @@ def some_mail(seed):
         texts = zip(["Subject", "X-A", "X-A", "X-B"], pick.choices(TEXTS, k=4), strict=True)
         lines = [f"{name}: {text}" for name, text in texts] + [f"List-Id: <{pick.choice(LISTS)}>"]
         lines = [f"From: {pick.choice(TEXTS)} <{sender}>", f"To: {to}", *pick.sample(lines, 3)]
-        yield Mail(Headers("\n".join([*lines, "", ""]).encode()), [sender], is_own)
+        yield Given(Headers("\n".join([*lines, "", ""]).encode()), [sender], is_own)
 
 
 def test_every_condition_in_the_config_has_its_question():

@@ -35,7 +35,7 @@ def test_a_persons_next_message_follows_the_drag_and_the_drag_back(
     owner, cold, drags, make, folder
 ):
     drags(make("webinar", sender=SELLER), folder)
-    second = cold.puts_in(folder, make("personal", sender="MAX+2@growth.example"))
+    second = cold.puts_in(folder, make("personal", sender=SELLER.upper()))
     assert cold.sorts(make("webinar", sender="kim@growth.example")) == "INBOX"
     owner.drag(second, "INBOX")
     assert cold.sorts(make("webinar", sender=SELLER)) == "INBOX"
@@ -55,12 +55,12 @@ def test_a_drag_out_of_bulk_keeps_the_sender_in_the_inbox_but_archiving_does_not
 
 @pytest.mark.parametrize(
     "known_by",
-    [{"List-Id": "<weekly.shop.example>"}, {"DKIM-Signature": "v=1; d=shop.example; s=a"}],
+    [{"List-Id": "<weekly.shop.example>", **UNSUBSCRIBE}, UNSUBSCRIBE],
 )
 @pytest.mark.parametrize("folder", ["Receipts", "Junk"])
 def test_a_newsletter_that_varies_its_address_is_one_sender(cold, drags, make, known_by, folder):
     drags(make("coupon", sender="Shop <news-1842@a.shop.example>", headers=known_by), folder)
-    again = make("personal", sender="Shop <news-9731@b.shop.example>", headers=known_by)
+    again = make("offer", sender="Shop <news-9731@b.shop.example>", headers=known_by)
     receipt = make("receipt", sender="Shop <orders@shop.example>")
     assert cold.sorts(again, receipt) == [folder, "INBOX"]
 
@@ -168,27 +168,18 @@ def test_a_drag_settles_although_its_lesson_is_the_same(owner, cold, drags, make
 def test_the_latest_drag_wins_whichever_address_it_had(owner, cold, make, list_id):
     def issue(number):
         fields = {"List-Id": list_id, **UNSUBSCRIBE}
-        return make("coupon", sender=f"Shop <news-{number % 2}@shop.example>", headers=fields)
+        return make("coupon", sender=f"Shop <news-{number}@shop.example>", headers=fields)
 
-    message = cold.puts_in("Later", issue(0))
-    for number, folder in enumerate(["INBOX", "Junk", "Later", "INBOX"], start=1):
+    message = cold.puts_in("INBOX", issue(0))
+    for number, folder in enumerate(["Later", "INBOX", "Junk", "Later"], start=1):
         owner.read(message)
         owner.drag(message, folder)
         message = cold.puts_in(folder, issue(number))
-    assert cold.sorts(issue(5)) == "INBOX"
-
-
-def test_the_latest_drag_wins_whichever_name_it_had(cold, drags, make):
-    def notice(name):
-        return make("coupon", sender=f"{name} <notices@social.example>", headers=UNSUBSCRIBE)
-
-    drags(notice("Kim"), "Junk")
-    drags(notice("Lee"), "INBOX")
-    assert cold.sorts(notice("Kim")) == "INBOX"
+    assert cold.sorts(issue(5)) == "Later"
 
 
 def test_a_sender_who_is_dragged_to_and_fro_is_left_to_the_models(cold, drags, make):
-    for folder in "INBOX", "Junk", "INBOX", "Junk":
+    for folder in "Junk", "INBOX", "Junk", "INBOX", "Junk":
         drags(make("coupon", sender=NEWS, headers=UNSUBSCRIBE), folder)
     assert cold.sorts(make("coupon", sender=NEWS, headers=UNSUBSCRIBE)) == "INBOX"
 
@@ -231,12 +222,12 @@ def test_junking_one_post_junks_no_other_author_on_a_forum(cold, drags, make, vi
 def test_it_is_shown_and_can_be_undone(cold, drags, make, undoing):
     drags(make("webinar", sender=SELLER), "Junk")
     cold.puts_in("Junk", make("work", sender=SELLER))
-    assert "dragged to Junk, so the sender is settled" in cold.command("log").stdout
+    assert f"mail from {SELLER}" in cold.command("log").stdout
     assert verdicts(cold)[-1]["rule"] == "settled"
-    assert "settled on the spam folder" in cold.command("explain", "--sender", "growth").stdout
+    assert f"you dragged mail from {SELLER}" in cold.command("explain", "--sender", "growth").stdout
     (shown,) = json.loads(cold.command("senders", "--json").stdout)
     assert (shown["goes_to"], shown["settled"]) == ("spam", True)
-    assert "No longer settled: max@growth.example" in cold.command(*undoing).stdout
+    assert f"No longer settled: mail from {SELLER}" in cold.command(*undoing).stdout
     assert cold.sorts(make("work", sender=SELLER)) == "INBOX"
 
 

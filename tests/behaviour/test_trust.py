@@ -65,10 +65,8 @@ def test_allowed_mail_that_fails_dmarc_goes_by_its_odds_but_not_to_junk(trained,
     assert trained.sorts(*mail) == ["Unsure", "INBOX"]
 
 
-def test_an_alert_from_a_verified_sender_is_not_junked_for_reading_like_its_forgeries(
-    trained, make
-):
-    details = {"sender": "alerts@friends.example", "subject": "Security alert"}
+def test_a_code_from_a_verified_sender_is_not_junked_for_reading_like_its_forgeries(trained, make):
+    details = {"sender": "alerts@friends.example", "subject": "Security alert: enter 481516"}
     mail = [with_results(make("phishing", **details), result) for result in (PASSED, FAILED)]
     assert trained.sorts(*mail) == ["Unsure", "Junk"]
 

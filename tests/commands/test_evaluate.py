@@ -81,14 +81,15 @@ def test_a_corpus_of_one_folder_has_no_ranking(tmp_path, folder):
 
 
 def test_bulk_settled_senders_and_rules_are_measured(tmp_path, sorter):
-    write_corpus(tmp_path, {"INBOX": "work", "Bulk": "newsletter", "Receipts": "receipt"})
+    write_corpus(tmp_path, {"INBOX": "work", "Bulk": "offer", "Receipts": "receipt"})
     sorter.configure(rules=[{"from": "partner.example", "folder": "Receipts"}])
     figures = json.loads(evaluate(tmp_path, "--config", sorter.config_file, "--json"))
-    assert figures["bulk"] == {"messages": EACH, "share_moved": 1, "other_good_moved": 0}
+    # The first from each of the three senders stays.
+    assert figures["bulk"] == {"messages": EACH, "share_moved": 0.9, "other_good_moved": 0}
     ruled, settled = figures["by_rule"]["rule"], figures["by_rule"]["settled"]
     assert (ruled["messages"] > 0, ruled["right"]) == (True, 0)
     assert settled["messages"] == settled["right"] > 0
-    assert "Of 30 bulk messages, 100.0% went to the bulk folder" in evaluate(tmp_path)
+    assert "Of 30 bulk messages, 90.0% went to the bulk folder" in evaluate(tmp_path)
 
 
 def test_folder_names_stay_text_in_the_csv(tmp_path):

@@ -73,13 +73,14 @@ def mode(path):
 def test_it_offers_a_bulk_folder_with_last_months_count(
     owner, make, server_flags, path, answer, folder
 ):
-    mailings = [make("newsletter", sender=f"news@{name}.example") for name in "abc"]
+    mailings = [make("offer", sender=f"news@{name}.example") for name in "aba"]
     owner.put("INBOX", *mailings[:2], make("personal"), flags=[])
     owner.put("INBOX", mailings[2], flags=[], date=ago(days=60))
     said = mailsorter(
         "init", "pat@example.org", *server_flags, typed=[owner.user.password, "", answer]
     )
-    assert "Of last month's 3 messages, 2 would have gone there." in said
+    assert "Of last month's 3 messages, 1 would have gone there." in said
+    assert "which takes every newsletter, 2 would." in said
     assert config.load(path).accounts["pat"].bulk_folder == folder
     assert "Later" not in owner.folders()
 

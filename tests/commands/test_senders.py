@@ -11,7 +11,7 @@ def test_it_shows_who_sends_most_what_is_read_and_where_it_goes(owner, sorter, m
     owner.put("INBOX", *(make("coupon", sender=NEWS, headers=link) for _ in range(5)), flags=[])
     owner.put("INBOX", *(post(make, "dev", f"{name}@people.example") for name in "abc"))
     owner.put("INBOX", make("work", sender="kim@works.example"))
-    owner.put("INBOX", make("work", sender="Kim+x@works.example"), flags=[])
+    owner.put("INBOX", make("work", sender="Kim@works.example"), flags=[])
     sorter.configure(bulk_folder="Later")
     sorter.once()
     found = json.loads(sorter.command("senders", "--json").stdout)

@@ -12,6 +12,7 @@ from mailsorter.evaluate.replay import MODELS, replay
 from mailsorter.learning import bound
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.headers import Headers
+from mailsorter.mail.kinds import Mail
 from mailsorter.policy.case import Case, Policy
 from mailsorter.policy.verdict import Rule, Thresholds
 
@@ -99,7 +100,8 @@ def test_figures_worked_by_hand():
     def judged(folder, spam_odds, best, lead):
         folders = {"INBOX": 0, "Bills": 0} | {best: math.log(lead)}
         odds = Odds(math.log(spam_odds), True, folders, True)
-        return Judged(folder, "Junk" if spam_odds > 1 else best, Case(Policy(), odds, Headers(b"")))
+        case = Case(Policy(), Mail(Headers(b"")), odds=odds)
+        return Judged(folder, "Junk" if spam_odds > 1 else best, case)
 
     found = measure(
         [

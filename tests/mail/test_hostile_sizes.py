@@ -5,8 +5,10 @@ import tracemalloc
 import pytest
 
 from mailsorter.imap import replies
+from mailsorter.learning.examining import examine
 from mailsorter.mail.content import read
 from mailsorter.mail.files import read_messages
+from mailsorter.mail.proof import FAILING, UNPROVEN
 
 MANY = 1_000_000
 
@@ -48,3 +50,14 @@ def test_the_last_of_many_replies_about_one_message_counts():
 def test_a_set_of_many_overlapping_ranges():
     ranges = b",".join(b"%d:%d" % (uid, 2 * uid) for uid in range(100_000, 200_000, 2))
     assert replies.among(range(1, 200_000), ranges + b",7") == {7, *range(100_000, 200_000)}
+
+
+@pytest.mark.parametrize("piece", ['\\"', "(", '"', "; dkim=pass", "header.d", "a", "a@", "a+b="])
+@pytest.mark.parametrize(
+    "field", ["Authentication-Results", "From", "Reply-To", "List-Post", "X-BeenThere", "Subject"]
+)
+def test_the_headers_that_say_who_wrote(field, piece):
+    raw = "From: kim@home.example\r\n" * (field != "From") + f"{field}: {piece * 2000}\r\n" * 60
+    ((mail, _),) = examine([f"{raw}\r\n{piece * 20_000}".encode()])
+    assert mail.sender.proof in (UNPROVEN, FAILING)
+    assert mail.form.kind and not mail.has_code

@@ -3,9 +3,9 @@
 import pytest
 
 from mailsorter.mail.addresses import canonical, is_on, organisation
-from mailsorter.mail.authenticity import may_be_forged, verifier
 from mailsorter.mail.headers import Headers
-from mailsorter.mail.origin import origin_of
+from mailsorter.mail.proof import FAILING, UNPROVEN, proof_of
+from mailsorter.mail.sender import sender_of
 
 KIM = "kim@friends.example"
 
@@ -33,7 +33,7 @@ def test_the_sender_is_the_address_and_not_what_surrounds_it(text):
 
 @pytest.mark.parametrize("text", ["", "Kim", "<>", "(" * 4000, "a:" * 2000, "@" * 4000])
 def test_a_from_with_no_address_gives_no_sender(text):
-    assert origin_of(headers(f"From: {text}")).names == []
+    assert sender_of(headers(f"From: {text}")).histories == []
 
 
 @pytest.mark.parametrize(
@@ -56,8 +56,13 @@ def test_an_entry_with_a_tag_covers_only_that_tag():
 
 
 def test_a_countrys_second_level_is_nobodys_own_domain():
-    hosts = "a@mail.shop.co.uk", "mail.shop.example", "localhost"
-    assert list(map(organisation, hosts)) == ["shop.co.uk", "shop.example", "localhost"]
+    hosts = "a@mail.shop.co.uk", "mail.shop.example", "localhost", "a.school.qc.ca"
+    assert list(map(organisation, hosts)) == [
+        "shop.co.uk",
+        "shop.example",
+        "localhost",
+        "school.qc.ca",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -69,21 +74,42 @@ def test_a_countrys_second_level_is_nobodys_own_domain():
         (["mx.host.example; dkim=pass header.d=mail.friends.example"], "host.example"),
         (["mx.host.example; dkim=pass header.d=pest.example"], ""),
         (["mx.host.example; spf=none (dmarc=pass)", "mx.pest.example; dmarc=pass"], ""),
+        (["spf=pass; dmarc=bestguesspass action=none"], "server"),
+        (["mx.host.example; dkim=pass header.i=@friends.example; dmarc=unknown"], "host.example"),
+        (["mx.host.example; dmarc=none header.from=a.example policy.dmarc=reject"], FAILING),
+        (["mx.host.example; dmarc=none header.from=a.example policy.dmarc=none"], UNPROVEN),
         ([], ""),
     ],
 )
 def test_only_the_topmost_server_can_vouch(results, expected):
     lines = (f"Authentication-Results: {result}" for result in results)
-    assert verifier(headers(*lines, f"From: {KIM}")) == expected
+    assert proof_of(headers(*lines, f"From: {KIM}")) == expected
 
 
 def test_a_failure_in_a_comment_is_no_failure():
     result = "Authentication-Results: mx.host.example; dmarc=pass (was; dmarc=fail)"
-    assert not may_be_forged(headers(result, f"From: {KIM}"))
+    assert proof_of(headers(result, f"From: {KIM}")) == "host.example"
 
 
-@pytest.mark.parametrize("field", ["Reply-To", "X-Original-From", "X-Original-Sender"])
-def test_only_a_list_that_rewrites_from_has_another_author(field):
-    named, posted = f"{field}: Kim <{KIM}>", "List-Post: <mailto:dev@lists.example>"
-    assert origin_of(headers("From: dev@lists.example", posted, named)).sender == KIM
-    assert origin_of(headers("From: lee@pest.example", posted, named)).sender == "lee@pest.example"
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["From: Kim via dev <dev@lists.example>", f"Reply-To: Kim <{KIM}>"],
+        ["From: Kim via dev <dev@lists.example>", f"X-MailFrom: prvs=2179c2={KIM}"],
+        ["From: forwarder@relay.example", f"X-Original-From: Kim <{KIM}>"],
+        ["From: group@team.example", f"X-Original-Sender: {KIM}"],
+        ["From: Kim <alias+kim=friends.example@relay.example>"],
+        ['From: "Kim [via Relay]" <mask@relay.example>', f"Resent-From: {KIM}"],
+        ["From: Website <form@studio.example>", f"Reply-To: {KIM}"],
+    ],
+)
+def test_each_way_of_naming_the_real_author_is_read(lines):
+    assert sender_of(headers(*lines)).author == KIM
+
+
+def test_a_one_time_token_in_reply_to_is_no_part_of_the_name():
+    def name(token):
+        return sender_of(headers("From: Kim <code@host.example>", f"Reply-To: {token}")).exact
+
+    assert name("reply+1f3a@host.example") == name("reply+77c0@host.example")
+    assert name("kim@friends.example") != name("lee@friends.example")

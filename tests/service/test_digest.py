@@ -52,7 +52,8 @@ def test_what_was_put_away_is_listed_by_sender_and_only_once(owner, sorter, make
 
     owner.create("Receipts")
     rules = [{"from": "books.example", "folder": "Receipts"}]
-    sorter.configure(bulk_folder="Later", rules=rules, block=["pest.example"])
+    sorter.configure(bulk_folder="Later", bulk_takes="mailings")
+    sorter.configure(rules=rules, block=["pest.example"])
     sorter.once()
     sorter.sorts(mailing("Tyres"), mailing("Bells"), make("pills", sender="a@pest.example"))
     owner.drag(sorter.puts_in("Later", mailing("Taken back", "news@club.example")), "INBOX")

@@ -111,7 +111,7 @@ def changes(before, step):
             compare(before.move.attempt, after.move.attempt, ["since"])
     asked = {
         "lesson": step.lesson and (step.lesson.category, step.lesson.source, step.lesson_date),
-        "drag": step.drag,
+        "drag": step.route,
         "expunge": step.leftover and tuple(step.leftover),
         "left_alone": step.left_alone,
         "pending": after.arrivals if after.arrivals != before.arrivals else None,

@@ -1,10 +1,6 @@
 """A store that release 0.1.0 wrote, beside the mailbox that it was written from."""
 
 import json
-import lzma
-import sqlite3
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -17,26 +13,11 @@ pytestmark = on_dovecot()
 
 @pytest.fixture
 def past(owner, sorter):
-    def run_pass(*junked):
-        owner.create("Unsure")
-        for message in junked:
-            owner.drag(message, "Junk")
-
-    past = scene.live_through(owner, run_pass)
-    store = sorter.state_dir / "pat.sqlite3"
-    store.parent.mkdir(mode=0o700)
-    store.write_bytes(lzma.decompress(Path(__file__).with_name("format-1.sqlite3.xz").read_bytes()))
-    with closing(sqlite3.connect(store)) as database, database:
-        assert database.execute("PRAGMA user_version").fetchone() == (1,)
-        for name in owner.folders():  # The UIDs are the same again, but not their UIDVALIDITY.
-            validity = owner.imap.folder_status(name, "UIDVALIDITY")[b"UIDVALIDITY"]
-            query = "UPDATE folders SET uidvalidity = ?, modseq = 0 WHERE name = ?"
-            database.execute(query, (validity, name))
-    return past
+    return scene.recreate(1, owner, sorter)
 
 
 def taught(sorter):
-    return {(one.key, one.spam, one.source, one.features) for one in sorter.lessons()}
+    return {(one.key, one.spam, one.source) for one in sorter.lessons()}
 
 
 def test_it_keeps_its_lessons_and_its_log_and_moves_nothing(owner, sorter, past):
@@ -66,6 +47,6 @@ def test_a_move_from_before_can_be_undone(owner, sorter, past):
 
 def test_it_keeps_its_trust_and_reads_sent_mail_afresh(sorter, past, make):
     sorter.configure(thresholds={"spam": OUT_OF_REACH, "good": OUT_OF_REACH})
-    trusted = scene.FRIEND, scene.ORGANISER, scene.ARCHIVED, "kim@friends.example"
+    trusted = scene.FRIEND, scene.ORGANISER, scene.ARCHIVED, scene.TAGGED
     mail = [make("pills", sender=sender) for sender in (*trusted, scene.EX_FRIEND)]
     assert sorter.sorts(*mail) == ["INBOX"] * 4 + ["Unsure"]
