@@ -10,28 +10,32 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mailsorter.learning.features import HASH_BITS, Family, Features
+from mailsorter.learning.features import HASH_BITS, Family, Features, family_of
 from mailsorter.learning.index import Floats, Index, Ints
 from mailsorter.learning.shares import SMALL_FAMILY, Singles
 
 # The pairs with the lowest hashes, so that like texts give like samples. 64 were less accurate.
 PHRASES = 128
-COPIED_WEIGHT = 0.5  # A real code or receipt has much the same subject and sender as a forged one.
 GLANCE = 8  # A first look reads only this many of the newest spams that hold each feature.
 
 _FAMILY_STARTS = np.arange(max(Family) + 2, dtype=np.uint32) << HASH_BITS
-_HEADING = (Family.SUBJECT, Family.SENDER, Family.HEADERS, Family.MARKUP, Family.MAKING)
+# What it is worth to share a feature of each family. A real code or receipt has much the same
+# subject and sender as a forged one, and all sorts of people use one program.
+_HEADING: dict[int, float] = {
+    Family.SUBJECT: 0.6,
+    Family.SENDER: 0.6,
+    Family.MARKUP: 1.15,
+    Family.HEADERS: 0.875,
+    Family.MAKING: 0.875,
+}
+_WORTHS = np.array([_HEADING.get(family, 0) for family in range(max(Family) + 1)])
 
 
 class Parts(NamedTuple):
     heading: Features
-    copied_size: int  # The heading starts with this many features of the subject and the sender.
+    software_size: int  # The heading ends with this many features that tell what program sent it.
     phrases: Features
     words: Features
-
-    @property
-    def heading_weight(self) -> float:
-        return len(self.heading) - (1 - COPIED_WEIGHT) * self.copied_size
 
 
 def parts_of(features: Features) -> Parts:
@@ -41,9 +45,9 @@ def parts_of(features: Features) -> Parts:
         return features[starts[family] : starts[family + 1]]
 
     heading = list(map(of, _HEADING))
-    copied_size = len(of(Family.SUBJECT)) + len(of(Family.SENDER))
+    software_size = len(of(Family.HEADERS)) + len(of(Family.MAKING))
     phrases = of(Family.PAIRS)[:PHRASES]
-    return Parts(np.concatenate(heading), copied_size, phrases, of(Family.WORDS))
+    return Parts(np.concatenate(heading), software_size, phrases, of(Family.WORDS))
 
 
 def _documents(spam: Features) -> tuple[Features, Features]:
@@ -96,20 +100,25 @@ class SpamExamples:
         if 4 * len(self) < len(self._sizes):
             self._drop_forgotten()
 
-    def likeness(self, parts: Parts, phrase_weights: Singles, enough: float) -> float:
+    def likeness(
+        self, parts: Parts, phrase_weights: Singles, enough: float, software: float = 1
+    ) -> float:
         """To the nearest spam. The search stops at `enough`, which it soon finds for most spam."""
         for newest in (GLANCE, None):
-            best = float(self.likenesses(parts, phrase_weights, newest).max(initial=0))
+            best = float(self.likenesses(parts, phrase_weights, newest, software).max(initial=0))
             if best >= enough:
                 break
         return best
 
-    def likenesses(self, parts: Parts, phrase_weights: Singles, newest: int | None) -> Floats:
+    def likenesses(
+        self, parts: Parts, phrase_weights: Singles, newest: int | None, software: float = 1
+    ) -> Floats:
         """To each example: the cosine of the headings, plus that of the phrases."""
         features = np.concatenate([parts.heading, parts.phrases])
         weights = np.empty(len(features))
-        weights[: len(parts.heading)] = (len(parts.heading) + SMALL_FAMILY) ** -0.5
-        weights[: parts.copied_size] *= COPIED_WEIGHT
+        size = len(parts.heading)
+        weights[:size] = _WORTHS[family_of(parts.heading)] * (size + SMALL_FAMILY) ** -0.5
+        weights[size - parts.software_size : size] *= software
         weights[len(parts.heading) :] = phrase_weights * (len(parts.phrases) + SMALL_FAMILY) ** -0.5
         cosines = self._index.overlaps(features, weights, newest) * self._scales
         return cosines[::2] + cosines[1::2]
