@@ -36,7 +36,7 @@ class Surveyor:
                 target.id: max(folders.unidentified(target, history=False, most=1), default=0)
                 for target in {attempt.target for attempt in attempts}
             },
-            to_file=work.store.messages.about_to_be_filed(messages),
+            file_when_read=work.account.file_when == "read",
             last_pass=last_pass,
             labels=work.session.has("X-GM-EXT-1"),
             importing=self._importing,

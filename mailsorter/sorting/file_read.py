@@ -12,44 +12,38 @@ from mailsorter.tracking.records import Move
 
 A_WHILE = 30 * 60  # seconds, or `settle_time` if that is shorter
 AT_ONCE = 1000
-DAY = 86400
 
 
 def file_read_mail(work: Work) -> bool:
     """Commit to the moves that are due. Returns whether there were any."""
-    store, waits = work.store, work.account.file_when == "read"
-    if not (waits or store.to_file):
-        return False
-    with store.transaction():
-        if waits:
-            store.to_file.add_unjudged(since=store.facts.last_pass - DAY)
-        store.to_file.note_reading(work.now)
-    paths = store.to_file.due(work.now - min(A_WHILE, work.account.settle_time), AT_ONCE)
-    readings = work.read(store.messages.with_keys(paths), "Filing")
+    store, read_before = work.store, work.now - min(A_WHILE, work.account.settle_time)
+    readings = work.read(store.messages.to_file(read_before, AT_ONCE), "Filing")
     if not readings:
         return False
     with store.transaction():
-        return sum(_file(work, one, paths[one.message.key]) for one in readings) > 0
+        messages = [
+            advance(one.message, _decide(work, one), Context(work.now)).message for one in readings
+        ]
+        # One that stays begins to rest, and silence counts only after a later act.
+        store.messages.save([one._replace(acts=store.facts.acts) for one in messages], work.now)
+    return any(message.move for message in messages)
 
 
-def _file(work: Work, reading: Downloaded, path: str | None) -> bool:
+def _decide(work: Work, reading: Downloaded) -> Finding:
     store, message = work.store, reading.message
+    assert message.wait and message.copy
     lesson = store.lessons.get(message.key)
     # An answer taught that it is good, but not where it goes.
     if lesson and lesson.folder == INBOX:
         work.learner.teach([(replace(lesson, folder=None), reading.heading)])
-    path = path or _judge_now(work, reading)
-    if not message.copy or path not in [one.path for one in store.folders.present(Role.FILED)]:
-        store.to_file.remove(message.id)
-        return False
-    store.to_file.add(message.id, path)  # If the move fails, it is tried again after a while.
+    path = message.wait.path or _judge_now(work, reading)
+    if path not in [one.path for one in store.folders.present(Role.FILED)]:
+        return Finding(Happened.NOWHERE_TO_FILE, message.copy)
     entry = reading.entry(work.now, Action.MOVING, path, "you have read it")
-    move = Move(message.copy.uid, Outcome.GOOD, path, store.log.add(entry))
-    step = advance(message, Finding(Happened.FILING_DUE, move=move), Context(work.now))
-    store.messages.save([step.message], work.now)
     if work.session.read_only:
         work.preview(entry)
-    return True
+    move = Move(message.copy.uid, Outcome.GOOD, path, store.log.add(entry))
+    return Finding(Happened.FILING_DUE, move=move)
 
 
 def _judge_now(work: Work, reading: Downloaded) -> str:

@@ -18,7 +18,6 @@ from mailsorter.text import plural
 from mailsorter.tracking.effects import Step
 from mailsorter.tracking.fates import fate_of, is_mass_marking
 from mailsorter.tracking.machine import plan
-from mailsorter.tracking.moves import MOST_SETBACKS
 from mailsorter.tracking.records import Message
 
 BATCH = 2000
@@ -128,8 +127,6 @@ def _concluded(work: Work, step: Step) -> LogEntry | None:
     if step.landed:
         action = Action.UNDONE if move.path == INBOX else Action.MOVED
         return work.store.log.conclude(move.entry, action, step.landed.path)
-    if move.setbacks >= MOST_SETBACKS:  # Otherwise read mail would be queued for filing again.
-        work.store.to_file.remove(step.message.id)
     place = step.message.place
     return work.store.log.conclude(move.entry, Action.STAYED, place.path if place else INBOX)
 

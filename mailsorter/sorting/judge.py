@@ -18,7 +18,7 @@ from mailsorter.store.entries import Action, LogEntry
 from mailsorter.text import plural
 from mailsorter.tracking.events import Context, Finding, Happened
 from mailsorter.tracking.machine import advance
-from mailsorter.tracking.records import Message, Move, Placer
+from mailsorter.tracking.records import Message, Move, Placer, Wait
 from mailsorter.tracking.table import AT_REST
 
 BATCH = 1000
@@ -129,10 +129,10 @@ def _record(
         folder_odds=dict(nlargest(FOLDERS_NOTED, odds.folders.items(), key=lambda pair: pair[1])),
     )
     message, event_id = reading.message, work.store.log.add(entry)
-    if verdict.once_read:
-        work.store.to_file.add(message.id, verdict.once_read)
     judged = Finding(Happened.JUDGED_TO_STAY)
-    if path != INBOX and message.copy:
+    if verdict.once_read:
+        judged = Finding(Happened.JUDGED_TO_WAIT, wait=Wait(verdict.once_read))
+    elif path != INBOX and message.copy:
         move = Move(message.copy.uid, verdict.outcome, path, event_id)
         judged = Finding(Happened.JUDGED_TO_MOVE, move=move)
     return advance(message, judged, Context(work.now)).message, entry

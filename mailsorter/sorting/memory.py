@@ -78,7 +78,7 @@ class StoredMemory:
             return None
         place = next(filter(None, map(self._store.messages.place_of, cited)), None)
         if place and place.role is Role.INBOX:  # It may be waiting there until it has been read.
-            return next(filter(None, map(self._store.to_file.path_for, cited)), None)
+            return next(filter(None, map(self._store.messages.path_awaited, cited)), None)
         return place.path if place and place.role is Role.FILED and not place.gone else None
 
     @cached_property

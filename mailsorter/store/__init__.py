@@ -21,7 +21,6 @@ from mailsorter.store.messages import Messages
 from mailsorter.store.rereading import Rereading
 from mailsorter.store.senders import Senders
 from mailsorter.store.settled import Settled
-from mailsorter.store.to_file import ToFile
 from mailsorter.store.unread import Unread
 
 
@@ -41,7 +40,6 @@ class Store:
         self.senders = Senders(connection, self.folders)
         self.rereading = Rereading(connection, self.folders)
         self.settled = Settled(connection)
-        self.to_file = ToFile(connection)
         self.log = Log(connection)
 
     def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:

@@ -12,6 +12,7 @@ STAMPS = [
     ("messages", "resting_since", "1"),
     ("messages", "vanished", "1"),
     ("settled", "time", "1"),
+    ("to_file", "read_since", "1"),
     ("correspondents", "written", "1"),
 ]
 

@@ -27,7 +27,9 @@ from mailsorter.tracking.records import (
     Phase,
     Placer,
     Stage,
+    Wait,
 )
+from mailsorter.tracking.table import FINISHED
 
 _LISTED = "(SELECT value FROM json_each(?))"
 _RESTED = f"resting_since <= ? AND acts < ? AND place IN {_LISTED} AND NOT changed"
@@ -80,10 +82,15 @@ class Messages:
         )
         return bool(self._sql(query, (Stage.ACCEPTED, source.id)).fetchone())
 
-    def about_to_be_filed(self, messages: Iterable[Message]) -> dict[int, str]:
-        """The folder of each that has been read and waits to be filed, by its id."""
-        query = f"SELECT message, path FROM to_file WHERE read_since AND message IN {_LISTED}"
-        return dict(self._sql(query, (_ids(messages),)))
+    def to_file(self, read_before: float, most: int) -> list[Message]:
+        """Those that have waited to be read, and were read before then."""
+        read = "id IN (SELECT message FROM to_file WHERE read_since <= ?) AND NOT changed LIMIT ?"
+        return [message for message in self._load(read, read_before, most) if message.wait]
+
+    def path_awaited(self, message_id: str) -> str | None:
+        """Where the message with this id is to be filed, once it has been read."""
+        query = "SELECT path FROM messages JOIN to_file ON message = id WHERE message_id = ?"
+        return next((path for (path,) in self._sql(query, (id_hash(message_id),))), None)
 
     def rested(self, places: Iterable[Folder], since: float, acts: int, most: int) -> list[Message]:
         """The newest that have rested since then, and from before the owner's latest act."""
@@ -165,6 +172,10 @@ class Messages:
             f"INSERT INTO moves (message, {_INTENT}, {_ATTEMPT}) VALUES (?{', ?' * 11})",
             ((message.id, *_row(message.move)) for message in messages if message.move),
         )
+        self._sql(f"DELETE FROM to_file WHERE message IN {_LISTED}", (_ids(messages),))
+        self._many(
+            "INSERT INTO to_file VALUES (?, ?, ?)", ((m.id, *m.wait) for m in messages if m.wait)
+        )
         self._many(
             "UPDATE copies SET appeared = 0 WHERE folder = ? AND uid = ? AND appeared",
             ((c.folder.id, c.uid) for m in messages for c in m.copies if not c.appeared),
@@ -231,13 +242,15 @@ class Messages:
                 f"SELECT message, {_INTENT}, {_ATTEMPT} FROM moves WHERE message IN {_LISTED}", ids
             )
         }
+        waiting = self._sql(f"SELECT * FROM to_file WHERE message IN {_LISTED}", ids)
+        waits = {id: Wait(path, read_since) for id, path, read_since in waiting}
         rows = self._sql(
             "SELECT id, key, arrived, late, place, placed_by, flags, phase, resting_since, acts,"
             " fate, forgotten, spam, folder, source, date, before"
             f" FROM messages LEFT JOIN lessons USING (key) WHERE id IN {_LISTED} ORDER BY id",
             ids,
         )
-        return [
+        messages = [
             Message(
                 id, key, arrived, bool(late), folders.get(place), Placer(by), Flag(flags),
                 Phase(phase), since, acts, Fate(fate), bool(forgotten), moves.get(id),
@@ -247,6 +260,15 @@ class Messages:
             for id, key, arrived, late, place, by, flags, phase, since, acts, fate, forgotten,
                 spam, folder, source, date, before in rows
         ]  # fmt: skip
+        return [_waiting(one, waits[one.id]) if one.id in waits else one for one in messages]
+
+
+def _waiting(message: Message, wait: Wait) -> Message:
+    """Format 2 had no phase for the wait, and kept its row for a while after the wait was over."""
+    in_inbox = message.place and message.place.role is Role.INBOX
+    if message.phase in FINISHED and in_inbox and message.placed_by is not Placer.OWNER:
+        message = message._replace(phase=Phase.TO_FILE, resting_since=None)
+    return message._replace(wait=wait) if message.phase is Phase.TO_FILE else message
 
 
 def _row(move: Move) -> tuple[object, ...]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from mailsorter.learning.lesson import Source
-from mailsorter.mail.mailbox import Role
 from mailsorter.tracking.events import Finding, Route
+from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.tracking.lessons import DOUBTED, is_disputed, label_of, teaches
 from mailsorter.tracking.records import (
     Attempt,
@@ -19,6 +19,7 @@ from mailsorter.tracking.records import (
     Phase,
     Placer,
     Stage,
+    Wait,
 )
 
 
@@ -194,6 +195,21 @@ def teach_valued(step: Step, found: Finding) -> None:
     if old:  # In Archive, it still belongs where it was known to.
         label = label._replace(folder=label.folder or old.folder)
     _teach(step, label, step.now)
+
+
+# Its wait to be filed
+
+
+def start_wait(step: Step, found: Finding) -> None:
+    step.change(wait=found.wait or Wait())
+
+
+def time_reading(step: Step, found: Finding) -> None:
+    """The clock runs while it is read and not flagged."""
+    flags, wait = step.message.flags, step.message.wait
+    assert wait
+    may_go = Flag.SEEN in flags and Flag.FLAGGED not in flags
+    step.change(wait=wait._replace(read_since=(wait.read_since or step.now) if may_go else None))
 
 
 # Its move

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
-from mailsorter.tracking.records import Attempt, Copy, Folder, Move
+from mailsorter.tracking.records import Attempt, Copy, Folder, Move, Wait
 
 
 class Happened(Enum):
@@ -51,6 +51,7 @@ class Happened(Enum):
     # To it where it lies: `handling.py`
     UNTOUCHED = auto()
     DISPUTED = auto()  # a junk keyword on it says the opposite of its folder
+    OPENED_FIRST = auto()  # with `file_when: read`, new mail is handled before it has a verdict
     IN_HAND = auto()  # it was read earlier, or it is half-way through a drag
     TOUCHED = auto()  # it has been read, answered or flagged, and that teaches nothing
     READ = auto()
@@ -59,7 +60,9 @@ class Happened(Enum):
     # By mailsorter's own doing
     JUDGED_TO_STAY = auto()
     JUDGED_TO_MOVE = auto()
-    FILING_DUE = auto()  # with `file_when: read`, it has been read and left a while
+    JUDGED_TO_WAIT = auto()  # it is to be filed once it has been read
+    FILING_DUE = auto()  # it has been read and left a while
+    NOWHERE_TO_FILE = auto()  # it fits no folder, or its folder has gone
     RULE_CHANGED = auto()  # no rule names the folder any more that it was waiting for
     UNDO_ASKED = auto()
     ATTEMPTED = auto()  # the server is about to be asked, or has answered
@@ -77,6 +80,7 @@ class Finding(NamedTuple):
     source: Copy | None = None  # of a move, if it is still there
     move: Move | None = None  # a new one
     attempt: Attempt | None = None  # a new one
+    wait: Wait | None = None  # a new one
 
 
 Route = tuple[Folder, Folder]  # the folder left and the folder reached
@@ -88,7 +92,7 @@ class Context(NamedTuple):
     now: float
     unreadable: Collection[str] = ()  # the paths of folders
     unidentified: Mapping[int, int] = frozendict()  # the top unread UID, by folder id
-    to_file: Mapping[int, str] = frozendict()  # where read mail is about to be filed, by its id
+    file_when_read: bool = False
     last_pass: float = 0
     labels: bool = False  # whether folders are labels, as on Gmail
 

@@ -34,7 +34,7 @@ def advance(message: Message, found: Finding, context: Context) -> Step:
         else:
             copy = found.source or found.copy
             assert copy
-            found = was_it_handled(step.message, copy)
+            found = was_it_handled(step.message, copy, context)
     return step
 
 
@@ -50,6 +50,8 @@ def apply(step: Step, found: Finding) -> Ask | None:
         if phase not in IN_FLIGHT and step.message.move:
             step.ended = step.message.move
             step.change(move=None)
+        if phase is not Phase.TO_FILE and step.message.wait:
+            step.change(wait=None)
     return row.then
 
 

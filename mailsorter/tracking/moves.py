@@ -2,7 +2,7 @@
 
 from mailsorter.tracking.events import Context, Finding, Happened
 from mailsorter.tracking.places import came_at_once, was_carried, was_sorted
-from mailsorter.tracking.records import Attempt, Copy, Folder, Message, Move, Phase, Stage
+from mailsorter.tracking.records import Attempt, Copy, Folder, Message, Move, Stage
 
 # Seconds for which a server may still be at a move that it did not answer. IMAP has no way to
 # ask, so this is a guess, and a wrong one can leave a double. It grows with each such attempt.
@@ -28,7 +28,7 @@ def what_came_of_the_move(message: Message, context: Context) -> Finding:
 
     source_left = not (source and source.is_live)
     if source_left and landed:
-        twin = message.phase is Phase.MOVING and message.copy and not message.copy.appeared
+        twin = message.copy and not message.copy.appeared
         return Finding(Happened.TWIN_LANDED if twin else Happened.LANDED, landed)
     if source_left and (elsewhere := [copy for copy in arrivals if was_sorted(message, copy)]):
         # If the server found nothing to take, the source went between the look and the command.

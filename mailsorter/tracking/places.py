@@ -41,9 +41,8 @@ def _why_it_changed_folder(
     route, roles = (place, copy.folder), (place.role, copy.folder.role)
     # Another mailsorter comes to the same verdicts, and may be quicker. So was this one, if its
     # store has been restored from a back-up.
-    bound_for = message.move.path if message.phase is Phase.MOVING and message.move else None
     newly_handled = copy.flags & Flag.HANDLED & ~message.flags
-    if copy.folder.path in (bound_for, context.to_file.get(message.id)) and not newly_handled:
+    if copy.folder.path == message.bound_for and not newly_handled:
         return Happened.FILTERED
     # An owner who is trying mailsorter out does file new mail within seconds, and expects a lesson.
     too_quick = copy.folder.role in DOUBTED and came_at_once(message, copy)

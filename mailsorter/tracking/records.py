@@ -15,6 +15,7 @@ class Phase(StrEnum):
 
     UNPLACED = "unplaced"  # seen, but not yet in a folder where mail can belong
     TO_JUDGE = "to judge"  # new in the inbox, and waiting for its verdict
+    TO_FILE = "to file"  # with `file_when: read`, it stays in the inbox until it has been read
     MOVING = "moving"  # a verdict is being carried out
     UNDOING = "undoing"  # `undo` is moving it back to the inbox
     RESTING = "resting"  # if it is left where it is for `settle_time`, that teaches
@@ -124,6 +125,13 @@ class Move(NamedTuple):
         return self.failures + self.unanswered
 
 
+class Wait(NamedTuple):
+    """Where a message is to be filed, once the owner has read it and left it a while."""
+
+    path: str | None = None  # None if it was opened before it could be judged
+    read_since: float | None = None  # None while it is unread or flagged
+
+
 class Label(NamedTuple):
     """What a message is taught as."""
 
@@ -163,6 +171,7 @@ class Message(NamedTuple):
     label: Label | None = None  # of its lesson
     label_date: float = 0
     before: Before | None = None
+    wait: Wait | None = None  # only while it is to file
 
     @property
     def copy(self) -> Copy | None:
@@ -178,6 +187,13 @@ class Message(NamedTuple):
         """Placed so that it can be downloaded even from Trash, which is never a message's place."""
         live = next((copy for copy in self.copies if copy.is_live), None)
         return self._replace(place=live.folder) if live and not self.copy else self
+
+    @property
+    def bound_for(self) -> str | None:
+        """The path of the folder that mailsorter is about to sort it into."""
+        if self.move and self.phase is Phase.MOVING:
+            return self.move.path
+        return self.wait.path if self.wait and self.wait.read_since else None
 
     def came_from(self, folder: Folder) -> bool:
         """Whether that is where the owner last took it from."""

@@ -1,6 +1,6 @@
 """The transitions: in a phase, an event leads to a phase and has effects.
 
-No other code decides a message's phase. An event with no row for the phase raises a KeyError.
+No other code decides a message's phase. A test shows that no event can come in a phase with no row.
 """
 
 from enum import Enum, auto
@@ -29,14 +29,15 @@ class Row(NamedTuple):
 
 
 UNPLACED, TO_JUDGE, MOVING, UNDOING = Phase.UNPLACED, Phase.TO_JUDGE, Phase.MOVING, Phase.UNDOING
-RESTING, DONE, GONE = Phase.RESTING, Phase.DONE, Phase.GONE
+TO_FILE, RESTING, DONE, GONE = Phase.TO_FILE, Phase.RESTING, Phase.DONE, Phase.GONE
 SAME = None
 
 IN_FLIGHT = {MOVING, UNDOING}
 # When the owner handles a message, mailsorter stops sorting it. An undo is not among these phases,
 # because the owner asked for it, and so it goes on.
 PENDING = {TO_JUDGE, MOVING}
-AT_REST = {RESTING, DONE}
+FINISHED = {RESTING, DONE}
+AT_REST = {TO_FILE, *FINISHED}
 PRESENT = {TO_JUDGE, *IN_FLIGHT, *AT_REST}
 PLACED = {*PRESENT, GONE}
 
@@ -93,9 +94,8 @@ ROWS = (
     # mailsorter decides.
     Row({TO_JUDGE}, H.JUDGED_TO_STAY, DONE),
     Row({TO_JUDGE}, H.JUDGED_TO_MOVE, MOVING, (do.queue,)),
-    Row(AT_REST, H.FILING_DUE, MOVING, (do.queue,)),
     Row({MOVING}, H.RULE_CHANGED, TO_JUDGE),
-    Row(AT_REST, H.UNDO_ASKED, UNDOING, (do.queue,)),
+    Row({*AT_REST, GONE}, H.UNDO_ASKED, UNDOING, (do.queue,)),
     Row(AT_REST, H.BACKLOG_ASKED, TO_JUDGE),
     Row({RESTING}, H.RESTED, DONE),
     Row({RESTING}, H.FORGOTTEN, DONE),
@@ -112,6 +112,7 @@ ROWS = (
     Row(IN_FLIGHT, H.NOT_MOVED, SAME, (do.follow_source, do.queue_again), Ask.HANDLING),
     Row({MOVING}, H.LANDED, RESTING, (*land, by_sorter)),
     Row({UNDOING}, H.LANDED, RESTING, (*land, by_owner)),
+    Row({UNDOING}, H.TWIN_LANDED, RESTING, (*land, by_owner)),
     Row({MOVING}, H.TWIN_LANDED, TO_JUDGE, (do.note_landing, do.keep_place, by_sorter)),
     Row(IN_FLIGHT, H.OWNER_FIRST, DONE, (), Ask.PLACE),
     Row({MOVING}, H.DRAGGED_ON, DONE, (*pass_through, by_sorter), Ask.PLACE),
@@ -124,10 +125,10 @@ ROWS = (
     Row({TO_JUDGE, *AT_REST}, H.CARRIED, SAME, (do.take_place,), Ask.HANDLING),
     Row({GONE}, H.CARRIED, DONE, (do.take_place,), Ask.HANDLING),
     Row(PLACED, H.CARRIED_TO_NEW_ROLE, DONE, (do.take_place,), Ask.HANDLING),
-    Row(AT_REST, H.REPLACED, SAME, come_back, Ask.HANDLING),
+    Row(FINISHED, H.REPLACED, SAME, come_back, Ask.HANDLING),
     # A store that was restored from a back-up has missed the move and the rescue that followed it,
     # and sees only a new UID. So the message is left alone, in case the owner has rescued it.
-    Row({TO_JUDGE, *IN_FLIGHT}, H.REPLACED, DONE, (maybe_rescued, *come_back), Ask.HANDLING),
+    Row(PRESENT - FINISHED, H.REPLACED, DONE, (maybe_rescued, *come_back), Ask.HANDLING),
     # It leaves its folder.
     Row(PLACED, H.DELETED, GONE),
     Row(PLACED, H.TRASHED, GONE, (do.discount(Role.TRASH, Role.KEPT), do.count_act)),
@@ -144,17 +145,28 @@ ROWS = (
     ),
     Row(PLACED, H.PUT_AWAY, RESTING, (do.note_route, *owner_moves), Ask.HANDLING),
     # The owner handles it where it lies.
-    Row(PRESENT, H.UNTOUCHED, SAME, (do.note_flags,)),
+    Row(PRESENT - {TO_FILE}, H.UNTOUCHED, SAME, (do.note_flags,)),
     Row(PENDING, H.IN_HAND, DONE, (being_moved, do.note_flags, discount_rivals)),
-    Row({UNDOING, *AT_REST}, H.IN_HAND, SAME, (do.note_flags,)),
+    Row({UNDOING, *FINISHED}, H.IN_HAND, SAME, (do.note_flags,)),
     Row(PENDING, H.TOUCHED, DONE, touch),
-    Row({UNDOING, *AT_REST}, H.TOUCHED, SAME, touch),
-    Row(PENDING | AT_REST, H.READ, RESTING, touch),
+    Row({UNDOING, *FINISHED}, H.TOUCHED, SAME, touch),
+    Row(PENDING | FINISHED, H.READ, RESTING, touch),
     Row({UNDOING}, H.READ, SAME, touch),
-    Row(PENDING | AT_REST, H.VALUED, DONE, (*touch, do.teach_valued)),
+    Row(PENDING | FINISHED, H.VALUED, DONE, (*touch, do.teach_valued)),
     Row({UNDOING}, H.VALUED, SAME, (*touch, do.teach_valued)),
-    Row(PENDING | AT_REST, H.DISPUTED, DONE, (handled, do.note_flags, do.unlearn_disputed)),
+    Row(PENDING | FINISHED, H.DISPUTED, DONE, (handled, do.note_flags, do.unlearn_disputed)),
     Row({UNDOING}, H.DISPUTED, SAME, (do.note_flags,)),
+    # It waits in the inbox until the owner has read it.
+    Row({TO_JUDGE}, H.JUDGED_TO_WAIT, TO_FILE, (do.start_wait, do.time_reading)),
+    Row({TO_JUDGE}, H.OPENED_FIRST, TO_FILE, (handled, do.start_wait), Ask.HANDLING),
+    Row({TO_FILE}, H.UNTOUCHED, SAME, (do.note_flags, do.time_reading)),
+    Row({TO_FILE}, H.IN_HAND, SAME, (do.note_flags, do.time_reading)),
+    Row({TO_FILE}, H.TOUCHED, SAME, (*touch, do.time_reading)),
+    Row({TO_FILE}, H.READ, SAME, (*touch, do.time_reading)),
+    Row({TO_FILE}, H.VALUED, SAME, (*touch, do.teach_valued, do.time_reading)),
+    Row({TO_FILE}, H.DISPUTED, SAME, (do.note_flags, do.unlearn_disputed, do.time_reading)),
+    Row({TO_FILE}, H.FILING_DUE, MOVING, (do.queue,)),
+    Row({TO_FILE}, H.NOWHERE_TO_FILE, RESTING),
 )
 
 TABLE = {(phase, row.happened): row for row in ROWS for phase in row.phases}

@@ -7,6 +7,7 @@ from imapclient import FLAGGED
 
 from tests.behaviour.test_trust import FAILED, with_results
 from tests.owner import header
+from tests.servers import on_dovecot
 
 POWER = "bills@mail.power.example"
 
@@ -312,6 +313,28 @@ def test_a_dry_run_says_what_it_would_file(owner, patient, make):
     owner.read(receipt := patient.puts_in("INBOX", make("receipt")))
     assert "would move to Receipts (you have read it)" in patient.once("--dry-run").output
     assert owner.where(receipt) == "INBOX"
+
+
+def test_read_mail_that_fits_no_folder_teaches_only_after_a_later_act(owner, patient, make):
+    owner.read(note := owner.receive("work"))
+    assert patient.learns() == []
+    owner.drag(patient.puts_in("INBOX", make("work")), "Trash")
+    assert patient.learns() == ["good by silence"]
+    assert owner.where(note) == "INBOX"
+
+
+@on_dovecot(hide="MOVE")
+def test_filing_that_was_called_off_is_not_begun_again(owner, patient, proxy, make):
+    owner.read(receipt := patient.puts_in("INBOX", make("receipt")))
+
+    def take_the_copy_on(command):  # as a script on the server might
+        if "Receipts" in owner.where(receipt):
+            owner.drag(receipt, "Archive", source="Receipts")
+
+    proxy.on_command = take_the_copy_on
+    for _ in range(3):
+        patient.once()
+    assert owner.where(receipt) == "Archive + INBOX"
 
 
 def test_mail_that_is_put_back_stays(owner, patient, make):

@@ -78,12 +78,32 @@ def test_a_move_that_is_only_queued(tmp_path):
     assert upgraded(tmp_path / "store", SPAM).move.stage is Stage.QUEUED
 
 
-def test_a_copy_that_format_2_was_taking_back_is_looked_for_afresh(tmp_path):
-    write_format_1(path := tmp_path / "store", SPAM, (2, 40, 1, 0, 0))
+def from_format_2(path, change, *move, **columns):
+    write_format_1(path, *move, **columns)
     with closing(sqlite3.connect(path)) as old:
         old.create_function("canonical", 1, str)
-        old.executescript(
-            MIGRATIONS[1] + "UPDATE moves SET stage = 'withdrawn'; PRAGMA user_version = 2;"
-        )
-    move = the_message_in(path).move
+        old.executescript(f"{MIGRATIONS[1]}; {change}; PRAGMA user_version = 2;")
+    return the_message_in(path)
+
+
+def test_a_copy_that_format_2_was_taking_back_is_looked_for_afresh(tmp_path):
+    withdrawn = "UPDATE moves SET stage = 'withdrawn'"
+    move = from_format_2(tmp_path / "store", withdrawn, SPAM, (2, 40, 1, 0, 0)).move
     assert (move.stage, move.attempt.taken) == (Stage.REFUSED, False)
+
+
+@pytest.mark.parametrize(
+    ("columns", "phase"),
+    [
+        ({}, Phase.TO_FILE),
+        ({"resting_since": 5}, Phase.TO_FILE),
+        ({"move": ("good", "Bills")}, Phase.MOVING),
+        ({"place": 2}, Phase.DONE),
+        ({"placed_by": "owner"}, Phase.DONE),
+    ],
+)
+def test_mail_that_waited_to_be_read_in_format_2_still_does(tmp_path, columns, phase):
+    waiting = "INSERT INTO to_file VALUES (1, 'Bills', 5)"
+    message = from_format_2(tmp_path / "store", waiting, **columns)
+    assert (message.phase, message.resting_since) == (phase, None)
+    assert message.wait == (("Bills", 5) if phase is Phase.TO_FILE else None)

@@ -8,7 +8,17 @@ from mailsorter.mail.mailbox import Flag, Role, Status
 from mailsorter.policy.verdict import Outcome
 from mailsorter.tracking import machine
 from mailsorter.tracking.events import Context, Finding
-from mailsorter.tracking.records import Attempt, Copy, Folder, Message, Move, Phase, Placer, Stage
+from mailsorter.tracking.records import (
+    Attempt,
+    Copy,
+    Folder,
+    Message,
+    Move,
+    Phase,
+    Placer,
+    Stage,
+    Wait,
+)
 
 NOW, ARRIVED, RESTING_SINCE = 1_000_000, 999_000, 999_500
 
@@ -69,6 +79,8 @@ class Scene(NamedTuple):
             message = message._replace(place=INBOX, placed_by=Placer.DELIVERY)
         if phase is Phase.RESTING:
             message = message._replace(resting_since=RESTING_SINCE)
+        if phase is Phase.TO_FILE:
+            message = message._replace(wait=Wait("Bills"))
         if phase in (Phase.MOVING, Phase.UNDOING):
             message = message._replace(move=queued())
         message, context = (
@@ -109,6 +121,8 @@ def changes(before, step):
         compare(before.move, after.move, ["uid", "failures", "unanswered", "stage"])
         if before.move.attempt and after.move.attempt:
             compare(before.move.attempt, after.move.attempt, ["since"])
+    if after.wait:
+        compare(before.wait or Wait(), after.wait, ["path", "read_since"])
     asked = {
         "lesson": step.lesson and (step.lesson.category, step.lesson.source, step.lesson_date),
         "drag": step.route,

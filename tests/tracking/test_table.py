@@ -2,17 +2,19 @@
 
 # ruff: noqa: E501 - The scenes are a table, and read better in long lines.
 
+import inspect
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.mailbox import Flag, Role
-from mailsorter.tracking import moves
+from mailsorter.tracking import machine, moves
 from mailsorter.tracking.events import Finding, Happened
 from mailsorter.tracking.machine import phase_changes
-from mailsorter.tracking.records import Before, Label, Phase, Placer, Stage
-from mailsorter.tracking.table import ROWS, TABLE
+from mailsorter.tracking.records import Before, Label, Phase, Placer, Stage, Wait
+from mailsorter.tracking.table import ROWS, TABLE, Ask
 from tests.tracking.scenes import (
     ALL,
     ARCHIVE,
@@ -36,7 +38,7 @@ from tests.tracking.scenes import (
     tried,
 )  # fmt: skip
 
-UNPLACED, TO_JUDGE, MOVING, UNDOING, RESTING, DONE, GONE = Phase
+UNPLACED, TO_JUDGE, TO_FILE, MOVING, UNDOING, RESTING, DONE, GONE = Phase
 HISTORY, DELIVERY, OWNER, SORTER, PURGE, DIGEST = Placer
 SEEN, FLAGGED, DELETED = Flag.SEEN, Flag.FLAGGED, Flag.DELETED
 SAME = None
@@ -44,6 +46,7 @@ FLYING, AT_REST = {MOVING, UNDOING}, {RESTING, DONE}
 PLACED = set(Phase) - {UNPLACED}
 PRESENT = PLACED - {GONE}
 LONG_AGO = NOW - 2 * 86400
+READ_EARLIER = Wait("Bills", NOW - 60)
 
 
 class Says:
@@ -120,12 +123,12 @@ DECIDED = [
     scene("judged good", TO_JUDGE, [old(INBOX)], "JUDGED_TO_STAY", DONE, happens("JUDGED_TO_STAY")),
     scene("judged spam", TO_JUDGE, [old(INBOX)], "JUDGED_TO_MOVE", MOVING,
           happens("JUDGED_TO_MOVE", move=queued())),
-    scene("undo", AT_REST, [old(INBOX)], "UNDO_ASKED", UNDOING, happens("UNDO_ASKED", move=queued())),
-    scene("read and due", AT_REST, [old(INBOX)], "FILING_DUE", MOVING,
+    scene("undo", {TO_FILE, *AT_REST, GONE}, [old(INBOX)], "UNDO_ASKED", UNDOING, happens("UNDO_ASKED", move=queued())),
+    scene("read and due", TO_FILE, [old(INBOX)], "FILING_DUE", MOVING,
           happens("FILING_DUE", move=queued())),
     scene("its rule is changed", MOVING, [old(INBOX)], "RULE_CHANGED", TO_JUDGE,
           happens("RULE_CHANGED")),
-    scene("backlog", AT_REST, [old(INBOX)], "BACKLOG_ASKED", TO_JUDGE, happens("BACKLOG_ASKED")),
+    scene("backlog", {TO_FILE, *AT_REST}, [old(INBOX)], "BACKLOG_ASKED", TO_JUDGE, happens("BACKLOG_ASKED")),
     *(scene(name, RESTING, [old(INBOX)], name, DONE, happens(name))
       for name in ("RESTED", "FORGOTTEN", "ROLE_CHANGED")),
     scene("the server is asked", FLYING, [old(INBOX)], "ATTEMPTED", SAME,
@@ -201,7 +204,10 @@ MOVES = [
           drag=(JUNK, RENAMED_JUNK), before=was(JUNK, SORTER), lesson=("spam", "drag", NOW)),
     lands("the target is renamed", tried(Stage.ACCEPTED, LOST_JUNK),
           [new(RENAMED_JUNK, 2), new(LOST_JUNK), new(ARCHIVE)], RENAMED_JUNK),
-    scene("put back", UNDOING, [new(INBOX, flags=SEEN), old(JUNK, 4), new(LIMBO)], "LANDED", RESTING,
+    scene("put back", UNDOING, [new(INBOX, flags=SEEN), new(LIMBO)], "LANDED", RESTING,
+          {"move": tried(Stage.ACCEPTED, INBOX), "place": JUNK},
+          place=INBOX, placed_by=OWNER, landed=INBOX, flags=SEEN),
+    scene("one of two twins is put back", UNDOING, [new(INBOX, flags=SEEN), old(JUNK, 4), new(LIMBO)], "TWIN_LANDED", RESTING,
           {"move": tried(Stage.ACCEPTED, INBOX), "place": JUNK},
           place=INBOX, placed_by=OWNER, landed=INBOX, flags=SEEN),
     scene("one of two twins", MOVING, [old(INBOX, 6), new(JUNK)], "TWIN_LANDED", TO_JUDGE, {"move": MOVED},
@@ -301,7 +307,7 @@ PLACES = [
 
     scene("renumbered in mid-move", FLYING, [old(LOST_INBOX), new(NEW_INBOX)], "CARRIED UNTOUCHED", SAME,
           {"place": LOST_INBOX}, place=NEW_INBOX, uid=7),
-    scene("renamed", {TO_JUDGE, *AT_REST}, [new(RENAMED_BILLS, 2)], "CARRIED UNTOUCHED", SAME,
+    scene("renamed", {TO_JUDGE, TO_FILE, *AT_REST}, [new(RENAMED_BILLS, 2)], "CARRIED UNTOUCHED", SAME,
           {"place": LOST_BILLS}, place=RENAMED_BILLS),
     scene("back with its folder", GONE, [new(RENAMED_BILLS, 2)], "CARRIED UNTOUCHED", DONE,
           {"place": LOST_BILLS}, place=RENAMED_BILLS),
@@ -310,7 +316,7 @@ PLACES = [
     scene("a new UID", AT_REST, [new(JUNK)], "REPLACED UNTOUCHED", SAME, {"place": JUNK}),
     scene("a new UID before the verdict", TO_JUDGE, [new(INBOX)], "REPLACED UNTOUCHED", DONE,
           left_alone=Says("rescued"), placed_by=OWNER),
-    scene("a new UID before the move", FLYING, [new(INBOX)], "REPLACED UNTOUCHED", DONE, placed_by=OWNER),
+    scene("a new UID before the move", {TO_FILE, *FLYING}, [new(INBOX)], "REPLACED UNTOUCHED", DONE, placed_by=OWNER),
 
     scene("deleted", PLACED, [old(INBOX, flags=DELETED), old(TRASH), new(SENT)], "DELETED", GONE),
     scene("thrown away", PLACED, [new(TRASH), old(ALL), new(LIMBO)], "TRASHED", GONE, acted=True),
@@ -320,8 +326,8 @@ PLACES = [
           place=JUNK, flags=Flag.JUNK),
     scene("sorted before its verdict", TO_JUDGE, [new(BILLS)], "FILTERED", DONE, place=BILLS),
     scene("sorted as it was to be", MOVING, [new(JUNK)], "FILTERED", RESTING, place=JUNK),
-    scene("filed as it was to be", DONE, [new(BILLS, flags=SEEN)], "FILTERED", RESTING,
-          {"to_file": {1: "Bills"}, "flags": SEEN}, place=BILLS),
+    scene("filed as it was to be", TO_FILE, [new(BILLS, flags=SEEN)], "FILTERED", RESTING,
+          {"wait": READ_EARLIER, "flags": SEEN}, place=BILLS),
     scene("a purge", PLACED, [new(LIMBO, flags=SEEN)], "PURGED", DONE,
           {"place": JUNK, "purged": {(JUNK, LIMBO)}, "tidied": {(JUNK, LIMBO)}},
           place=LIMBO, placed_by=PURGE, flags=SEEN, forgotten=True),
@@ -332,6 +338,7 @@ PLACES = [
     drags("rescued after a copy went to Trash", DONE, JUNK, new(ARCHIVE), GOOD_NOW, new(TRASH, at=NOW - 1)),
     drags("read and junked at once", DONE, INBOX, new(JUNK, flags=SEEN, at=ARRIVED), SPAM_NOW),
     drags("rescued and junked at once", DONE, INBOX, new(JUNK, at=ARRIVED), SPAM_NOW, by=OWNER),
+    drags("filed before it was read", TO_FILE, INBOX, new(BILLS), ("Bills", "drag", ARRIVED)),
     drags("filed at once", DONE, INBOX, new(BILLS, at=ARRIVED), ("Bills", "drag", ARRIVED)),
     drags("junked again", DONE, INBOX, new(JUNK), None, label=spam(Source.DRAG)),
     drags("junked after forget", DONE, INBOX, new(JUNK), SPAM_NOW, forgotten=True),
@@ -412,9 +419,43 @@ HANDLING = [
     *(handles(f"marked after {label}", DONE, Flag.JUNK, "DISPUTED", DONE, given={"label": label})
       for label in (good(Source.DRAG), spam(Source.HISTORY))),
 ]
+
+WAITS = [
+    scene("judged to wait", TO_JUDGE, [old(INBOX)], "JUDGED_TO_WAIT", TO_FILE,
+          happens("JUDGED_TO_WAIT", wait=Wait("Bills")), path="Bills"),
+    scene("opened before its verdict", UNPLACED, [new(INBOX, flags=SEEN)], "DELIVERED OPENED_FIRST READ", TO_FILE,
+          {"file_when_read": True}, place=INBOX, placed_by=DELIVERY, flags=SEEN, acted=True,
+          left_alone=READ_FIRST, read_since=NOW),
+    handles("old mail is opened before its verdict", TO_JUDGE, SEEN, "READ", RESTING, acted=True,
+            given={"file_when_read": True, "placed_by": HISTORY}, left_alone=READ_FIRST),
+    handles("read", TO_FILE, SEEN, "READ", SAME, acted=True, read_since=NOW),
+    handles("read after forget", TO_FILE, SEEN, "TOUCHED", SAME, given={"forgotten": True}, acted=True, read_since=NOW),
+    handles("answered later", TO_FILE, SEEN | Flag.ANSWERED, "VALUED", SAME, acted=True, lesson=VALUED,
+            given={"flags": SEEN, "wait": READ_EARLIER}),
+    handles("flagged later", TO_FILE, SEEN | FLAGGED, "VALUED", SAME, acted=True, lesson=VALUED,
+            given={"flags": SEEN, "wait": READ_EARLIER}, read_since=None),
+    handles("its flag is taken off", TO_FILE, SEEN, "IN_HAND", SAME, given={"flags": SEEN | FLAGGED}, read_since=NOW),
+    handles("marked as unread", TO_FILE, Flag.NONE, "UNTOUCHED", SAME,
+            given={"flags": SEEN, "wait": READ_EARLIER}, read_since=None),
+    handles("read and marked", TO_FILE, SEEN | Flag.JUNK, "DISPUTED", SAME, read_since=NOW),
+    scene("it fits no folder", TO_FILE, [old(INBOX, flags=SEEN)], "NOWHERE_TO_FILE", RESTING,
+          happens("NOWHERE_TO_FILE", copy=old(INBOX, flags=SEEN))),
+]
 # fmt: on
 
-SCENES = [*FIRST_SEEN, *DECIDED, *MOVES, *PLACES, *HANDLING]
+SCENES = [*FIRST_SEEN, *DECIDED, *MOVES, *PLACES, *HANDLING, *WAITS]
+# The phases from which a pass or a command picks the messages for each of its own events
+OWN_DOINGS = {
+    **dict.fromkeys(
+        [Happened.JUDGED_TO_STAY, Happened.JUDGED_TO_MOVE, Happened.JUDGED_TO_WAIT], (TO_JUDGE,)
+    ),
+    **dict.fromkeys([Happened.FILING_DUE, Happened.NOWHERE_TO_FILE], (TO_FILE,)),
+    **dict.fromkeys([Happened.RESTED, Happened.FORGOTTEN, Happened.ROLE_CHANGED], (RESTING,)),
+    Happened.RULE_CHANGED: {MOVING},
+    Happened.ATTEMPTED: FLYING,
+    Happened.UNDO_ASKED: PLACED - {TO_JUDGE, *FLYING},
+    Happened.BACKLOG_ASKED: {TO_FILE, *AT_REST},
+}
 CASES = [(one, phase) for one in SCENES for phase in sorted(one.phases)]
 
 
@@ -438,6 +479,7 @@ def test_a_transition(scene, phase):
     rest_began = NOW if scene.next else RESTING_SINCE
     assert after.resting_since == (rest_began if after.phase is RESTING else None)
     assert bool(after.move) == (after.phase in FLYING)
+    assert bool(after.wait) == (after.phase is TO_FILE)
     assert bool(step.ended) == (phase in FLYING and after.phase not in FLYING)
     # Unless a scene says otherwise, a message that has found a place has no drag half done.
     if (
@@ -452,11 +494,44 @@ def test_every_row_is_played_in_each_of_its_phases():
     assert {row for scene, phase in CASES for row in scene.play(phase)[2]} == set(TABLE)
 
 
+def answers_of(function):
+    """The events that a function names, or that those do which it calls."""
+    names = names_in(function.__code__)
+    called = filter(inspect.isfunction, map(function.__globals__.get, names))
+    return {event for event in Happened if event.name in names}.union(*map(answers_of, called))
+
+
+def names_in(code):
+    return set(code.co_names).union(*map(names_in, filter(inspect.iscode, code.co_consts)))
+
+
+def test_no_event_can_come_in_a_phase_that_has_no_row_for_it():
+    def asked_after(question):
+        phases = {row.next or phase for (phase, _), row in TABLE.items() if row.then is question}
+        return phases | {DONE}  # which stands in for resting
+
+    asked_in = {
+        machine.how_did_it_get_here: {UNPLACED},
+        machine.what_came_of_the_move: FLYING,
+        machine.where_is_it: PLACED | asked_after(Ask.PLACE),
+        machine.was_it_handled: asked_after(Ask.HANDLING),
+    }
+    possible = {
+        pair
+        for question, phases in asked_in.items()
+        for pair in product(phases, answers_of(question))
+    }
+    possible |= {(phase, event) for event, phases in OWN_DOINGS.items() for phase in phases}
+    # For these two the question itself looks at the phase.
+    possible -= {(GONE, Happened.REPLACED), *product(PLACED - {TO_JUDGE}, [Happened.OPENED_FIRST])}
+    assert possible == set(TABLE)
+
+
 def test_every_event_has_a_row_and_no_two_rows_compete():
     assert {row.happened for row in ROWS} == set(Happened)
     assert sum(len(row.phases) for row in ROWS) == len(TABLE)
 
 
 def test_the_store_is_given_the_rows_of_one_event():
-    assert phase_changes(Happened.BACKLOG_ASKED) == {RESTING: TO_JUDGE, DONE: TO_JUDGE}
+    assert phase_changes(Happened.BACKLOG_ASKED) == dict.fromkeys({TO_FILE, *AT_REST}, TO_JUDGE)
     assert phase_changes(Happened.MISSING) == {}
