@@ -29,7 +29,6 @@ from mailsorter.tracking.records import (
     Stage,
     Wait,
 )
-from mailsorter.tracking.table import FINISHED
 
 _LISTED = "(SELECT value FROM json_each(?))"
 _RESTED = f"resting_since <= ? AND acts < ? AND place IN {_LISTED} AND NOT changed"
@@ -250,25 +249,16 @@ class Messages:
             f" FROM messages LEFT JOIN lessons USING (key) WHERE id IN {_LISTED} ORDER BY id",
             ids,
         )
-        messages = [
+        return [
             Message(
                 id, key, arrived, bool(late), folders.get(place), Placer(by), Flag(flags),
                 Phase(phase), since, acts, Fate(fate), bool(forgotten), moves.get(id),
                 tuple(copies[id]),
-                _label(spam, folder, source), date or 0, _unpacked(folders, before),
+                _label(spam, folder, source), date or 0, _unpacked(folders, before), waits.get(id),
             )
             for id, key, arrived, late, place, by, flags, phase, since, acts, fate, forgotten,
                 spam, folder, source, date, before in rows
         ]  # fmt: skip
-        return [_waiting(one, waits[one.id]) if one.id in waits else one for one in messages]
-
-
-def _waiting(message: Message, wait: Wait) -> Message:
-    """Format 2 had no phase for the wait, and kept its row for a while after the wait was over."""
-    in_inbox = message.place and message.place.role is Role.INBOX
-    if message.phase in FINISHED and in_inbox and message.placed_by is not Placer.OWNER:
-        message = message._replace(phase=Phase.TO_FILE, resting_since=None)
-    return message._replace(wait=wait) if message.phase is Phase.TO_FILE else message
 
 
 def _row(move: Move) -> tuple[object, ...]:
@@ -286,8 +276,6 @@ def _move(folders: dict[int, Folder], *row: Any) -> Move:
     if not target:
         return move
     uidnext, stage, taken, since = row[7:]
-    if stage == "withdrawn":  # Format 2 could take a copy back. Looking shows what is left.
-        stage, taken = Stage.REFUSED, False
     attempt = Attempt(folders[target], uidnext, Stage(stage), bool(taken), since)
     return move._replace(attempt=attempt)
 

@@ -316,6 +316,17 @@ MIGRATIONS = [
     ALTER TABLE correspondents ADD COLUMN inherited INTEGER NOT NULL DEFAULT 0;
     UPDATE correspondents SET inherited = trusted;
 
+    -- No copy is taken back any more. Looking shows what is left of such a move.
+    UPDATE moves SET stage = 'refused', taken = 0 WHERE stage = 'withdrawn';
+    ALTER TABLE moves DROP COLUMN copy_uid;
+    ALTER TABLE messages DROP COLUMN resent_uid;
+
+    -- Mail that waits to be read before it is filed has a phase of its own.
+    UPDATE messages SET phase = 'to file', resting_since = NULL
+        WHERE id IN (SELECT message FROM to_file) AND phase IN ('resting', 'done')
+        AND placed_by != 'owner' AND place IN (SELECT id FROM folders WHERE role = 'inbox');
+    DELETE FROM to_file WHERE message NOT IN (SELECT id FROM messages WHERE phase = 'to file');
+
     INSERT OR IGNORE INTO to_reread SELECT id FROM messages;
     """,
 ]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from mailsorter.learning.lesson import Source
-from mailsorter.tracking.events import Finding, Route
 from mailsorter.mail.mailbox import Flag, Role
+from mailsorter.tracking.events import Finding, Route
 from mailsorter.tracking.lessons import DOUBTED, is_disputed, label_of, teaches
 from mailsorter.tracking.records import (
     Attempt,
