@@ -1,1 +1,1 @@
-"""What commands do to accounts, apart from arguments and printing."""
+"""What several commands share, and the longer work of single ones. Nothing here prints."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mailsorter.config import Account
-from mailsorter.mail.mailbox import Role
+from mailsorter.mail.folders import Role
 from mailsorter.policy.rules import decide
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.passes import Sorter

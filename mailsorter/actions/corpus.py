@@ -2,8 +2,8 @@
 
 from mailsorter.config import Account
 from mailsorter.evaluate.account import BULK, JUNK
+from mailsorter.mail.folders import INBOX, Flag, Role
 from mailsorter.mail.headers import Headers
-from mailsorter.mail.mailbox import INBOX, Flag, Role
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.seed import SEEDED_LATE, history
 from mailsorter.sorting.work import working

@@ -17,9 +17,9 @@ from mailsorter.learning.filing.clues import folder_clues
 from mailsorter.learning.lesson import Source
 from mailsorter.learning.neighbours import most_similar
 from mailsorter.mail.files import read_messages
+from mailsorter.mail.folders import INBOX, Role
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.kinds import Mail
-from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.policy.rules import case_for_later, decide
 from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.sorting.learner import Learner

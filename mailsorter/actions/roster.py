@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from mailsorter.actions.reset import delete_stored
 from mailsorter.config import Account, Config, private
 from mailsorter.config.kinds import suggestion
 from mailsorter.config.listing import ListingFailed, accounts_with, is_name, list_names
@@ -104,7 +103,7 @@ class Roster:
             if seconds < KEPT_FOR:
                 new.gone[name] = seconds, locks.last_claimed(store)
             else:
-                delete_stored(store)
+                files.delete_stored(store)
                 logger.info("%s: gone for 30 days, so all that was stored is deleted", name)
         for former in files.formers_in(folder):
             seconds = old.formers[former.name] + elapsed if former.name in old.formers else 0

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 
-from mailsorter.mail.mailbox import INBOX, matches
+from mailsorter.mail.folders import INBOX, matches
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.judge import EVERYTHING
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.work import Work
 from mailsorter.store import Store
 from mailsorter.store.entries import Action, LogEntry
-from mailsorter.tracking.events import Context, Finding, Happened
-from mailsorter.tracking.machine import advance
-from mailsorter.tracking.records import Message, Move, Phase, Placer
-from mailsorter.tracking.table import PENDING
+from mailsorter.tracking.records import Context, Finding, Happened, Message, Move, Phase, Placer
+from mailsorter.tracking.table import PENDING, advance
 
 
 def moves_since(store: Store, since: float, folder: str) -> list[LogEntry]:

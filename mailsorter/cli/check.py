@@ -1,14 +1,20 @@
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from mailsorter.actions.check import check_account
 from mailsorter.cli.options import account_options, chosen_users, json_option
 from mailsorter.cli.output import say, say_json, say_table
 from mailsorter.config import Account
-from mailsorter.mail.mailbox import Role
-from mailsorter.sorting.layout import NEW_SPAM_FOLDER, Layout
+from mailsorter.errors import MailsorterError, StoreError, UsageError
+from mailsorter.imap.session import connect
+from mailsorter.mail.folders import Role
+from mailsorter.policy.owner_rules import shadowed
+from mailsorter.sorting.folders import survey
+from mailsorter.sorting.layout import CANNOT_MOVE, LENIENT, NEW_SPAM_FOLDER, Layout
+from mailsorter.sorting.renames import as_renamed
+from mailsorter.store import reading
 
 MEANINGS = {
     Role.INBOX: "new mail here is judged",
@@ -85,3 +91,21 @@ def _show(account: Account, layout: Layout) -> None:
         say(f"The first run creates {account.bulk_folder}, for bulk mail.")
     if not account.file_into:
         say("Filing is off: good mail stays in the inbox. Set file_into to turn it on.")
+
+
+def check_account(account: Account) -> tuple[Layout | None, list[MailsorterError]]:
+    """Returns the folders, if it could log in, and all that is wrong."""
+    # The store may be another user's, and is needed only to know of renames.
+    with suppress(StoreError), reading(account.store_path) as store:
+        account = as_renamed(account, store)
+    try:
+        with connect(account, read_only=True) as session:
+            layout = survey(session, account)
+            problems = [] if session.can_move else [MailsorterError(CANNOT_MOVE)]
+    except MailsorterError as error:
+        return None, [error]
+    mistakes = [text for key, its in layout.mistakes.items() if key not in LENIENT for text in its]
+    for late, first in shadowed(account.rules).items():
+        takes = f"rule {first + 1} comes first, and matches all that it does"
+        mistakes.append(f"{account.where(f'rules.{late + 1}')}: can never match: {takes}.")
+    return layout, problems + [UsageError(text) for text in mistakes]

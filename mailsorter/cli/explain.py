@@ -4,9 +4,14 @@ from pathlib import Path
 import click
 
 from mailsorter.actions.explain import Explanation, explain_file, explain_known
-from mailsorter.cli.options import account_options, chosen_account, json_option
+from mailsorter.cli.options import (
+    Search,
+    account_options,
+    chosen_account,
+    json_option,
+    search_options,
+)
 from mailsorter.cli.output import say, say_json, say_table
-from mailsorter.cli.search import Search, search_options
 from mailsorter.errors import MailsorterError
 from mailsorter.store import Store, reading
 from mailsorter.text import odds_in_words

@@ -1,16 +1,18 @@
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
-from mailsorter.actions.forget import forget_lessons
-from mailsorter.cli.options import account_options, chosen_account
+from mailsorter.cli.options import Search, account_options, chosen_account, search_options
 from mailsorter.cli.output import say, say_table
-from mailsorter.cli.search import Search, search_options
-from mailsorter.errors import UsageError
+from mailsorter.config import Account
+from mailsorter.errors import MailsorterError, UsageError
 from mailsorter.mail.files import read_messages
 from mailsorter.mail.headers import HEADER_LIMIT, Headers
+from mailsorter.sorting.learner import Learner
 from mailsorter.store import Store, writing
+from mailsorter.store.entries import Action, LogEntry
 from mailsorter.text import plural
 
 SHOWN = 20
@@ -63,3 +65,24 @@ def _keys(store: Store, search: Search, every: bool) -> Iterable[bytes]:
         say_table(("sender", "subject"), list(found.values())[-SHOWN:])
         raise UsageError(f"{len(found):,} lessons match. Narrow the search, or add --all.")
     return found
+
+
+def forget_lessons(
+    account: Account, store: Store, keys: Iterable[bytes]
+) -> tuple[list[LogEntry], list[str]]:
+    """Returns an entry of the log for each lesson, and the senders who are no longer settled."""
+    keys, now, entries = list(keys), time.time(), []
+    lessons = list(filter(None, map(store.lessons.get, keys)))
+    # An earlier drag would otherwise come back into force.
+    unsettled = store.settled.remove(store.settled.keys_beside(keys))
+    if not (lessons or unsettled):
+        raise MailsorterError("no lesson matches, so there is nothing to forget.")
+    for lesson in lessons:
+        heading = store.lessons.heading(lesson.key)
+        entries.append(
+            LogEntry(now, Action.FORGOT, lesson.key, *heading, lesson.category, "you asked")
+        )
+        store.log.add(entries[-1])
+    Learner(account, store).forget([lesson.key for lesson in lessons])
+    store.messages.mark_forgotten(lesson.key for lesson in lessons)
+    return entries, unsettled

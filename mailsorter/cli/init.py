@@ -16,7 +16,7 @@ from mailsorter.config.draft import Draft
 from mailsorter.config.settings import OAUTH2_PROVIDERS
 from mailsorter.errors import AccountError, ConnectionLost, MailsorterError, UsageError
 from mailsorter.imap.session import connect
-from mailsorter.mail.mailbox import Role
+from mailsorter.mail.folders import Role
 from mailsorter.sorting.folders import survey
 from mailsorter.sorting.layout import Layout
 from mailsorter.text import plural

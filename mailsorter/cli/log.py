@@ -7,10 +7,16 @@ from pathlib import Path
 
 import click
 
-from mailsorter.cli.options import account_options, chosen_accounts, json_option
+from mailsorter.cli.options import (
+    EXAMPLES,
+    Moment,
+    Search,
+    account_options,
+    chosen_accounts,
+    json_option,
+    search_options,
+)
 from mailsorter.cli.output import say, say_json, say_table
-from mailsorter.cli.search import Search, search_options
-from mailsorter.cli.times import EXAMPLES, Moment
 from mailsorter.config import matches
 from mailsorter.store import reading
 from mailsorter.store.entries import LEFT_ALONE, Action, LogEntry

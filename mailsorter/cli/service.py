@@ -1,13 +1,27 @@
+"""`service`: the systemd units, made to run this very copy of mailsorter."""
+
 import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from importlib.resources import files
 from pathlib import Path
 
 import click
 
-from mailsorter.actions import units
 from mailsorter.cli.options import config_option
 from mailsorter.cli.output import say
-from mailsorter.config import places
-from mailsorter.errors import UsageError
+from mailsorter.config import places, private
+from mailsorter.errors import MailsorterError, UsageError
+
+SYSTEM_UNITS = Path("/etc/systemd/system")
+SYSUSERS = Path("/etc/sysusers.d/mailsorter.conf")
+HIDDEN = ("/home", "/root", "/run/user", "/tmp", "/var/tmp")  # by the system units' sandbox
+
+# In the source this is a link to systemd/, and the wheel holds what it points to.
+_SOURCES = files("mailsorter") / "units"
+_SEARCH = re.compile(r"(?m)^(# env finds.*\n)?ExecStart=/usr/bin/env mailsorter run")
 
 INSTALL_FOR_ALL = (
     "sudo env UV_PYTHON_INSTALL_DIR=/opt/uv/python UV_TOOL_DIR=/opt/uv/tools "
@@ -35,9 +49,9 @@ def service(config_path: Path | None, system: bool, only_print: bool) -> None:
     if system:
         _system_service(named or places.SYSTEM_CONFIG, only_print)
     elif only_print:
-        click.echo("".join(units.user_unit(named).values()), nl=False)
+        click.echo("".join(user_unit(named).values()), nl=False)
     else:
-        _install(units.user_unit(named))
+        _install_all(user_unit(named))
         say("To start it, and to keep it running while you are logged out:")
         say("  systemctl --user daemon-reload")
         say("  systemctl --user enable --now mailsorter")
@@ -48,13 +62,13 @@ def _system_service(config_path: Path, only_print: bool) -> None:
     name = places.system_unit(config_path)
     if not name or config_path.suffix != ".yaml":
         raise UsageError(f"a system service needs its config in {places.SYSTEM_CONFIG.parent}.")
-    hidden = units.hidden_from_system_units()
+    hidden = hidden_from_system_units()
     trouble = (
         f"the service's sandbox would hide {hidden} from it. Install mailsorter for all users. "
         f"In its source folder, run:\n  {INSTALL_FOR_ALL}"
     )
     if only_print:
-        plain, template = units.system_units().values()
+        plain, template = system_units().values()
         click.echo(template if "@" in name else plain, nl=False)
         if hidden:
             say(f"Warning: {trouble}", to_stderr=True)
@@ -63,14 +77,81 @@ def _system_service(config_path: Path, only_print: bool) -> None:
         raise UsageError("only root can install a system service. Run this with sudo.")
     if hidden:
         raise UsageError(trouble)
-    units.add_system_user()
-    _install(units.system_units())
+    add_system_user()
+    _install_all(system_units())
     say("To start it:")
     say("  sudo systemctl daemon-reload")
     say(f"  sudo systemctl enable --now {name}")
 
 
-def _install(files: dict[Path, str]) -> None:
-    for path, text in files.items():
-        kept = units.install(path, text)
+def _install_all(units: dict[Path, str]) -> None:
+    for path, text in units.items():
+        kept = install(path, text)
         say(f"Wrote {path}" + (f", and kept the one that was there as {kept.name}" if kept else ""))
+
+
+def user_unit(config_path: Path | None) -> dict[Path, str]:
+    """Where it belongs, and its text."""
+    option = ["--config", str(config_path)] if config_path else []
+    folder = places.user_config().parents[1] / "systemd/user"
+    return {folder / "mailsorter.service": _unit("user/mailsorter.service", option)}
+
+
+def system_units() -> dict[Path, str]:
+    names = "mailsorter.service", "mailsorter@.service"
+    return {SYSTEM_UNITS / name: _unit(name, []) for name in names}
+
+
+def hidden_from_system_units() -> Path | None:
+    """A part of this installation that the service could not see, if there is one."""
+    parts = _program()[0], sys.executable, sys.base_prefix, __file__
+    ways = (way for part in parts for way in _ways_to(Path(part)))
+    return next((way for way in ways if any(map(way.is_relative_to, HIDDEN))), None)
+
+
+def _ways_to(path: Path) -> Iterator[Path]:
+    """The path, and what it becomes as each of its links is followed. All must be in sight."""
+    yield path
+    if link := next(filter(Path.is_symlink, [*reversed(path.parents), path]), None):
+        target = os.path.normpath(link.parent / link.readlink())
+        yield from _ways_to(target / path.relative_to(link))
+
+
+def install(path: Path, text: str) -> Path | None:
+    """A file that was there, and differs, is kept. Returns where."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    kept = None
+    if path.is_file() and path.read_bytes() != text.encode():
+        kept = path.replace(f"{path}.old")
+    private.replace_file(path, text)
+    path.chmod(0o644)
+    return kept
+
+
+def add_system_user() -> None:
+    install(SYSUSERS, (_SOURCES / "mailsorter.sysusers").read_text("utf-8"))
+    if subprocess.run(["systemd-sysusers", SYSUSERS]).returncode:
+        raise MailsorterError("systemd-sysusers could not make the user mailsorter.")
+
+
+def _unit(name: str, arguments: list[str]) -> str:
+    program, *words = _program()
+    words += ["run", *arguments]
+    if re.search(r"""["'\\\x00-\x1f]""", program):
+        raise UsageError(f"systemd cannot run {program}. Install it under a plainer path.")
+    # systemd expands variables in the arguments, but not in the program's path.
+    command = " ".join(map(_quoted, [program, *(word.replace("$", "$$") for word in words)]))
+    return _SEARCH.sub(lambda _: f"ExecStart={command}", (_SOURCES / name).read_text("utf-8"))
+
+
+def _program() -> list[str]:
+    """A link is not followed: uv's outlives the environment that it points into."""
+    script = Path(sys.argv[0])
+    if script.name == "mailsorter" and script.is_file():
+        return [str(script.absolute())]
+    return [sys.executable, "-m", "mailsorter"]
+
+
+def _quoted(word: str) -> str:
+    escaped = re.sub(r'["\\\x00-\x1f]', lambda m: f"\\x{ord(m[0]):02x}", word).replace("%", "%%")
+    return escaped if re.fullmatch(r"[\w/.@+-]+", word) else f'"{escaped}"'

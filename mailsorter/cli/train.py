@@ -16,7 +16,7 @@ from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.examining import Examined, examine_stored
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.mail.files import StoredMessage
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.folders import INBOX
 from mailsorter.sorting.learner import Learner, Taught
 from mailsorter.store import writing
 from mailsorter.store.entries import Action, LogEntry

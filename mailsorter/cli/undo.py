@@ -5,10 +5,8 @@ import click
 
 from mailsorter.actions.undo import moves_since, put_back, undoable
 from mailsorter.cli.log import show_entries
-from mailsorter.cli.options import account_options, chosen_account
+from mailsorter.cli.options import EXAMPLES, Moment, account_options, chosen_account, logged
 from mailsorter.cli.output import say
-from mailsorter.cli.search import logged
-from mailsorter.cli.times import EXAMPLES, Moment
 from mailsorter.errors import MailsorterError, UsageError
 from mailsorter.sorting.passes import Sorter
 from mailsorter.sorting.work import working

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 lazy from difflib import get_close_matches
 
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.folders import INBOX
 from mailsorter.policy.verdict import CATEGORIES
 
 Schema = dict[str, Any]

@@ -20,7 +20,7 @@ from mailsorter.config.settings import (
     OAuth2,
 )
 from mailsorter.errors import UsageError
-from mailsorter.mail.mailbox import INBOX, Role, matches
+from mailsorter.mail.folders import INBOX, Role, matches
 from mailsorter.policy.owner_rules import Condition, OwnerRule
 from mailsorter.policy.verdict import CATEGORIES
 from mailsorter.text import plural, printable

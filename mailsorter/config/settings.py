@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from mailsorter.config import kinds
 from mailsorter.config.kinds import Block, Blocks, ListOf, MapOf, Setting, choice
 from mailsorter.mail.addresses import respelt
-from mailsorter.mail.mailbox import Role
+from mailsorter.mail.folders import Role
 from mailsorter.policy.case import Policy
 from mailsorter.policy.owner_rules import OwnerRule
 from mailsorter.policy.verdict import Thresholds

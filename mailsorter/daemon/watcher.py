@@ -12,7 +12,7 @@ from apscheduler.schedulers.base import BaseScheduler
 from mailsorter.daemon.runner import Runner, describe
 from mailsorter.daemon.schedule import Timer
 from mailsorter.errors import ConnectionLost, FolderError, LoginRefused
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.folders import INBOX
 from mailsorter.sorting.work import Work, log
 
 IDLE_RENEWAL = 240  # seconds. Yahoo has dropped IDLE after 300.

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from mailsorter.demo.stage import JUNK, LATER, UNSURE
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.folders import INBOX
 from mailsorter.policy.verdict import Rule
 from mailsorter.store.entries import Action, LogEntry
 from mailsorter.text import printable

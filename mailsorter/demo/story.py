@@ -13,8 +13,7 @@ from mailsorter.demo.samples import Samples
 from mailsorter.demo.screen import Screen
 from mailsorter.demo.stage import JUNK, LATER, UNSURE, Stage
 from mailsorter.errors import UsageError
-from mailsorter.mail.folder_names import USUAL_NAMES
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.folders import INBOX, USUAL_NAMES
 from mailsorter.text import plural
 
 Mail = Sequence[tuple[str, bytes]]  # each message, and the folder where it belongs

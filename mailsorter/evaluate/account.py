@@ -6,8 +6,8 @@ from mailsorter.evaluate.flags import is_read
 from mailsorter.evaluate.memory import ReplayMemory
 from mailsorter.learning.filing.model import HOUR
 from mailsorter.learning.odds import Odds
+from mailsorter.mail.folders import INBOX, Role
 from mailsorter.mail.kinds import Form, Mail
-from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.policy.case import Case, Policy
 from mailsorter.policy.history import Fate, Received
 from mailsorter.policy.rules import decide

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from mailsorter.evaluate.account import BULK, JUNK, Judged
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.folders import INBOX
 from mailsorter.policy.verdict import Rule, Thresholds
 
 OTHER_THRESHOLDS = (1, 3, 9, 12, 30, 100, 1000)

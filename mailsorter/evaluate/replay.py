@@ -13,7 +13,7 @@ from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.models import Models
 from mailsorter.learning.weighing import believes_unread
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.folders import INBOX
 from mailsorter.policy.case import Policy
 
 MODELS = ("bayes", *BASELINES)

@@ -10,8 +10,7 @@ from itertools import batched, chain
 
 from mailsorter.errors import ConnectionLost, FolderError, MailsorterError
 from mailsorter.imap import replies
-from mailsorter.imap.faults import Spot
-from mailsorter.imap.link import Link
+from mailsorter.imap.link import Link, Spot
 from mailsorter.imap.replies import Fetched, uid_sets
 
 BYTES_AT_ONCE = 16 << 20

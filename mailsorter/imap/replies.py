@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from imapclient import imap_utf7
 from imapclient.response_parser import parse_response
 
+from mailsorter.mail.folders import Flag, Status
 from mailsorter.mail.headers import Headers
-from mailsorter.mail.mailbox import Flag, Status
 
 # One reply as imaplib hands it over: any (text, literal) pairs, then the closing text.
 Reply = tuple[Any, ...]

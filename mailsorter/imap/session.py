@@ -12,10 +12,9 @@ from mailsorter.imap import replies
 from mailsorter.imap.client import Client, Untagged
 from mailsorter.imap.connection import essential
 from mailsorter.imap.contents import Contents
-from mailsorter.imap.faults import Faults, Spot
-from mailsorter.imap.link import HANGS_UP, Link
+from mailsorter.imap.link import HANGS_UP, Faults, Link, Spot
 from mailsorter.imap.replies import Fetched, Listing, quoted, uid_sets
-from mailsorter.mail.mailbox import INBOX, Flag, Status
+from mailsorter.mail.folders import INBOX, Flag, Status
 
 IDLE_TIMEOUT = 15  # seconds. Ending IDLE is no work, so silence means that the link is dead.
 PIPELINED = 100  # commands; so few fit in a socket's buffer, however slowly the server reads

@@ -14,7 +14,7 @@ from mailsorter.learning.making import making_of
 from mailsorter.learning.tokens import Tokens, grams, scrambled, words
 from mailsorter.mail.content import READ_LIMIT, Content, read
 from mailsorter.mail.folding import folded
-from mailsorter.mail.header_block import HeaderBlock
+from mailsorter.mail.headers import HeaderBlock
 
 __all__ = [
     "READ_LIMIT",

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.folders import INBOX
 
 if TYPE_CHECKING:  # A dataclass reads its annotations, so even a lazy import would load NumPy.
     from mailsorter.learning.features import Features

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from mailsorter.mail import mime
-from mailsorter.mail.header_block import HeaderBlock
+from mailsorter.mail.headers import HeaderBlock
 from mailsorter.mail.mime import Part
 lazy from mailsorter.mail.folding import folded
 lazy from mailsorter.mail.html import read_page

@@ -1,12 +1,26 @@
-"""A message's headers: which message it is, whom it names and what it answers."""
+"""A message's headers: their fields, which message it is, whom it names and what it answers."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
+from hashlib import blake2b
 
-from mailsorter.mail import encoded_words, identity
 from mailsorter.mail.addresses import Mailbox, mailboxes
-from mailsorter.mail.header_block import FIELD_LIMIT, HeaderBlock
+from mailsorter.mail.decoding import decoded_header
+
+FIELD_LIMIT = 4096  # bytes
+MOST_FIELDS = 50_000
+
+_FIELD = re.compile(r"\n([\w-]++)[ \t]*+:(.*)", re.ASCII)
+_FOLD = re.compile(r"\n[ \t]+")
+
+# The topmost Received is written by the owner's own server, once for each delivery. So a forger
+# who copies all the other headers still makes a different message.
+IDENTITY = ("received", "delivered-to", "message-id", "from", "to", "cc", "date", "subject")
+LINES_COUNTED_IN = 32 * 1024
+
+# What filters put before a subject, as in "[SPAM]", "***SPAM 7.1***", "{Spam?}" and "Spam:"
+_TAGS = re.compile(r"\A(?:\s*(?:[\[{(][^\]})]{0,40}[\]})]|\*+[^*]{1,40}\*+|spam:)){1,5}", re.I)
 
 HEADER_LIMIT = 256 * 1024
 RECIPIENTS_LIMIT = 64 * 1024  # This is room for a thousand or more in each of To, Cc and Bcc.
@@ -22,7 +36,7 @@ SENDER_FIELDS = (
 )
 _SENT_FIELDS = ("bcc", "sender", "resent-to")
 # These are enough to identify a message, to know its sender, and to read sent mail.
-SUMMARY_FIELDS = tuple(dict.fromkeys(identity.IDENTITY + SENDER_FIELDS + _SENT_FIELDS))
+SUMMARY_FIELDS = tuple(dict.fromkeys(IDENTITY + SENDER_FIELDS + _SENT_FIELDS))
 
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 _ID = re.compile(r"<[^<>\s]+>")
@@ -36,6 +50,73 @@ _BOUNCE_SIGNS = (
     b"postmaster",
     b"<>",
 )
+
+
+class HeaderBlock:
+    """Names are in lower case. Where one is repeated, the topmost counts."""
+
+    __slots__ = ("_names", "_values", "source", "topmost")
+
+    def __init__(self, block: bytes) -> None:
+        self.source = block
+        lines = _FOLD.sub(" ", "\n" + block.decode("latin-1"))  # a character for each byte
+        pieces = _FIELD.split(lines, MOST_FIELDS)
+        self._names, self._values = list(map(str.lower, pieces[1::3])), pieces[2::3]
+        self.topmost = dict(zip(self._names[::-1], self._values[::-1], strict=True))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.topmost
+
+    def __iter__(self) -> Iterator[str]:
+        """The names, from the top down. One that is repeated comes at its lowest place."""
+        return reversed(self.topmost)
+
+    def raw(self, name: str) -> bytes:
+        """On one line, and otherwise as it was written. Empty if it is missing."""
+        return self.topmost.get(name, "").encode("latin-1")
+
+    def text(self, name: str) -> str:
+        """As a reader sees it. Empty if it is missing."""
+        return _text(self.topmost[name]) if name in self.topmost else ""
+
+    def every_raw(self, name: str) -> list[bytes]:
+        return [value.encode("latin-1") for value in self._every(name)]
+
+    def every_text(self, name: str) -> list[str]:
+        return list(map(_text, self._every(name)))
+
+    def _every(self, name: str) -> list[str]:
+        return [value for own, value in zip(self._names, self._values, strict=True) if own == name]
+
+
+def _text(value: str) -> str:
+    value = value.replace("\r", "").strip(" \t")[:FIELD_LIMIT]
+    if "=?" in value or not value.isascii():
+        return decoded_header(value.encode("latin-1"))
+    return value
+
+
+def _fingerprint(field: Callable[[str], bytes], raw: bytes, size: int) -> bytes:
+    """The same for every copy of one delivery. `field` gives the topmost header of a name."""
+    parts = [field(name)[:FIELD_LIMIT] for name in IDENTITY]
+    if not field("received"):  # Only then, because Microsoft only estimates sizes.
+        if size:  # A server counts each line end as two bytes.
+            size += raw.count(b"\n", 0, LINES_COUNTED_IN) - raw.count(b"\r\n", 0, LINES_COUNTED_IN)
+        parts.append(b"%d" % size)
+    return blake2b(b"\n".join(parts), digest_size=16).digest()
+
+
+def _gist(field: Callable[[str], bytes]) -> int | None:
+    """A looser fingerprint, which an added header or a stripped subject tag does not change.
+
+    Two messages can share one, so it only finds a known message that has changed its folder.
+    """
+    if not (field("message-id") or field("date") or field("received")):
+        return None
+    subject = _TAGS.sub("", decoded_header(field("subject")[:FIELD_LIMIT])).strip()
+    parts = [field(name)[:FIELD_LIMIT] for name in IDENTITY if name != "subject"]
+    text = b"\n".join([*parts, subject.encode(errors="replace")])
+    return int.from_bytes(blake2b(text, digest_size=8).digest(), signed=True)
 
 
 class Headers:
@@ -62,7 +143,7 @@ class Headers:
         return self._bytes(name)[:limit].decode(errors="replace")
 
     def decoded(self, name: str) -> str:
-        return encoded_words.decoded(self._bytes(name)[:FIELD_LIMIT])
+        return decoded_header(self._bytes(name)[:FIELD_LIMIT])
 
     def every(self, name: str) -> list[str]:
         """Each header of this name, from the top down."""
@@ -84,11 +165,11 @@ class Headers:
 
     @property
     def fingerprint(self) -> bytes:
-        return identity.fingerprint(self._bytes, self._raw, self._size)
+        return _fingerprint(self._bytes, self._raw, self._size)
 
     @property
     def gist(self) -> int | None:
-        return identity.gist(self._bytes)
+        return _gist(self._bytes)
 
     @cached_property
     def from_mailboxes(self) -> tuple[Mailbox, ...]:

@@ -10,7 +10,7 @@ from email.utils import decode_params, quote, unquote
 from functools import lru_cache
 
 from mailsorter.mail.decoding import decoded_body, decoded_header, in_charset, is_encoded
-from mailsorter.mail.header_block import FIELD_LIMIT, HeaderBlock
+from mailsorter.mail.headers import FIELD_LIMIT, HeaderBlock
 
 PART_LIMIT = 200
 DEPTH_LIMIT = 30

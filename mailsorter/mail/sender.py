@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from mailsorter.mail.addresses import canonical, organisation, respelt
-from mailsorter.mail.encoded_words import decoded
+from mailsorter.mail.decoding import decoded_header
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.proof import FAILING, proof_of
 
@@ -125,7 +125,10 @@ class Sender(NamedTuple):
 
 def sender_of(headers: Headers) -> Sender:
     encoded, shown = headers.from_mailboxes[0] if headers.from_mailboxes else ("", "")
-    address, name = respelt(shown), " ".join(decoded(encoded.encode()).split())[:LONGEST_NAME]
+    address, name = (
+        respelt(shown),
+        " ".join(decoded_header(encoded.encode()).split())[:LONGEST_NAME],
+    )
     posts_to = _posting_address(headers)
     list_id = headers.text("list-id").rpartition("<")[2].strip("> ").lower()[:LONGEST_NAME]
     asked = _reply_to(headers, address, posts_to)

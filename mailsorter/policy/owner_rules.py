@@ -12,8 +12,8 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from mailsorter.mail import encoded_words
 from mailsorter.mail.addresses import entries_covering, mailboxes, respelt
+from mailsorter.mail.decoding import decoded_header
 from mailsorter.mail.headers import Headers
 from mailsorter.policy.verdict import Outcome
 
@@ -107,7 +107,7 @@ def _display_names(headers: Headers) -> list[str]:
 
 
 def _decoded(texts: Iterable[str]) -> list[str]:
-    return [encoded_words.decoded(text.encode()) for text in texts]
+    return [decoded_header(text.encode()) for text in texts]
 
 
 ADDRESS = Comparison(respelt, _entries)

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from mailsorter.learning.odds import Hold, Odds
 from mailsorter.mail.addresses import is_on
+from mailsorter.mail.folders import INBOX, Role
 from mailsorter.mail.kinds import Kind
-from mailsorter.mail.mailbox import INBOX, Role
 from mailsorter.policy.case import Case, Protection
 from mailsorter.policy.owner_rules import is_addressed_to_owner
 from mailsorter.policy.settling import Settlement

@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import NamedTuple, Protocol, Self
 
 from mailsorter.mail.addresses import canonical, organisation
+from mailsorter.mail.folders import Role
 from mailsorter.mail.kinds import Form, Kind, Mail, likeness
-from mailsorter.mail.mailbox import Role
 from mailsorter.mail.proof import FAILING, UNPROVEN
 from mailsorter.mail.sender import Sender
 from mailsorter.policy.history import Fate, History

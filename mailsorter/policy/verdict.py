@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from mailsorter.mail.mailbox import INBOX, matches
+from mailsorter.mail.folders import INBOX, matches
 
 CATEGORIES = ("spam", "good", "bulk")  # Any other is a folder.
 

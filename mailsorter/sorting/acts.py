@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from mailsorter.learning.lesson import Source
-from mailsorter.mail.mailbox import Role
+from mailsorter.mail.folders import Role
 from mailsorter.policy.settling import Destination, Settlement, settlement_of
 from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.sorting.work import Downloaded, Work

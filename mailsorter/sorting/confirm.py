@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from mailsorter.errors import FolderError
-from mailsorter.imap.faults import Spot
-from mailsorter.mail.mailbox import Flag
+from mailsorter.imap.link import Spot
+from mailsorter.mail.folders import Flag
 from mailsorter.sorting.work import Work
 from mailsorter.tracking.effects import Leftover, Step
 from mailsorter.tracking.records import Copy, Folder, Message

@@ -3,15 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from mailsorter.mail.mailbox import Role
+from mailsorter.mail.folders import Role
 from mailsorter.sorting.work import Work
 from mailsorter.text import plural
 from mailsorter.tracking import crowds
 from mailsorter.tracking.effects import Drag
-from mailsorter.tracking.events import Context
-from mailsorter.tracking.lessons import SORTED_INTO
-from mailsorter.tracking.machine import plan
-from mailsorter.tracking.records import Message
+from mailsorter.tracking.records import SORTED_INTO, Context, Message
+from mailsorter.tracking.table import plan
 
 DESTINATIONS = (*SORTED_INTO, Role.KEPT)  # A rule can name any kept folder.
 

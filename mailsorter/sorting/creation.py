@@ -1,7 +1,7 @@
 """Create the folders that mail is sent to, if the server lacks them."""
 
 from mailsorter.errors import FolderError, UsageError
-from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.mail.folders import INBOX, Role
 from mailsorter.sorting.layout import NEW_SPAM_FOLDER, Layout
 from mailsorter.sorting.work import Work
 

@@ -9,8 +9,8 @@ from email.utils import format_datetime, make_msgid
 
 from mailsorter.errors import FolderError
 from mailsorter.learning.odds import Odds
+from mailsorter.mail.folders import Role
 from mailsorter.mail.headers import Headers
-from mailsorter.mail.mailbox import Role
 from mailsorter.policy.rules import decide
 from mailsorter.sorting.digest_text import Contents, Item, subject_of, text_of
 from mailsorter.sorting.memory import DIGEST_SENDER

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mailsorter.imap.faults import Faults
+from mailsorter.imap.link import Faults
 from mailsorter.sorting.work import Work
 
 WORTH_LEARNING = 20  # messages of a folder's history; a model does not miss fewer

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.mail.folders import INBOX, Role
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.work import Downloaded, Work
 from mailsorter.store.entries import Action
-from mailsorter.tracking.events import Context, Finding, Happened
-from mailsorter.tracking.machine import advance
-from mailsorter.tracking.records import Move
+from mailsorter.tracking.records import Context, Finding, Happened, Move
+from mailsorter.tracking.table import advance
 
 A_WHILE = 30 * 60  # seconds, or `settle_time` if that is shorter
 AT_ONCE = 1000

@@ -8,7 +8,7 @@ from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.filing.mix import Mix
 from mailsorter.learning.filing.model import LAYOUT, Packed
 from mailsorter.learning.lesson import Lesson
-from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.mail.folders import INBOX, Role
 from mailsorter.store import Store
 
 UNSAVED = 20  # Up to this many changed lessons are applied to the saved index each time it is read.

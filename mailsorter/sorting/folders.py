@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mailsorter.config import Account
 from mailsorter.imap.replies import Listing
 from mailsorter.imap.session import Session
-from mailsorter.mail.mailbox import INBOX, Role, Status
+from mailsorter.mail.folders import INBOX, Role, Status
 from mailsorter.sorting.layout import NEW_SPAM_FOLDER, NO_DESTINATION, Layout, ListedFolder
 from mailsorter.sorting.mistakes import mistakes_in_rules, mistakes_in_settings
 from mailsorter.sorting.roles import (

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mailsorter.learning.bound import LESSON_LIMIT
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.folders import INBOX
 from mailsorter.sorting import left_alone
 from mailsorter.sorting.acts import note_act, note_tidying
 from mailsorter.sorting.confirm import expunge, recheck
@@ -17,8 +17,8 @@ from mailsorter.store.entries import Action, LogEntry
 from mailsorter.text import plural
 from mailsorter.tracking.effects import Step
 from mailsorter.tracking.fates import fate_of, is_mass_marking
-from mailsorter.tracking.machine import plan
 from mailsorter.tracking.records import Message
+from mailsorter.tracking.table import plan
 
 BATCH = 2000
 NEW_LESSONS = range(200, 2000)  # how many one look may add, by the room that the model has

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from itertools import batched
 
 from mailsorter.imap.replies import Fetched
+from mailsorter.mail.folders import Role
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
-from mailsorter.mail.mailbox import Role
 from mailsorter.sorting.seed import SEEDED_LATE
 from mailsorter.sorting.senders import note_senders
 from mailsorter.sorting.work import Work

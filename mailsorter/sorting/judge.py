@@ -9,17 +9,15 @@ from itertools import batched
 from typing import NamedTuple
 
 from mailsorter.learning.odds import Odds
-from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.mail.folders import INBOX, Role
 from mailsorter.policy.verdict import Outcome, Rule, Verdict
 from mailsorter.sorting.creation import was_deleted
 from mailsorter.sorting.layout import NEW_SPAM_FOLDER, Layout
 from mailsorter.sorting.work import Downloaded, Work
 from mailsorter.store.entries import Action, LogEntry
 from mailsorter.text import plural
-from mailsorter.tracking.events import Context, Finding, Happened
-from mailsorter.tracking.machine import advance
-from mailsorter.tracking.records import Message, Move, Placer, Wait
-from mailsorter.tracking.table import AT_REST
+from mailsorter.tracking.records import Context, Finding, Happened, Message, Move, Placer, Wait
+from mailsorter.tracking.table import AT_REST, advance
 
 BATCH = 1000
 EVERYTHING = -1

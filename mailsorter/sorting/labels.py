@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from mailsorter.errors import FolderError
-from mailsorter.mail.mailbox import Role
+from mailsorter.mail.folders import Role
 from mailsorter.sorting.layout import Layout
 from mailsorter.sorting.work import Work
 from mailsorter.tracking.records import Folder

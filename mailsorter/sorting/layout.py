@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.mail.folders import INBOX, Role
 from mailsorter.policy.verdict import Outcome
 
 NEW_SPAM_FOLDER = "Junk"

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from mailsorter.mail.folders import INBOX
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
 from mailsorter.mail.kinds import Mail
-from mailsorter.mail.mailbox import INBOX
 from mailsorter.sorting.work import Work
 from mailsorter.store.entries import Action, LogEntry
 from mailsorter.store.lessons import Heading

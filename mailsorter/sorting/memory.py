@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 from mailsorter.config import Account
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.addresses import canonical
+from mailsorter.mail.folders import Role
 from mailsorter.mail.kinds import Mail
-from mailsorter.mail.mailbox import Role
 from mailsorter.policy.case import Case, Policy
 from mailsorter.policy.history import History
 from mailsorter.policy.owner_rules import OwnerRule

@@ -3,7 +3,7 @@
 from mailsorter.config import Account, matches
 from mailsorter.config.kinds import suggestion
 from mailsorter.imap.replies import Listing
-from mailsorter.mail.mailbox import Role
+from mailsorter.mail.folders import Role
 from mailsorter.sorting.layout import NO_DESTINATION, ListedFolder
 from mailsorter.sorting.roles import is_listed
 

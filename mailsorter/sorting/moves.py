@@ -7,14 +7,22 @@ from itertools import repeat
 from typing import NamedTuple
 
 from mailsorter.errors import FolderError
-from mailsorter.imap.faults import Spot
+from mailsorter.imap.link import Spot
 from mailsorter.sorting.confirm import removal_from
 from mailsorter.sorting.layout import CANNOT_MOVE, Layout
 from mailsorter.sorting.work import Work
 from mailsorter.tracking import moves
-from mailsorter.tracking.events import Context, Finding, Happened
-from mailsorter.tracking.machine import advance
-from mailsorter.tracking.records import Attempt, Folder, Message, Move, Stage
+from mailsorter.tracking.records import (
+    Attempt,
+    Context,
+    Finding,
+    Folder,
+    Happened,
+    Message,
+    Move,
+    Stage,
+)
+from mailsorter.tracking.table import advance
 
 REFUSALS = 3  # from one folder in one pass, before the rest wait for the next
 BETWEEN_LOOKS = 2  # seconds, while the server may still be at a move

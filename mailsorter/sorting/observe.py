@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mailsorter.errors import AccountError, FolderError
 from mailsorter.imap.session import Session
-from mailsorter.mail.mailbox import INBOX, Flag, Role, Status
+from mailsorter.mail.folders import INBOX, Flag, Role, Status
 from mailsorter.sorting import labels
 from mailsorter.sorting.folders import Survey
 from mailsorter.sorting.identify import identify_arrivals

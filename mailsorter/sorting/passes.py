@@ -4,7 +4,7 @@ import sys
 from dataclasses import dataclass, field
 
 from mailsorter.errors import ConnectionLost, Unanswered
-from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.mail.folders import INBOX, Role
 from mailsorter.sorting.creation import create_missing
 from mailsorter.sorting.digest import send_digest_if_due
 from mailsorter.sorting.faults import remembering_faults

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from mailsorter.config import Account
 from mailsorter.imap.replies import Listing
+from mailsorter.mail.folders import Role
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS
-from mailsorter.mail.mailbox import Role
 from mailsorter.sorting.layout import Layout, ListedFolder
 from mailsorter.sorting.roles import caseless, is_listed, present_names, spellings
 from mailsorter.sorting.work import Work

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from mailsorter.config import Account, matches
 from mailsorter.imap.replies import Listing, readable
-from mailsorter.mail.folder_names import MARKS, USUAL_NAMES
-from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.mail.folders import INBOX, MARKS, USUAL_NAMES, Role
 
 _TOP_LEVELS = ((), (INBOX,), ("[Gmail]",), ("[Google Mail]",))
 _INHERITED = (Role.SPAM, Role.TRASH, Role.IGNORED)

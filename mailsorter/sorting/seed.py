@@ -3,12 +3,11 @@
 from itertools import batched
 
 from mailsorter.learning.lesson import Source
-from mailsorter.mail.mailbox import INBOX, Role
+from mailsorter.mail.folders import INBOX, Role
 from mailsorter.sorting.unread import unread_so_far
 from mailsorter.sorting.work import Work
 from mailsorter.store.entries import Action, LogEntry
-from mailsorter.tracking.lessons import label_of
-from mailsorter.tracking.records import Folder, Label, Message, Placer
+from mailsorter.tracking.records import Folder, Label, Message, Placer, label_of
 
 EACH_CLASS = 2000  # the newest spam, and the newest good mail
 FOR_FILING = 2000  # shared among the `file_into` folders, so that quiet ones are learned too

@@ -7,9 +7,9 @@ from itertools import batched
 
 from mailsorter.imap.replies import Fetched
 from mailsorter.mail.addresses import canonical
+from mailsorter.mail.folders import Role
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
 from mailsorter.mail.kinds import Mail
-from mailsorter.mail.mailbox import Role
 from mailsorter.mail.sender import as_sent
 from mailsorter.policy.settling import names_of, narrowed
 from mailsorter.sorting.work import Downloaded, Work

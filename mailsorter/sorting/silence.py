@@ -1,13 +1,12 @@
 """Learn from silence: mail that the owner has left where it is. It is weak evidence."""
 
 from mailsorter.learning.lesson import Source
-from mailsorter.mail.mailbox import Flag, Role
+from mailsorter.mail.folders import Flag, Role
 from mailsorter.policy.rules import is_vouched_for
 from mailsorter.sorting.unread import learn_unread
 from mailsorter.sorting.work import Downloaded, Work
 from mailsorter.store.entries import LEFT_ALONE, Action
-from mailsorter.tracking.lessons import label_of
-from mailsorter.tracking.records import Folder, Label, Message
+from mailsorter.tracking.records import Folder, Label, Message, label_of
 
 AT_ONCE = 1000  # "Mark all as read" must not make it download a whole archive.
 

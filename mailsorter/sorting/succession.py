@@ -14,8 +14,8 @@ from mailsorter.config import Account
 from mailsorter.errors import FolderError
 from mailsorter.imap.replies import Fetched
 from mailsorter.imap.session import Session
+from mailsorter.mail.folders import INBOX, Role, Status
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS
-from mailsorter.mail.mailbox import INBOX, Role, Status
 from mailsorter.sorting.folders import survey
 from mailsorter.store import Store, files, locks, reading
 

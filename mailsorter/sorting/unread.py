@@ -9,7 +9,7 @@ from itertools import takewhile
 from mailsorter.learning.bound import UNREAD_LIMIT
 from mailsorter.learning.lesson import Source
 from mailsorter.learning.weighing import believes_unread
-from mailsorter.mail.mailbox import Role
+from mailsorter.mail.folders import Role
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.learner import Taught
 from mailsorter.sorting.work import Downloaded, Work

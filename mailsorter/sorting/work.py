@@ -15,8 +15,8 @@ from mailsorter.imap.session import Session, connect
 from mailsorter.learning.examining import examine
 from mailsorter.learning.features import Features
 from mailsorter.learning.lesson import Lesson
+from mailsorter.mail.folders import Status
 from mailsorter.mail.kinds import Mail
-from mailsorter.mail.mailbox import Status
 from mailsorter.sorting.bodies import fetch_bodies
 from mailsorter.sorting.learner import Learner, Taught
 from mailsorter.sorting.memory import StoredMemory

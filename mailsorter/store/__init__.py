@@ -8,8 +8,7 @@ from pathlib import Path
 lazy from tempfile import TemporaryDirectory
 
 from mailsorter.errors import StoreDamaged, StoreError
-from mailsorter.store import clock, database, locks
-from mailsorter.store.contacts import Contacts
+from mailsorter.store import database, locks
 from mailsorter.store.counts import SavedCounts
 from mailsorter.store.examples import SavedExamples
 from mailsorter.store.facts import Facts
@@ -18,9 +17,7 @@ from mailsorter.store.folders import Folders
 from mailsorter.store.lessons import Lessons
 from mailsorter.store.log import Log
 from mailsorter.store.messages import Messages
-from mailsorter.store.rereading import Rereading
-from mailsorter.store.senders import Senders
-from mailsorter.store.settled import Settled
+from mailsorter.store.senders import Contacts, Rereading, Senders, Settled
 from mailsorter.store.unread import Unread
 
 
@@ -50,7 +47,7 @@ class Store:
 
     def rewind(self, now: float) -> None:
         with self.transaction():
-            clock.rewind(self._connection, now)
+            database.rewind(self._connection, now)
 
 
 @contextmanager

@@ -3,15 +3,14 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from mailsorter.learning.lesson import Source
-from mailsorter.mail.mailbox import Flag, Role, Status
+from mailsorter.mail.folders import Flag, Role, Status
 from mailsorter.store.entries import Action
-from mailsorter.store.phases import advance_all
-from mailsorter.tracking.events import Happened
-from mailsorter.tracking.records import Folder
+from mailsorter.tracking.records import Folder, Happened
+from mailsorter.tracking.table import phase_changes
 
 HIDDEN = 0  # in place of a message's id, for a copy that must not be read
 # On Gmail, All Mail shows the flags of these too.
@@ -252,3 +251,12 @@ def _folder(id: int, name: str, path: str, role: str, *rest: Any) -> Folder:
         id, name, path, Role(role), Status(*status), first_uidnext,
         gone=bool(gone), seeded=bool(seeded), renumbered=bool(renumbered),
     )  # fmt: skip
+
+
+def advance_all(
+    sql: Callable[..., object], happened: Happened, where: str, *values: object
+) -> None:
+    """Those in a phase for which the table has no such row are left as they are."""
+    for old, new in phase_changes(happened).items():
+        change = f"SET phase = '{new}', resting_since = NULL"
+        sql(f"UPDATE messages {change} WHERE phase = '{old}' AND {where}", values)

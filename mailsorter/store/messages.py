@@ -7,20 +7,18 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from mailsorter.learning.lesson import Source
+from mailsorter.mail.folders import Flag, Role
 from mailsorter.mail.headers import Headers
-from mailsorter.mail.mailbox import Flag, Role
 from mailsorter.policy.history import Fate
 from mailsorter.policy.verdict import Outcome
-from mailsorter.store.folders import Folders
-from mailsorter.store.hashes import id_hash
-from mailsorter.store.phases import advance_all
-from mailsorter.tracking.events import Happened
-from mailsorter.tracking.lessons import is_disputed
+from mailsorter.store.folders import Folders, advance_all
+from mailsorter.store.senders import id_hash
 from mailsorter.tracking.records import (
     Attempt,
     Before,
     Copy,
     Folder,
+    Happened,
     Label,
     Message,
     Move,
@@ -28,6 +26,7 @@ from mailsorter.tracking.records import (
     Placer,
     Stage,
     Wait,
+    is_disputed,
 )
 
 _LISTED = "(SELECT value FROM json_each(?))"

@@ -1,21 +1,55 @@
-"""Who sent each message and in what form, and a sample of each sender's headers."""
+"""What is known of senders: their mail, the drags that settled them, and whom the owner writes to.
 
+Message-IDs, senders' names and the words of notices are stored as hashes.
+"""
+
+import json
 import sqlite3
+import struct
 from collections.abc import Iterable, Iterator
+from hashlib import blake2b
 from typing import NamedTuple
 
-from mailsorter.mail.kinds import Form, Mail
-from mailsorter.mail.mailbox import Role
+from mailsorter.mail.folders import Role
+from mailsorter.mail.kinds import Form, Kind, Mail, Words
 from mailsorter.policy.history import REMEMBERED, Fate, History, Received
+from mailsorter.policy.settling import Destination, Settlement
 from mailsorter.store.folders import Folders
-from mailsorter.store.hashes import id_hash, packed_form, unpacked_form
 from mailsorter.tracking.records import Folder, Placer
+
+PackedForm = tuple[str | None, bool, bytes, bytes]
 
 SENDER_LIMIT = 100_000
 
 _SAYS_SOMETHING = f"""fate NOT IN ('{Fate.UNTOLD}', '{Fate.PUT_OFF}') AND (fate != '{Fate.WAITING}'
     OR placed_by = '{Placer.HISTORY}' OR (messages.arrived <= ? AND phase != 'to judge'))"""
 _COUNT = "SELECT count(*) FROM mail_from WHERE name = main"
+
+SETTLED_LIMIT = 100_000
+FOR_EACH_NAME = 50  # The older drags under a name are not asked.
+
+CORRESPONDENT_LIMIT = 100_000
+
+
+def id_hash(text: str) -> int:
+    digest = blake2b(text.encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+def packed_form(form: Form) -> PackedForm:
+    return form.kind, form.unsubscribe, _packed(form.subject), _packed(form.opening)
+
+
+def unpacked_form(kind: str | None, unsubscribe: bool, subject: bytes, opening: bytes) -> Form:
+    return Form(Kind(kind) if kind else None, bool(unsubscribe), _words(subject), _words(opening))
+
+
+def _packed(words: Words) -> bytes:
+    return struct.pack(f"<{len(words)}I", *sorted(words))
+
+
+def _words(packed: bytes) -> Words:
+    return frozenset(struct.unpack(f"<{len(packed) // 4}I", packed)) if packed else frozenset()
 
 
 class Sample(NamedTuple):
@@ -136,3 +170,155 @@ class Senders:
     def _filed_in(self, place: int | None) -> str:
         folder = self._folders.by_id().get(place or 0)
         return folder.path if folder and folder.role is Role.FILED else ""
+
+
+class Settled:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._sql = database.execute
+        self._many = database.executemany
+
+    def __bool__(self) -> bool:
+        return bool(self._sql("SELECT 1 FROM settled").fetchone())
+
+    def of(self, name: str) -> list[Settlement]:
+        """The newest first."""
+        chosen = "SELECT drag FROM settled_as WHERE name = ? ORDER BY drag DESC LIMIT ?"
+        return list(self._read(f"id IN ({chosen})", id_hash(name), FOR_EACH_NAME).values())
+
+    def newest(self, most: int = SETTLED_LIMIT) -> dict[bytes, Settlement]:
+        """By the keys of the messages that were dragged."""
+        return self._read("id IN (SELECT id FROM settled ORDER BY id DESC LIMIT ?)", most)
+
+    def by_drag_of(self, key: bytes) -> Settlement | None:
+        return self._read("key = ?", key).get(key)
+
+    def keys_beside(self, keys: Iterable[bytes]) -> set[bytes]:
+        """The messages whose drags have settled the same mail as any of these."""
+        query = (
+            "SELECT b.key FROM settled AS a, settled AS b WHERE a.key = ?"
+            " AND (b.label = a.label OR (b.sender = a.sender AND a.sender != ''))"
+        )
+        return {other for key in keys for (other,) in self._sql(query, (key,))}
+
+    def keys_that_junk(self, message: int) -> set[bytes]:
+        """The messages whose drags have settled this one's sender on the spam folder."""
+        query = (
+            "SELECT key FROM mail_from JOIN settled_as USING (name) JOIN settled ON id = drag"
+            " WHERE message = ? AND role = ?"
+        )
+        return {key for (key,) in self._sql(query, (message, Role.SPAM))}
+
+    def put(self, key: bytes, names: Iterable[str], settlement: Settlement) -> None:
+        """It takes the place of any earlier drag of the same message."""
+        destination, label, sender, proof, form, thread, time, number = settlement
+        id = self._sql(
+            "REPLACE INTO settled VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (number or None, key, *destination, label, sender, proof, json.dumps(thread), time,
+             *packed_form(form)),
+        ).lastrowid  # fmt: skip
+        rows = {(id_hash(name), id) for name in names}
+        self._many("INSERT INTO settled_as VALUES (?, ?)", rows)
+        self._sql("DELETE FROM settled WHERE id <= ? - ?", (id, SETTLED_LIMIT))
+
+    def remove(self, keys: Iterable[bytes]) -> list[str]:
+        """Returns the labels of what these messages had settled."""
+        query = "DELETE FROM settled WHERE key = ? RETURNING label"
+        return list(dict.fromkeys(label for key in keys for (label,) in self._sql(query, (key,))))
+
+    def _read(self, condition: str, *values: object) -> dict[bytes, Settlement]:
+        rows = self._sql(f"SELECT * FROM settled WHERE {condition} ORDER BY id DESC", values)
+        return {
+            key: Settlement(
+                Destination(Role(role), path), label, sender, proof, unpacked_form(*form),
+                tuple(json.loads(thread)), time, id,
+            )
+            for id, key, role, path, label, sender, proof, thread, time, *form in rows
+        }  # fmt: skip
+
+
+class Contacts:
+    """The owner's addresses are canonical. Those of correspondents have their tags."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._sql = database.execute
+        self._many = database.executemany
+
+    def is_empty(self) -> bool:
+        query = "SELECT 1 FROM sent UNION ALL SELECT 1 FROM correspondents LIMIT 1"
+        return not self._sql(query).fetchone()
+
+    def was_sent(self, message_id: str) -> bool:
+        query = "SELECT 1 FROM sent WHERE message_id = ?"
+        return bool(self._sql(query, (id_hash(message_id),)).fetchone())
+
+    def add_sent(self, message_id: str) -> bool:
+        """Returns whether it is news."""
+        added = self._sql("INSERT OR IGNORE INTO sent VALUES (?)", (id_hash(message_id),))
+        return bool(added.rowcount)
+
+    def own_addresses(self) -> set[str]:
+        return {address for (address,) in self._sql("SELECT address FROM own_addresses")}
+
+    def add_own(self, address: str) -> bool:
+        """Returns whether it is news."""
+        return bool(
+            self._sql("INSERT OR IGNORE INTO own_addresses VALUES (?)", (address,)).rowcount
+        )
+
+    def written_to(self, address: str) -> float | None:
+        """An earlier release may have noted that the trust has ended. A new reply restores it."""
+        query = "SELECT written FROM correspondents WHERE address = ? AND trusted"
+        return next((written for (written,) in self._sql(query, (address,))), None)
+
+    def note_writing(self, addresses: Iterable[str], written: float, *, is_new: bool) -> None:
+        change = "written = excluded.written, trusted = 1, " * is_new + "inherited = 0"
+        self._many(
+            f"INSERT INTO correspondents VALUES (?, ?, 1, 0) ON CONFLICT DO UPDATE SET {change}",
+            ((address, written) for address in addresses),
+        )
+
+    def drop_inherited(self, addresses: Iterable[str]) -> None:
+        query = "DELETE FROM correspondents WHERE address = ? AND inherited"
+        self._many(query, ((address,) for address in addresses))
+
+    def trim(self) -> None:
+        self._sql(
+            "DELETE FROM correspondents WHERE address IN"
+            " (SELECT address FROM correspondents ORDER BY written DESC LIMIT -1 OFFSET ?)",
+            (CORRESPONDENT_LIMIT,),
+        )
+
+
+class Rereading:
+    def __init__(self, database: sqlite3.Connection, folders: Folders) -> None:
+        self._sql = database.execute
+        self._many = database.executemany
+        self._folders = folders
+
+    def ask(self, sender: str) -> None:
+        query = "INSERT OR IGNORE INTO to_reread SELECT message FROM mail_from WHERE name = ?"
+        self._sql(query, (id_hash(sender),))
+
+    def due(self, most: int) -> dict[int, list[tuple[Folder, int]]]:
+        """The copies of the newest such messages, and of all that were sent or have taught."""
+        if not self._sql("SELECT 1 FROM to_reread").fetchone():
+            return {}
+        folders = self._folders.by_id()
+        wanted: dict[int, list[tuple[Folder, int]]] = {}
+        rows = self._sql(
+            "SELECT message, folder, uid FROM to_reread LEFT JOIN copies USING (message)"
+            " WHERE folder IN (SELECT id FROM folders WHERE role = ?) OR message IN (SELECT id FROM"
+            " messages WHERE key IN (SELECT key FROM lessons UNION SELECT key FROM settled))"
+            " OR message IN"
+            " (SELECT id FROM to_reread JOIN messages ON id = message"
+            " ORDER BY arrived DESC LIMIT ?)",
+            (Role.SENT, most),
+        )
+        for message, folder, uid in rows:
+            copies = wanted.setdefault(message, [])
+            if folder and not folders[folder].gone:
+                copies.append((folders[folder], uid))
+        return wanted
+
+    def mark_done(self, messages: Iterable[int]) -> None:
+        self._many("DELETE FROM to_reread WHERE message = ?", ((id,) for id in messages))

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mailsorter.mail.mailbox import Flag
+from mailsorter.mail.folders import Flag
 from mailsorter.tracking.records import Folder, Placer
 
 _UNREAD = (

@@ -5,10 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from mailsorter.mail.mailbox import Role
-from mailsorter.tracking.lessons import DOUBTED
-from mailsorter.tracking.places import FILTER_TIME
-from mailsorter.tracking.records import Copy, Folder, Message, Phase
+from mailsorter.mail.folders import Role
+from mailsorter.tracking.records import DOUBTED, Copy, Folder, Message, Phase
 
 MANY = 30  # messages at one look. More than a screenful was selected, and not looked at one by one.
 SEVERAL = 5
@@ -17,6 +15,7 @@ SEVERAL = 5
 # set to the wrong time zone, comes to less.
 OLD = 86400
 SLOW_DELIVERY = 60  # seconds by which one delivery may overtake another
+FILTER_TIME = 10  # seconds after a delivery. A filter acts within them, and a person hardly could.
 
 _ARCHIVE = re.compile(r"\b(arch[ií]|arkiv|arquiv|архив)", re.IGNORECASE)
 

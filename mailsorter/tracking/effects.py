@@ -5,21 +5,25 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from mailsorter.learning.lesson import Source
-from mailsorter.mail.mailbox import Flag, Role
-from mailsorter.tracking.events import Finding, Route
-from mailsorter.tracking.lessons import DOUBTED, is_disputed, label_of, teaches
+from mailsorter.mail.folders import Flag, Role
 from mailsorter.tracking.records import (
+    DOUBTED,
     Attempt,
     Before,
     Copy,
+    Finding,
     Folder,
     Label,
     Message,
     Move,
     Phase,
     Placer,
+    Route,
     Stage,
     Wait,
+    is_disputed,
+    label_of,
+    teaches,
 )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import or_
 
-from mailsorter.mail.mailbox import Flag, Role
+from mailsorter.mail.folders import Flag, Role
 from mailsorter.policy.history import Fate
 from mailsorter.tracking.crowds import MANY
 from mailsorter.tracking.records import Message, Phase, Placer

@@ -1,8 +1,17 @@
 """What came of the move? Names the outcome of an attempt, from where the copies now are."""
 
-from mailsorter.tracking.events import Context, Finding, Happened
-from mailsorter.tracking.places import came_at_once, was_carried, was_sorted
-from mailsorter.tracking.records import Attempt, Copy, Folder, Message, Move, Stage
+from mailsorter.tracking.questions import came_at_once, was_carried, was_sorted
+from mailsorter.tracking.records import (
+    Attempt,
+    Context,
+    Copy,
+    Finding,
+    Folder,
+    Happened,
+    Message,
+    Move,
+    Stage,
+)
 
 # Seconds for which a server may still be at a move that it did not answer. IMAP has no way to
 # ask, so this is a guess, and a wrong one can leave a double. It grows with each such attempt.

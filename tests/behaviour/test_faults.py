@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 
-from mailsorter.imap.faults import Faults, Spot
+from mailsorter.imap.link import Faults, Spot
 from mailsorter.imap.replies import among
 from tests.servers import on_dovecot
 

@@ -7,8 +7,8 @@ import pytest
 
 from mailsorter import config
 from mailsorter.errors import ConnectionLost, LoginRefused
+from mailsorter.imap.connection import sign_in
 from mailsorter.imap.replies import among
-from mailsorter.imap.signin import sign_in
 from tests.servers import on_dovecot
 
 LATER = b"NO [UNAVAILABLE] Try later"

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 import click
 import pytest
 
-from mailsorter.cli.times import Moment
+from mailsorter.cli.options import Moment
 from tests.owner import Owner
 
 

@@ -17,7 +17,7 @@ from mailsorter.learning.filing.mix import USUAL_MIX, Mix
 from mailsorter.learning.filing.model import HOUR, REFIT_EVERY, WARM_UP
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.odds import Odds
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.folders import INBOX
 from mailsorter.policy.verdict import FOLDER_THRESHOLD, Thresholds
 from tests.deciding import verdict_on
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from mailsorter.demo.samples import Samples
 from mailsorter.evaluate.memory import ReplayMemory
 from mailsorter.learning.examining import examine
-from mailsorter.mail.mailbox import Role
+from mailsorter.mail.folders import Role
 from mailsorter.policy.case import Case, Policy
 from mailsorter.policy.history import Fate, Received
 from mailsorter.policy.rules import decide

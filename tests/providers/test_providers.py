@@ -7,7 +7,7 @@ import pytest
 from mailsorter import config
 from mailsorter.errors import ConnectionLost
 from mailsorter.imap import link
-from mailsorter.imap.signin import sign_in
+from mailsorter.imap.connection import sign_in
 from tests.owner import header
 from tests.providers.imitations import Courier, Gmail, ICloud, Microsoft, Proton, Yahoo, on
 from tests.sorter import OUT_OF_REACH

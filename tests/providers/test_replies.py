@@ -3,7 +3,7 @@
 import pytest
 
 from mailsorter.imap.replies import read_copyuid, read_fetches
-from mailsorter.mail.mailbox import Flag
+from mailsorter.mail.folders import Flag
 
 
 @pytest.mark.parametrize(

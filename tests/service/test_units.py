@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from mailsorter.actions import units
 from mailsorter.cli import cli
 from mailsorter.cli.service import INSTALL_FOR_ALL
 from mailsorter.config import places
@@ -112,9 +111,9 @@ def test_no_system_unit_is_installed_for_a_program_that_its_sandbox_hides(
     program, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(os, "geteuid", lambda: 0)
-    monkeypatch.setattr(units, "HIDDEN", [tmp_path])
-    monkeypatch.setattr(units, "SYSTEM_UNITS", tmp_path / "etc")
-    monkeypatch.setattr(units, "SYSUSERS", tmp_path / "etc/sysusers")
+    monkeypatch.setattr("mailsorter.cli.service.HIDDEN", [tmp_path])
+    monkeypatch.setattr("mailsorter.cli.service.SYSTEM_UNITS", tmp_path / "etc")
+    monkeypatch.setattr("mailsorter.cli.service.SYSUSERS", tmp_path / "etc/sysusers")
     assert "sandbox would hide" in service("--system", exit_code=2).stderr
     assert not (tmp_path / "etc").exists()
 
@@ -130,7 +129,7 @@ def test_nor_for_an_interpreter_that_is_reached_through_a_home(
     (tmp_path / "home/folder").symlink_to(tmp_path / "usr")
     (tmp_path / "opt/python").symlink_to("../home/python")
     (tmp_path / "opt/folder").symlink_to(tmp_path / "home/folder")
-    monkeypatch.setattr(units, "HIDDEN", [tmp_path / "home"])
+    monkeypatch.setattr("mailsorter.cli.service.HIDDEN", [tmp_path / "home"])
     monkeypatch.setattr(sys, "executable", str(tmp_path / start))
     said = service("--system", "--print").stderr
     assert (f"would hide {tmp_path}/home/" in said) == (start != "usr/python")

@@ -4,13 +4,14 @@ from dataclasses import replace
 from typing import NamedTuple
 from unittest import mock
 
-from mailsorter.mail.mailbox import Flag, Role, Status
+from mailsorter.mail.folders import Flag, Role, Status
 from mailsorter.policy.verdict import Outcome
-from mailsorter.tracking import machine
-from mailsorter.tracking.events import Context, Finding
+from mailsorter.tracking import table
 from mailsorter.tracking.records import (
     Attempt,
+    Context,
     Copy,
+    Finding,
     Folder,
     Message,
     Move,
@@ -88,18 +89,14 @@ class Scene(NamedTuple):
             Context(NOW, last_pass=NOW)._replace(**context),
         )
 
-        rows, apply = [], machine.apply
+        rows, apply = [], table.apply
 
         def spy(step, found):
             rows.append((step.message.phase, found.happened))
             return apply(step, found)
 
-        with mock.patch.object(machine, "apply", spy):
-            step = (
-                machine.advance(message, found, context)
-                if found
-                else machine.plan(message, context)
-            )
+        with mock.patch.object(table, "apply", spy):
+            step = table.advance(message, found, context) if found else table.plan(message, context)
         return message, step, rows
 
 
@@ -116,7 +113,7 @@ def changes(before, step):
         found.update({n: getattr(new, n) for n in names if getattr(new, n) != getattr(old, n)})
 
     compare(before, after, ["place", "placed_by", "flags", "forgotten", "before"])
-    compare(machine.Step(before, NOW), step, ["unlearn", "acted", "tidied", "landed", "look_again"])
+    compare(table.Step(before, NOW), step, ["unlearn", "acted", "tidied", "landed", "look_again"])
     if before.move and after.move:
         compare(before.move, after.move, ["uid", "failures", "unanswered", "stage"])
         if before.move.attempt and after.move.attempt:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from mailsorter.mail.mailbox import Role, Status
+from mailsorter.mail.folders import Role, Status
 from mailsorter.tracking.crowds import Gap, is_import, is_purge, possible_rescues
 from mailsorter.tracking.effects import Drag
 from mailsorter.tracking.records import Message, Phase, Stage

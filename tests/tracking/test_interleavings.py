@@ -9,13 +9,23 @@ from typing import NamedTuple
 
 import pytest
 
-from mailsorter.mail.mailbox import Flag, Role, Status
+from mailsorter.mail.folders import Flag, Role, Status
 from mailsorter.policy.verdict import Outcome
-from mailsorter.tracking import machine, moves
+from mailsorter.tracking import moves, table
 from mailsorter.tracking.effects import Leftover, Step
-from mailsorter.tracking.events import Context, Finding, Happened
-from mailsorter.tracking.machine import advance, plan
-from mailsorter.tracking.records import Attempt, Copy, Folder, Message, Move, Phase, Stage
+from mailsorter.tracking.records import (
+    Attempt,
+    Context,
+    Copy,
+    Finding,
+    Folder,
+    Happened,
+    Message,
+    Move,
+    Phase,
+    Stage,
+)
+from mailsorter.tracking.table import advance, plan
 
 NOW = 1000
 # Each copy uses up a UID, and each expunge a copy. So a bound on the UIDs bounds the writes.
@@ -256,7 +266,7 @@ def test_to_take_back_a_copy_for_a_rivals_loses_the_message(monkeypatch):
     """This was the rule in 0.2.0."""
 
     def take_back(message, context):
-        step = machine.plan(message, context)
+        step = table.plan(message, context)
         if (move := message.move) and move.attempt and move.attempt.taken:
             there = [copy for copy in message.arrivals if copy.folder is move.attempt.target]
             own = [copy for copy in there if copy.uid == move.attempt.uidnext]

@@ -9,12 +9,10 @@ from itertools import product
 import pytest
 
 from mailsorter.learning.lesson import Source
-from mailsorter.mail.mailbox import Flag, Role
-from mailsorter.tracking import machine, moves
-from mailsorter.tracking.events import Finding, Happened
-from mailsorter.tracking.machine import phase_changes
-from mailsorter.tracking.records import Before, Label, Phase, Placer, Stage, Wait
-from mailsorter.tracking.table import ROWS, TABLE, Ask
+from mailsorter.mail.folders import Flag, Role
+from mailsorter.tracking import moves, table
+from mailsorter.tracking.records import Before, Finding, Happened, Label, Phase, Placer, Stage, Wait
+from mailsorter.tracking.table import ROWS, TABLE, Ask, phase_changes
 from tests.tracking.scenes import (
     ALL,
     ARCHIVE,
@@ -511,10 +509,10 @@ def test_no_event_can_come_in_a_phase_that_has_no_row_for_it():
         return phases | {DONE}  # which stands in for resting
 
     asked_in = {
-        machine.how_did_it_get_here: {UNPLACED},
-        machine.what_came_of_the_move: FLYING,
-        machine.where_is_it: PLACED | asked_after(Ask.PLACE),
-        machine.was_it_handled: asked_after(Ask.HANDLING),
+        table.how_did_it_get_here: {UNPLACED},
+        table.what_came_of_the_move: FLYING,
+        table.where_is_it: PLACED | asked_after(Ask.PLACE),
+        table.was_it_handled: asked_after(Ask.HANDLING),
     }
     possible = {
         pair

@@ -7,7 +7,7 @@ import numpy as np
 
 from mailsorter.learning.features import HASH_BITS, Family, Features, extract_many, family_of
 from mailsorter.learning.index import Floats, Ints, sums
-from mailsorter.mail.mailbox import INBOX
+from mailsorter.mail.folders import INBOX
 
 
 class Field(IntEnum):

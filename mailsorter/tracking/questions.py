@@ -1,15 +1,59 @@
-"""Where is it? Names what has become of a message that has a place."""
+"""Three questions that name what has happened to a message. `moves.py` has the fourth.
 
-from mailsorter.mail.mailbox import Flag, Role
-from mailsorter.tracking.events import Context, Finding, Happened
-from mailsorter.tracking.lessons import DOUBTED, SORTED_INTO, teaches
-from mailsorter.tracking.records import Copy, Folder, Message, Phase, Placer
+How did it get here, if it has no place yet? Where is it, if it has one? And if it lies in its
+place, was it handled?
+"""
+
+from mailsorter.learning.lesson import Source
+from mailsorter.mail.folders import Flag, Role
+from mailsorter.tracking.crowds import FILTER_TIME, is_old
+from mailsorter.tracking.records import (
+    DOUBTED,
+    SORTED_INTO,
+    Context,
+    Copy,
+    Finding,
+    Folder,
+    Happened,
+    Message,
+    Phase,
+    Placer,
+    is_disputed,
+    teaches,
+)
 
 # Where a message counts as being when it is in several folders at once, best first.
 TRUE_PLACES = (Role.FILED, Role.INBOX, Role.BULK, Role.KEPT, Role.UNKNOWN, Role.SPAM)
 PLACES = (*TRUE_PLACES, Role.ALL_MAIL)
 
-FILTER_TIME = 10  # seconds after a delivery. A filter acts within them, and a person hardly could.
+
+def how_did_it_get_here(message: Message, context: Context) -> Finding:
+    if message.placed_by is Placer.DIGEST:
+        return Finding(Happened.NOWHERE)
+    if not (copies := possible_places(message)):
+        trashed = any(copy.folder.role is Role.TRASH for copy in message.copies)
+        return Finding(Happened.TRASHED_UNSEEN if trashed else Happened.NOWHERE)
+
+    copy = min(copies, key=lambda copy: PLACES.index(copy.folder.role))
+    return Finding(_how_it_came(message, copy, context), copy)
+
+
+def _how_it_came(message: Message, copy: Copy, context: Context) -> Happened:
+    if not copy.appeared or (message.late and copy.predates_folder):
+        return Happened.FOUND
+    if message.placed_by is Placer.OWNER:
+        return Happened.TAKEN_FROM_TRASH
+    # However late it is seen in a spam folder, nothing shows that the owner put it there.
+    imported = is_old(message, context.last_pass) or (message.late and context.importing)
+    if imported and copy.folder.role is not Role.SPAM:
+        return Happened.IMPORTED
+    # A copy that is flagged as deleted counts: some mail clients leave one behind in a rescue.
+    roles = {other.folder.role for other in message.copies if not other.folder.gone}
+    if copy.folder.role is not Role.INBOX or roles & {*DOUBTED, Role.TRASH}:
+        return Happened.DELIVERED_ELSEWHERE
+    if message.id in context.possible_rescues:
+        return Happened.MAYBE_RESCUED
+    return Happened.DELIVERED
 
 
 def where_is_it(message: Message, context: Context) -> Finding:
@@ -100,3 +144,34 @@ def was_carried(folder: Folder, copy: Copy) -> bool:
 
 def _recency(copy: Copy) -> tuple[bool, float, int]:
     return copy.folder.role is not Role.ALL_MAIL, copy.appeared, -PLACES.index(copy.folder.role)
+
+
+def was_it_handled(message: Message, copy: Copy, context: Context) -> Finding:
+    return Finding(_what_was_done(message, copy, context), copy)
+
+
+def _what_was_done(message: Message, copy: Copy, context: Context) -> Happened:
+    gained = copy.flags & Flag.HANDLED & ~message.flags
+    # Mail clients set junk keywords by themselves. So a keyword stops new mail from being sorted
+    # only if the owner has also read, answered or flagged it.
+    if is_disputed(copy) and (gained or not (message.phase is Phase.TO_JUDGE or message.move)):
+        return Happened.DISPUTED
+    if not gained:
+        # A new copy elsewhere means that a drag is half done. One in a folder of the role `kept`
+        # does not count, because a rule on the server may have put it there.
+        copied_to = {other.folder.role for other in message.arrivals}
+        mid_drag = copied_to - {Role.KEPT, copy.folder.role}
+        # Mail that was read before its move was decided on is meant to go all the same.
+        in_use = copy.flags & Flag.HANDLED and message.phase is not Phase.MOVING
+        return Happened.IN_HAND if in_use or mid_drag else Happened.UNTOUCHED
+    is_new = message.phase is Phase.TO_JUDGE and message.placed_by is Placer.DELIVERY
+    if is_new and context.file_when_read:
+        return Happened.OPENED_FIRST
+    if message.forgotten or not copy.folder.role.is_kept:
+        return Happened.TOUCHED
+    if not gained & Flag.VALUED:
+        return Happened.READ
+    old = message.label
+    already_said = old and not old.spam and old.source in (Source.DRAG, Source.FLAG)
+    is_wanted_back = copy.folder.role is Role.BULK
+    return Happened.TOUCHED if already_said and not is_wanted_back else Happened.VALUED
