@@ -147,7 +147,7 @@ def _look_into(
             f"{clue.kind} ({clue.log_odds:+.1f}): {clue.detail}"
             for clue in folder_clues(raw, learner.filing, *rivals)
         ]
-    clues = strongest_clues(raw, learner.models, CLUES)
+    clues = strongest_clues(raw, learner.spam, CLUES)
     faint = FAINT * max((abs(weight) for _, weight in clues), default=0)
     explanation.spam_clues = {word: weight for word, weight in clues if weight > faint}
     explanation.good_clues = {word: weight for word, weight in clues[::-1] if weight < -faint}

@@ -14,7 +14,6 @@ from mailsorter.learning.features import (
     tokens_of,
 )
 from mailsorter.learning.index import Numbers
-from mailsorter.learning.models import Models
 from mailsorter.learning.spam import SpamModel
 from mailsorter.learning.tokens import laid_out
 from mailsorter.mail.content import read
@@ -27,7 +26,7 @@ _WORD = re.compile(r"\s?([\u3040-\u9fff]{1,2}|[^\s\u3000-\u9fff\uff01-\uff20]+)"
 _EDGE_SIGNS = "\"'()<>[]{}.,:;!?*=|" + ADDRESS_SIGNS
 
 
-def strongest_clues(raw: bytes, model: SpamModel | Models, count: int) -> list[tuple[str, float]]:
+def strongest_clues(raw: bytes, model: SpamModel, count: int) -> list[tuple[str, float]]:
     """Up to `count` clues each way, from the most spammy (positive) to the most good.
 
     A clue is a word, with the log odds of all the features that start in it.

@@ -5,8 +5,8 @@ Its phrases are a sample of its pairs of words. The route and the recipients are
 all of an owner's mail shares much of them.
 """
 
-from collections.abc import Iterable
-from typing import NamedTuple, Self
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -63,25 +63,16 @@ class SpamExamples:
         self._set_sizes(np.empty(0, np.intp))
         self.add(spams)
 
-    @classmethod
-    def of_arrays(cls, postings: bytes, sizes: Ints) -> Self:
-        """The examples that `arrays` were taken from."""
-        examples = cls()
-        examples._index = Index.unpacked(postings)
-        examples._set_sizes(sizes)
-        return examples
-
-    def arrays(self) -> tuple[bytes, Ints]:
+    def packed(self) -> dict[str, bytes]:
         self._drop_forgotten()
-        return self._index.packed(), self._sizes
+        return {"spams": self._index.packed(), "spam sizes": self._sizes.astype("<i4").tobytes()}
+
+    def unpack(self, parts: Mapping[str, bytes]) -> None:
+        self._index = Index.unpacked(parts["spams"])
+        self._set_sizes(np.frombuffer(parts["spam sizes"], "<i4").astype(np.intp))
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self._sizes >= 0)) // 2
-
-    def know_making(self) -> bool:
-        """False while most were learned before that family was read, and so lack it."""
-        holds = self._index.hold_any_from(int(_FAMILY_STARTS[Family.MAKING])) & (self._sizes >= 0)
-        return 2 * int(np.count_nonzero(holds)) >= len(self)
 
     def add(self, spams: Iterable[Features]) -> None:
         documents = [document for spam in spams for document in _documents(spam)]

@@ -25,7 +25,6 @@ __all__ = [
     "family_of",
     "features_of",
     "has_text",
-    "without_making",
 ]
 
 Features = NDArray[np.uint32]  # sorted and distinct
@@ -105,10 +104,6 @@ def has_text(features: Features) -> bool:
     """
     first, last = features.searchsorted(_WORDS_RANGE)
     return bool(first < last)
-
-
-def without_making(features: Features) -> Features:
-    return features.compress(family_of(features) != Family.MAKING)
 
 
 def extract(raw: bytes) -> Features:

@@ -61,6 +61,7 @@ class Index:
 
     def __init__(self, documents: Sequence[Features] = ()) -> None:
         self._merged = self._fresh = _NONE
+        self._unsorted: list[Features] = []  # the newest documents, until the next search
         self.size = 0
         self.add(*documents)
 
@@ -80,14 +81,8 @@ class Index:
         return table.tobytes() + documents.astype(_number_type(self.size)).tobytes()
 
     def add(self, *documents: Features) -> None:
-        if not documents:
-            return
-        numbers = np.arange(self.size, self.size + len(documents), dtype=np.uint32)
+        self._unsorted += documents
         self.size += len(documents)
-        owners = numbers.repeat([len(document) for document in documents])
-        self._fresh = self._joined(self._fresh, np.concatenate(documents), owners)
-        if len(self._fresh.documents) >= MERGE_AT:
-            self._merge()
 
     def keep(self, wanted: Flags) -> None:
         """Drop the other documents, and number the rest from 0 again."""
@@ -97,6 +92,7 @@ class Index:
 
     def holders(self, features: Features, newest: int | None = None) -> Holders:
         """With `newest`, it gives only about that many for each feature, which is faster."""
+        self._sort_in()
         tables = [table for table in (self._merged, self._fresh) if len(table.features)]
         lengths = np.zeros((len(tables), len(features)), np.intp)
         found = [_NONE.documents]
@@ -108,13 +104,6 @@ class Index:
             places += np.arange(len(places))
             found.append(documents.take(places))
         return Holders(lengths, np.concatenate(found, dtype=np.intp))
-
-    def hold_any_from(self, lowest: int) -> Flags:
-        """For each document, whether it holds this feature or a higher one."""
-        found = np.zeros(self.size, np.bool_)
-        for held, bounds, documents in (self._merged, self._fresh):
-            found[documents[bounds[held.searchsorted(lowest)] :]] = True
-        return found
 
     def overlaps(self, features: Features, weights: Floats, newest: int | None = None) -> Floats:
         """For each document, the total weight of those of the features that it holds."""
@@ -131,10 +120,20 @@ class Index:
         chosen = wanted[merged.documents]
         return merged.feature_of_each()[chosen], merged.documents[chosen]
 
+    def _sort_in(self) -> None:
+        if documents := self._unsorted:
+            numbers = np.arange(self.size - len(documents), self.size, dtype=np.uint32)
+            owners, self._unsorted = numbers.repeat(list(map(len, documents))), []
+            self._fresh = self._joined(self._fresh, np.concatenate(documents), owners)
+            if len(self._fresh.documents) >= MERGE_AT:
+                self._merge()
+
     def _merge(self) -> _Postings:
+        self._sort_in()
         if len((fresh := self._fresh).documents):
-            self._merged = self._joined(self._merged, fresh.feature_of_each(), fresh.documents)
-            self._fresh = _NONE
+            if len(self._merged.documents):
+                fresh = self._joined(self._merged, fresh.feature_of_each(), fresh.documents)
+            self._merged, self._fresh = fresh, _NONE
         return self._merged
 
     def _joined(

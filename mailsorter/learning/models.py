@@ -1,22 +1,21 @@
 """An account's models as one. The daemon, the commands and a replay all judge and learn here."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import batched
 from typing import Self
 
-import numpy as np
-
 from mailsorter.learning.examples import SpamExamples
-from mailsorter.learning.features import Features, without_making
+from mailsorter.learning.features import Features
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.lesson import Lesson
 from mailsorter.learning.novelty import hold_on
 from mailsorter.learning.odds import Deferred, Odds
-from mailsorter.learning.shares import Singles
 from mailsorter.learning.spam import SpamModel
 
+LAYOUT = 1  # Raise it with any change to what the models pack, so that they are built again.
 SURE = math.log(20)  # Silence does not teach against these odds.
 
 
@@ -31,7 +30,29 @@ class Models:
     @classmethod
     def of(cls, weighed: Sequence[Lesson]) -> Self:
         """What these lessons say of spam, with the weights that they have."""
-        return cls(SpamModel(weighed), SpamExamples(one.features for one in weighed if one.spam))
+        models = cls()
+        models.add(weighed)
+        return models
+
+    def add(self, weighed: Iterable[Lesson]) -> None:
+        """Take in lessons with the weights that they have, and with few in memory at a time."""
+        for lessons in batched(weighed, 500):
+            self.spam.add(lessons)
+            self.examples.add(one.features for one in lessons if one.spam)
+            if self.filing:
+                self.filing.add(lessons)
+
+    def packed(self) -> dict[str, bytes]:
+        """All that they know of their lessons, in a form that can be used again at once."""
+        filing = self.filing.packed() if self.filing else {}
+        return self.spam.packed() | self.examples.packed() | filing
+
+    def unpack(self, parts: Mapping[str, bytes]) -> None:
+        """Take the place of the models that `packed` gave these parts."""
+        self.spam.unpack(parts)
+        self.examples.unpack(parts)
+        if self.filing:
+            self.filing.unpack(parts)
 
     def odds(self, messages: Sequence[Features], *, defer_filing: bool = False) -> list[Odds]:
         """Filing costs the most, and many verdicts do without it.
@@ -39,7 +60,6 @@ class Models:
         With `defer_filing`, nothing may be learned for as long as the odds are in use.
         """
         ready = self.spam.waiting_for() is None
-        messages = self._comparable(messages)
         filing_ready = self.filing is not None and self.filing.waiting_for() is None
         return [
             Odds(
@@ -57,13 +77,6 @@ class Models:
             return {}
         work_out = partial(self.filing.odds, features)
         return Deferred(work_out) if deferred else work_out()
-
-    def evidence(self, features: Features) -> Singles:
-        """What each feature adds to the odds of spam."""
-        [counted] = self._comparable([features])
-        evidence = np.zeros(len(features), np.float32)
-        evidence[features.searchsorted(counted)] = self.spam.evidence(counted)
-        return evidence
 
     def is_sure_otherwise(self, lesson: Lesson) -> bool:
         """Whether a lesson from silence is better left unlearned."""
@@ -86,7 +99,3 @@ class Models:
             self.examples.remove(lesson.features)
         if self.filing:
             self.filing.forget(lesson.key)
-
-    def _comparable(self, messages: Sequence[Features]) -> Sequence[Features]:
-        """A family that the learned spams lack would make every new spam seem unlike them."""
-        return messages if self.examples.know_making() else list(map(without_making, messages))

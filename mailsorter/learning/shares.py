@@ -38,7 +38,6 @@ def shared_sums(messages: Sequence[Features], values: Singles) -> Singles:
 def _family_sizes(messages: Sequence[Features]) -> Sizes:
     """A row for each message, and a column for each family."""
     edges = np.array([features.searchsorted(_FAMILY_EDGES) for features in messages])
-    edges[:, -1] = list(map(len, messages))  # A newer release may have stored more families.
     return edges[:, 1:] - edges[:, :-1]
 
 

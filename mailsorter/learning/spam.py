@@ -3,11 +3,11 @@
 The tuned constants were measured on the four spam corpora together; docs/model.md has the method.
 """
 
+import json
 import math
 import mmap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +21,7 @@ Counts = NDArray[np.int32]  # a row for each slot: good, then spam
 
 WARM_UP = 10  # of each class; 1-ROCA was 12% with 5, 4.5% with 10 and 2.9% with 20
 
-# 4 MB of counts; half as many were less accurate, and twice as many tied. A change needs a
-# migration that empties the saved counts.
+# 4 MB of counts; half as many were less accurate, and twice as many tied.
 SLOTS = 1 << 19
 UNIT = 100  # the weight of a complete surprise
 PRIOR = 70  # the count that both classes start from; 50 and 100 were a little less accurate
@@ -50,16 +49,21 @@ class SpamModel:
         self.taught = [0, 0]  # how many lessons are good, and how many spam
         self._weighted = [0, 0]
         self.unread = 0  # how many of the good lessons were only left unread
-        for lesson in lessons:
+        self.add(lessons)
+
+    def add(self, weighed: Iterable[Lesson]) -> None:
+        for lesson in weighed:
             self._count(lesson, 1)
 
-    @classmethod
-    def of_sums(cls, counts: Counts, taught: list[int], weighted: list[int], unread: int) -> Self:
-        """The model of lessons that have been added up already."""
-        model = cls()
-        model.counts, model.taught, model._weighted = counts, taught, weighted
-        model.unread = unread
-        return model
+    def packed(self) -> dict[str, bytes]:
+        narrow = self.counts.astype("<u2" if self.counts.max() < 1 << 16 else "<u4")
+        tallies = json.dumps([self.taught, self._weighted, self.unread])
+        return {"counts": narrow.tobytes(), "tallies": tallies.encode()}
+
+    def unpack(self, parts: Mapping[str, bytes]) -> None:
+        narrow = np.frombuffer(parts["counts"], f"<u{len(parts['counts']) // self.counts.size}")
+        self.counts = narrow.astype(np.int32).reshape(SLOTS, 2)
+        self.taught, self._weighted, self.unread = json.loads(parts["tallies"])
 
     def score(self, features: Features) -> float:
         """The log odds of spam against good."""

@@ -2,28 +2,28 @@
 
 import secrets
 import threading
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from mailsorter.config import Account
+from mailsorter.config import Account, matches
 from mailsorter.learning.bound import LESSON_LIMIT, surplus
-from mailsorter.learning.examples import SpamExamples
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing import FilingModel
+from mailsorter.learning.filing.mix import Mix
 from mailsorter.learning.lesson import Lesson
-from mailsorter.learning.models import Models
+from mailsorter.learning.models import LAYOUT, Models
 from mailsorter.learning.odds import Odds
 from mailsorter.learning.spam import SpamModel
 from mailsorter.learning.weighing import interleave, is_outgrown, weigh_together
-from mailsorter.sorting.filing import StoredFiling
+from mailsorter.mail.folders import INBOX, Role
 from mailsorter.store import Store
 from mailsorter.store.lessons import Heading
 
 MODELS_IN_MEMORY = 32
-WORTH_SAVING = 100  # lessons with weight; fewer are added up as fast as the counts are read
-UNSAVED_SPAMS = 30  # Up to this many are added to the saved examples each time those are read.
+WORTH_SAVING = 200  # lessons; fewer are added up about as fast as the saved models are read
+UNSAVED = 30  # Up to this many changed lessons are applied to the saved models at each reading.
 # This many lessons at once can tilt a small model, so all its lessons are then weighed again.
 MANY_LESSONS = 20
 
@@ -35,11 +35,9 @@ _weighing = threading.Lock()
 
 @dataclass
 class _Cached:
-    revision: str | None = None
-    spam: SpamModel | None = None
-    examples: SpamExamples | None = None
-    filing: FilingModel | None = None
-    filing_scope: object = None
+    models: Models | None = None
+    revision: str = ""
+    scope: str = ""
 
 
 @lru_cache(maxsize=MODELS_IN_MEMORY)
@@ -47,45 +45,54 @@ def _models_of(store: Path) -> _Cached:
     return _Cached()
 
 
+class _Categories:
+    """The folders that filing chooses among, and which of them each lesson speaks for."""
+
+    def __init__(self, account: Account, store: Store) -> None:
+        self._patterns = account.file_into
+        self._filed = {folder.path for folder in store.folders.present(Role.FILED)}
+        self._seen = {folder.path for folder in store.folders.by_id().values()}
+        self._spelling = {path.casefold(): path for path in self._filed}
+        folders = (self._patterns, sorted(self._filed), sorted(self._seen))
+        # All that the models depend on, apart from the lessons.
+        self.scope = repr((LAYOUT, folders if self._patterns else None))
+
+    def applied_to(self, lessons: Iterable[Lesson]) -> Iterator[Lesson]:
+        for lesson in lessons:
+            category = self._category(lesson.folder)
+            yield lesson if category == lesson.folder else replace(lesson, folder=category)
+
+    def _category(self, folder: str | None) -> str | None:
+        """`train` can name a folder in any case, or one that has not been seen yet."""
+        if folder is None or folder == INBOX or folder in self._filed:
+            return folder
+        if folder in self._seen or not any(matches(one, folder) for one in self._patterns):
+            return None
+        return self._spelling.get(folder.casefold(), folder)
+
+
 class Learner:
-    """Call what changes lessons inside a transaction. If that fails, the models are rebuilt."""
+    """Call what changes lessons inside a transaction. If that fails, the models are read again."""
 
     def __init__(self, account: Account, store: Store) -> None:
         self._account, self._store = account, store
 
     @property
-    def spam(self) -> SpamModel:
-        models = self._models()
-        if models.spam is None:
-            lessons = self._store.lessons
-            if (counts := self._store.counts.get()) is None:
-                counts = SpamModel(lessons.weighted()).counts
-            sizes = lessons.per_class(), lessons.per_class(least_weight=1)
-            models.spam = SpamModel.of_sums(counts, *sizes, lessons.unread())
-        return models.spam
+    def models(self) -> Models:
+        cached, revision = _models_of(self._store.path), self._store.facts.revision
+        categories = _Categories(self._account, self._store)
+        if not cached.models or (cached.revision, cached.scope) != (revision, categories.scope):
+            cached.models = self._load(categories)
+            cached.revision, cached.scope = revision, categories.scope
+        return cached.models
 
     @property
-    def examples(self) -> SpamExamples:
-        models = self._models()
-        if models.examples is None:
-            saved = self._store.examples.get()
-            examples = SpamExamples.of_arrays(*saved) if saved else SpamExamples()
-            examples.add(one.features for one in self._store.lessons.spams(len(examples)))
-            models.examples = examples
-        return models.examples
+    def spam(self) -> SpamModel:
+        return self.models.spam
 
     @property
     def filing(self) -> FilingModel | None:
-        if not self._account.file_into:
-            return None
-        models, stored = self._models(), StoredFiling(self._account, self._store)
-        if models.filing is None or models.filing_scope != stored.scope:
-            models.filing, models.filing_scope = stored.load(), stored.scope
-        return models.filing
-
-    @property
-    def models(self) -> Models:
-        return Models(self.spam, self.examples, self.filing)
+        return self.models.filing
 
     def odds(self, messages: Sequence[Features]) -> list[Odds]:
         return self.models.odds(messages)
@@ -108,10 +115,12 @@ class Learner:
             elif is_outgrown(sizes, self.spam.taught):
                 self.weigh_all()
             self._note_readiness()
+            self.save_caches()
 
     def forget(self, keys: Iterable[bytes]) -> None:
-        cached, models = self._models(), self.models
-        cached.revision = self._new_revision()  # They are kept in step, and need no rebuilding.
+        models = self.models
+        # They are kept in step, and need not be read again.
+        _models_of(self._store.path).revision = self._new_revision()
         for key in keys:
             if lesson := self._store.lessons.get(key):
                 models.forget(lesson)
@@ -120,12 +129,14 @@ class Learner:
 
     def store_unweighed(self, taught: Iterable[Taught]) -> None:
         """They count for nothing until `weigh_all`."""
+        self._store.saved_models.clear()
         self._store.lessons.put(taught)
         self._new_revision()
 
     def weigh_all(self, taught: Sequence[Taught] = ()) -> None:
         """Weigh these lessons and the stored ones together, as if all had come at once."""
         stored, headings = self._store.lessons, {lesson.key: heading for lesson, heading in taught}
+        self._store.saved_models.clear()  # Most lessons will change.
         with _weighing:
             lessons = {one.key: one for one in [*stored.all(), *(new for new, _ in taught)]}
             dropped = set(surplus(list(lessons.values())) if len(lessons) > LESSON_LIMIT else [])
@@ -143,27 +154,32 @@ class Learner:
         self._new_revision()
         self.refit(always=True)
         self._note_readiness()
+        self.save_caches()
 
     def save_caches(self) -> None:
         """A daemon with more accounts than models in memory reads these for each message."""
-        saved, lessons = self._store.counts, self._store.lessons
-        if not saved and sum(lessons.per_class(least_weight=1)) >= WORTH_SAVING:
-            saved.put(self.spam.counts)
-        if (spams := lessons.per_class()[True]) - len(self._store.examples) > UNSAVED_SPAMS:
-            self._store.examples.put(spams, *self.examples.arrays())
-        StoredFiling(self._account, self._store).save_if_due()
+        saved, scope = self._store.saved_models, _Categories(self._account, self._store).scope
+        changes = saved.changes(scope)
+        if changes is None or changes > UNSAVED:
+            if len(self._store.lessons) >= WORTH_SAVING:
+                saved.put(scope, self.models.packed())
+            else:
+                saved.clear()
 
     def refit(self, *, always: bool = False) -> None:
-        filing = self.filing if always else self._models().filing
-        if filing and (always or filing.refit_due):
+        if (filing := self.filing) and (always or filing.refit_due):
             filing.refit()
             self._store.facts.filing_mix = list(filing.mix)
 
-    def _models(self) -> _Cached:
-        models, revision = _models_of(self._store.path), self._store.facts.revision
-        if models.revision != revision:
-            models.revision = revision
-            models.spam = models.examples = models.filing = None
+    def _load(self, categories: _Categories) -> Models:
+        store, mix = self._store, self._store.facts.filing_mix
+        filing = FilingModel((), Mix(*mix) if mix else None) if self._account.file_into else None
+        models = Models(filing=filing)
+        if saved := store.saved_models.get(categories.scope):
+            models.unpack(saved.parts)
+            for lesson in saved.gone:
+                models.forget(lesson)
+        models.add(categories.applied_to(saved.come if saved else store.lessons.each()))
         return models
 
     def _new_revision(self) -> str:
@@ -171,6 +187,7 @@ class Learner:
         return revision
 
     def _note_readiness(self) -> None:
-        self._store.facts.spam_waits_for = self.spam.waiting_for()
-        if filing := self.filing:
-            self._store.facts.filing_waits_for = filing.waiting_for()
+        models, facts = self.models, self._store.facts
+        facts.spam_waits_for = models.spam.waiting_for()
+        if models.filing:
+            facts.filing_waits_for = models.filing.waiting_for()

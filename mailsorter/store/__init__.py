@@ -9,12 +9,9 @@ lazy from tempfile import TemporaryDirectory
 
 from mailsorter.errors import StoreDamaged, StoreError
 from mailsorter.store import database, locks
-from mailsorter.store.counts import SavedCounts
-from mailsorter.store.examples import SavedExamples
 from mailsorter.store.facts import Facts
-from mailsorter.store.filing import SavedFiling
 from mailsorter.store.folders import Folders
-from mailsorter.store.lessons import Lessons
+from mailsorter.store.lessons import Lessons, SavedModels
 from mailsorter.store.log import Log
 from mailsorter.store.messages import Messages
 from mailsorter.store.senders import Contacts, Rereading, Senders, Settled
@@ -30,9 +27,7 @@ class Store:
         self.messages = Messages(connection, self.folders)
         self.unread = Unread(connection)
         self.lessons = Lessons(connection)
-        self.counts = SavedCounts(connection)
-        self.examples = SavedExamples(connection)
-        self.filing = SavedFiling(connection)
+        self.saved_models = SavedModels(connection)
         self.contacts = Contacts(connection)
         self.senders = Senders(connection, self.folders)
         self.rereading = Rereading(connection, self.folders)

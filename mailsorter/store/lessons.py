@@ -1,7 +1,8 @@
-"""The lessons. Every count in a model is derived from them."""
+"""The lessons, and a saved copy of the models, which are derived from them alone."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import starmap
 from typing import Any, NamedTuple, Self
 
 lazy import numpy as np  # `status` and `log` would take twice as long with it.
@@ -33,26 +34,10 @@ class Lessons:
         return int(self._sql("SELECT count(*) FROM lessons").fetchone()[0])
 
     def all(self) -> list[Lesson]:
-        return list(self._read("features"))
+        return list(self.each())
 
-    def weighted(self) -> Iterator[Lesson]:
-        return self._read("features", "rowid IN (SELECT rowid FROM lessons WHERE weight > 0)")
-
-    def spams(self, skipping: int = 0) -> Iterator[Lesson]:
-        """In the order in which they were stored."""
-        chosen = "SELECT rowid FROM lessons WHERE spam = 1 ORDER BY rowid LIMIT -1 OFFSET ?"
-        return self._read("features", f"rowid IN ({chosen})", skipping)
-
-    def per_class(self, *, least_weight: int = 0) -> list[int]:
-        """How many are good, and how many spam."""
-        query = "SELECT total(NOT spam), total(spam) FROM lessons WHERE weight >= ?"
-        return list(map(int, self._sql(query, (least_weight,)).fetchone()))
-
-    def unread(self) -> int:
-        return int(self._sql("SELECT count(*) FROM lessons WHERE source = 'unread'").fetchone()[0])
-
-    def for_filing(self) -> Iterator[Lesson]:
-        return self._read("features", "folder IS NOT NULL")
+    def each(self) -> Iterator[Lesson]:
+        return self._read("features")
 
     def without_features(self) -> list[Lesson]:
         return list(self._read("x''"))
@@ -106,6 +91,57 @@ class Lessons:
 
     def _read(self, features: str, condition: str = "1", *values: Any) -> Iterator[Lesson]:
         query = f"SELECT {_COLUMNS}, {features} FROM lessons WHERE {condition} ORDER BY rowid"
-        for key, spam, folder, source, date, weight, blob in self._sql(query, values):
-            array = np.frombuffer(blob, "<u4")
-            yield Lesson(key, bool(spam), folder, Source(source), date, array, weight)
+        return starmap(_lesson, self._sql(query, values))
+
+
+class Saved(NamedTuple):
+    parts: dict[str, bytes]
+    gone: list[Lesson]  # as they were when the models were saved
+    come: list[Lesson]
+
+
+class SavedModels:
+    """The models as they once stood, so that they need not be built from every lesson again.
+
+    Triggers keep each lesson that has changed since, so they can always be brought up to date.
+    The scope is all else that they were built from. Under another scope they are of no use.
+    """
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._sql = database.execute
+        self._many = database.executemany
+
+    def changes(self, scope: str) -> int | None:
+        """How many lessons have come, gone or changed. None if nothing of use is saved."""
+        if not self._sql("SELECT 1 FROM saved_models WHERE scope = ?", (scope,)).fetchone():
+            return None
+        return int(self._sql("SELECT count(*) FROM changed_lessons").fetchone()[0])
+
+    def get(self, scope: str) -> Saved | None:
+        self._sql("SAVEPOINT reading")  # Another process may be saving them afresh.
+        try:
+            query = "SELECT name, content FROM saved_models WHERE scope = ?"
+            parts = dict(self._sql(query, (scope,)))
+            gone = self._read("changed_lessons WHERE features NOT NULL")
+            come = self._read("lessons WHERE key IN (SELECT key FROM changed_lessons)")
+        finally:
+            self._sql("RELEASE reading")
+        return Saved(parts, gone, come) if parts else None
+
+    def put(self, scope: str, parts: Mapping[str, bytes]) -> None:
+        self.clear()
+        rows = ((scope, name, content) for name, content in parts.items())
+        self._many("INSERT INTO saved_models VALUES (?, ?, ?)", rows)
+
+    def clear(self) -> None:
+        self._sql("DELETE FROM saved_models")
+        self._sql("DELETE FROM changed_lessons")
+
+    def _read(self, source: str) -> list[Lesson]:
+        return list(starmap(_lesson, self._sql(f"SELECT {_COLUMNS}, features FROM {source}")))
+
+
+def _lesson(
+    key: bytes, spam: int, folder: str | None, source: str, date: float, weight: int, blob: bytes
+) -> Lesson:
+    return Lesson(key, bool(spam), folder, Source(source), date, np.frombuffer(blob, "<u4"), weight)

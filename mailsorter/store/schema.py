@@ -328,5 +328,41 @@ MIGRATIONS = [
     DELETE FROM to_file WHERE message NOT IN (SELECT id FROM messages WHERE phase = 'to file');
 
     INSERT OR IGNORE INTO to_reread SELECT id FROM messages;
+
+    DROP TRIGGER added;
+    DROP TRIGGER removed;
+    DROP TRIGGER reweighed;
+    DROP TRIGGER spam_removed;
+    DROP TRIGGER spam_changed;
+    DROP TRIGGER filed;
+    DROP TRIGGER unfiled;
+    DROP TRIGGER refiled;
+    DROP TABLE counts;
+    DROP TABLE examples;
+    DROP TABLE filing;
+    DROP TABLE filing_changes;
+    DROP INDEX weighed;
+    DROP INDEX spams;
+    DROP INDEX unread;
+    -- Format 1 fitted other numbers for filing, in one flat list.
+    DELETE FROM facts WHERE name = 'filing_mix' AND value NOT LIKE '[[%';
+
+    -- Only a cache: the models, and each lesson that has changed since they were saved, as it was
+    -- then. One that was not there yet has only its key.
+    CREATE TABLE saved_models (scope TEXT NOT NULL, name TEXT NOT NULL, content BLOB NOT NULL);
+    CREATE TABLE changed_lessons (
+        key BLOB PRIMARY KEY, spam, folder, source, date, weight, features
+    );
+    CREATE TRIGGER lesson_added AFTER INSERT ON lessons WHEN EXISTS (SELECT 1 FROM saved_models)
+        BEGIN INSERT INTO changed_lessons (key) SELECT new.key
+            WHERE new.key NOT IN (SELECT key FROM changed_lessons); END;
+    CREATE TRIGGER lesson_removed AFTER DELETE ON lessons WHEN EXISTS (SELECT 1 FROM saved_models)
+        BEGIN INSERT INTO changed_lessons
+            SELECT old.key, old.spam, old.folder, old.source, old.date, old.weight, old.features
+            WHERE old.key NOT IN (SELECT key FROM changed_lessons); END;
+    CREATE TRIGGER lesson_changed AFTER UPDATE ON lessons WHEN EXISTS (SELECT 1 FROM saved_models)
+        BEGIN INSERT INTO changed_lessons
+            SELECT old.key, old.spam, old.folder, old.source, old.date, old.weight, old.features
+            WHERE old.key NOT IN (SELECT key FROM changed_lessons); END;
     """,
 ]

@@ -183,21 +183,20 @@ def test_a_refit_falls_due_even_if_every_lesson_comes_in_a_new_process(mail):
     assert not model.refit_due
 
 
-def test_a_mix_survives_storing_and_one_from_an_older_version_is_fitted_again(mail):
+def test_a_mix_survives_storing(mail):
     lessons, query = mail.history(REFIT_EVERY // len(SHELVES)), mail.features("work")
     model = fitted(lessons)
-    again = FilingModel(lessons, Mix.of_json(json.loads(json.dumps(model.mix))))
+    again = FilingModel(lessons, Mix(*json.loads(json.dumps(model.mix))))
     assert again.mix.leanings
     assert (again.odds(query), again.refit_due) == (model.odds(query), False)
-    outdated = FilingModel(lessons, Mix.of_json([0.5] * 11))
-    assert (outdated.mix, outdated.refit_due) == (USUAL_MIX, True)
 
 
 def test_a_packed_model_goes_on_as_the_original_does(mail):
     lessons, query = mail.history(10), mail.features("receipt")
     original = FilingModel(lessons)
     original.forget(lessons[0].key)
-    copy = FilingModel.unpacked(original.packed(), None)
+    copy = FilingModel()
+    copy.unpack(original.packed())
     drag = mail.lesson("receipt", "Taxes", Source.DRAG)
     for model in original, copy:
         model.forget(lessons[4].key)

@@ -1,13 +1,11 @@
 """How a message was made is evidence, apart from what it says."""
 
-from dataclasses import replace
-
 import pytest
 
 from mailsorter.learning.clues import MAKING_CLUE, strongest_clues
-from mailsorter.learning.features import extract, fields_of, without_making
+from mailsorter.learning.features import fields_of
 from mailsorter.mail.content import read
-from tests.learning.test_spam import Mail, lesson, lessons, models_of
+from tests.learning.test_spam import Mail, lessons, models_of
 
 BLASTER = "Message-ID: <20250601100000.9F3A0C77B1D24E58@bots.test>\nFrom: a@firm.example\n\n"
 HONEST = "From: a@firm.example\nMessage-ID: <k3Zq8wLp@mail.firm.example>\n\n"
@@ -60,23 +58,5 @@ def test_domains_are_compared_with_the_senders(host, whose):
 def test_the_making_tells_new_words_from_a_new_sender_apart(history):
     models = models_of(history)
     heads = [head.replace("firm", "new").replace("bots", "far") for head in (BLASTER, HONEST)]
-    blasted, honest = (dict(strongest_clues(head.encode(), models, 5)) for head in heads)
+    blasted, honest = (dict(strongest_clues(head.encode(), models.spam, 5)) for head in heads)
     assert blasted[MAKING_CLUE] > 0 > honest[MAKING_CLUE]
-
-
-def test_the_making_is_left_out_until_half_the_learned_spams_have_it(history):
-    old = [replace(one, features=without_making(one.features)) for one in history if one.spam]
-    models = models_of(old + [one for one in history if not one.spam])
-    new = extract(f"{HONEST}hello".encode())
-
-    def counts():
-        has_clue = MAKING_CLUE in dict(strongest_clues(f"{HONEST}hello".encode(), models, 5))
-        assert has_clue == (models.odds([new]) != models.odds([without_making(new)]))
-        return has_clue
-
-    for features in Mail().features(True, len(old), BLASTER):
-        assert not counts()
-        last = models.learn(lesson(features, True))
-    assert counts()
-    models.forget(last)
-    assert not counts()

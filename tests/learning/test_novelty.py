@@ -126,7 +126,8 @@ def test_examples_are_the_same_however_they_were_come_by():
             held.append(chance.choice(pool))
             examples.add(held[-1:])
         if step % 40 == 0:
-            examples = SpamExamples.of_arrays(*examples.arrays())
+            parts, examples = examples.packed(), SpamExamples()
+            examples.unpack(parts)
         probe = chance.choice(pool)
         assert len(examples) == len(held)
         assert likeness(examples, probe) == pytest.approx(likeness(SpamExamples(held), probe))

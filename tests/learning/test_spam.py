@@ -181,7 +181,7 @@ def test_mislabelled_history_is_given_no_weight(mail, spam, number):
 
 
 def test_lessons_of_a_family_that_is_no_longer_made_still_count(mail):
-    stored = np.append(extract(b"\nwatches"), np.uint32(0xFFFFFFF0))
+    stored = np.append(np.uint32(7), extract(b"\nwatches"))  # No family has the id 0.
     model = SpamModel()
     model.learn(lesson(stored, True))
     assert model.evidence(extract(b"\nwatches")).sum() > 0

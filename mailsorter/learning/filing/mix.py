@@ -1,11 +1,11 @@
 """The numbers that turn evidence into odds, fitted so that the odds come true."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from mailsorter.learning.filing.evidence import TERMS, TRAITS, Evidence
+from mailsorter.learning.filing.evidence import TRAITS, Evidence
 from mailsorter.learning.index import Floats, sums
 
 Case = tuple[Evidence, int | None]  # with the true folder's row, unless that folder is new
@@ -25,12 +25,6 @@ class Mix(NamedTuple):
     weights: Sequence[float]  # one for each of `TERMS`
     sureness: Sequence[float]  # one for each of `_signs`
     leanings: dict[str, list[float]]  # each folder's own weights, one for each of `TRAITS`
-
-    @classmethod
-    def of_json(cls, stored: Any) -> Self | None:
-        """None if it was never fitted, or was fitted by a version with other terms."""
-        is_current = stored and len(stored) == len(cls._fields) and len(stored[0]) == len(TERMS)
-        return cls(*stored) if is_current else None
 
     def leanings_of(self, found: Evidence) -> Floats:
         """Some folders take the odd message that is like no other, and some only what recurs."""

@@ -1,14 +1,15 @@
 """The filing model: the filed lessons in an index, and the odds of each folder."""
 
-from collections.abc import Iterable
-from typing import NamedTuple, Self
+import json
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing.comparison import Comparison, Past
 from mailsorter.learning.filing.evidence import Evidence, evidence
-from mailsorter.learning.filing.fields import KEPT, Field, is_machine_mail, sample
+from mailsorter.learning.filing.fields import Field, is_machine_mail, sample
 from mailsorter.learning.filing.guards import Drags, boost, doubt, latest_drags
 from mailsorter.learning.filing.mix import USUAL_MIX, Case, Mix, fit
 from mailsorter.learning.index import Flags, Floats, Index
@@ -33,15 +34,6 @@ _ROW = np.dtype(
         ("sizes", "<u2", len(Field)),
     ]
 )
-LAYOUT = repr((_ROW, KEPT))  # What was packed under another layout cannot be unpacked.
-
-
-class Packed(NamedTuple):
-    """A model's lessons, in a form that can be used again at once."""
-
-    folders: list[str]
-    rows: bytes
-    postings: bytes
 
 
 class Judgement(NamedTuple):
@@ -65,17 +57,15 @@ class FilingModel:
         self._fitted, self._outgrown = mix, False
         self.add(lessons)
 
-    @classmethod
-    def unpacked(cls, packed: Packed, mix: Mix | None) -> Self:
-        model = cls((), mix)
-        model._labels = {folder: label for label, folder in enumerate(packed.folders)}
-        model._rows = np.frombuffer(bytearray(packed.rows), _ROW)
-        model._index = Index.unpacked(packed.postings)
-        return model
-
-    def packed(self) -> Packed:
+    def packed(self) -> dict[str, bytes]:
         self._drop_forgotten()
-        return Packed(list(self._labels), self._rows.tobytes(), self._index.packed())
+        folders = json.dumps(self._labels).encode()
+        return {"folders": folders, "rows": self._rows.tobytes(), "filed": self._index.packed()}
+
+    def unpack(self, parts: Mapping[str, bytes]) -> None:
+        self._labels = json.loads(parts["folders"])
+        self._rows, self._present = np.frombuffer(bytearray(parts["rows"]), _ROW), None
+        self._index = Index.unpacked(parts["filed"])
 
     @property
     def size(self) -> int:
