@@ -14,10 +14,11 @@ from pathlib import Path
 
 import numpy as np
 
-from mailsorter.learning.features import READ_LIMIT, Features, extract_many
+from mailsorter.learning.features import Features, extract_many
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.models import Models
 from mailsorter.learning.weighing import weigh_together
+from mailsorter.mail.content import READ_LIMIT
 from mailsorter.mail.files import read_corpus
 from mailsorter.policy.verdict import Outcome, Thresholds
 from tests.deciding import verdict_on

@@ -10,12 +10,11 @@ from pathlib import Path
 from mailsorter.config import Account
 from mailsorter.errors import MailsorterError, UsageError
 from mailsorter.imap.session import connect
-from mailsorter.learning.clues import strongest_clues
+from mailsorter.learning.clues import folder_clues, most_similar, strongest_clues
 from mailsorter.learning.examining import examine
-from mailsorter.learning.features import READ_LIMIT, Features
-from mailsorter.learning.filing.clues import folder_clues
+from mailsorter.learning.features import Features
 from mailsorter.learning.lesson import Source
-from mailsorter.learning.neighbours import most_similar
+from mailsorter.mail.content import READ_LIMIT
 from mailsorter.mail.files import read_messages
 from mailsorter.mail.folders import INBOX, Role
 from mailsorter.mail.headers import Headers

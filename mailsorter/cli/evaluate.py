@@ -13,7 +13,7 @@ from mailsorter.errors import UsageError
 from mailsorter.evaluate.account import Judged
 from mailsorter.evaluate.measures import Band, Measures, Sorting, measure
 from mailsorter.evaluate.replay import MODELS, replay
-from mailsorter.learning.features import READ_LIMIT
+from mailsorter.mail.content import READ_LIMIT
 from mailsorter.mail.files import read_corpus
 from mailsorter.policy.case import Policy
 from mailsorter.policy.verdict import Outcome, Thresholds

@@ -12,9 +12,8 @@ from mailsorter.cli.output import progress_bar, say
 from mailsorter.config import Account, matches
 from mailsorter.config.kinds import suggestion
 from mailsorter.errors import StoreError, UsageError
-from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.examining import Examined, examine_stored
-from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.learning.lesson import LESSON_LIMIT, Lesson, Source, surplus
 from mailsorter.mail.files import StoredMessage
 from mailsorter.mail.folders import INBOX
 from mailsorter.sorting.learner import Learner, Taught

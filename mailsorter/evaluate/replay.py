@@ -7,10 +7,9 @@ from mailsorter.evaluate.account import BULK, JUNK, Judged, ReplayAccount
 from mailsorter.evaluate.baselines import BASELINES
 from mailsorter.evaluate.baselines.textbook import baseline_odds, baseline_text
 from mailsorter.evaluate.flags import has_read_flags
-from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.examining import examine
 from mailsorter.learning.filing import FilingModel
-from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.learning.lesson import LESSON_LIMIT, Lesson, Source, surplus
 from mailsorter.learning.models import Models
 from mailsorter.learning.weighing import believes_unread
 from mailsorter.mail.folders import INBOX

@@ -1,5 +1,7 @@
-"""A lesson: one message, what it was taught as, and exactly what that added to the counts."""
+"""Lessons: a message, what it was taught as and what that added to the counts; and their limit."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -8,6 +10,9 @@ from mailsorter.mail.folders import INBOX
 
 if TYPE_CHECKING:  # A dataclass reads its annotations, so even a lazy import would load NumPy.
     from mailsorter.learning.features import Features
+
+LESSON_LIMIT = 6000
+UNREAD_LIMIT = 1000  # Over this, unread mail makes room first, or it would crowd out the rest.
 
 
 class Source(StrEnum):
@@ -55,3 +60,25 @@ class Lesson:
     @property
     def is_owners_word(self) -> bool:
         return self.source in (Source.DRAG, Source.FLAG)
+
+
+def surplus(lessons: Sequence[Lesson]) -> list[bytes]:
+    """The keys of the lessons to forget, so that a tenth of `LESSON_LIMIT` is free again."""
+    room = LESSON_LIMIT * 9 // 10
+    oldest_first = sorted(lessons, key=lambda lesson: lesson.date)
+    unread = [lesson for lesson in oldest_first if lesson.source is Source.UNREAD]
+    excess = set(unread[:-UNREAD_LIMIT])
+    left = Counter((lesson.spam, lesson.folder) for lesson in lessons)
+    reserved = room // (2 * len(left) or 1)  # Half the room is shared out evenly among folders.
+
+    def worth(aged: tuple[int, Lesson]) -> tuple[bool, bool, int]:
+        rank, lesson = aged  # A lesson with weight outlasts weightless ones that are much newer.
+        rank += room // 2 if lesson.weight else 0
+        return lesson.source is Source.DRAG, lesson not in excess, rank
+
+    keys: list[bytes] = []
+    for _, lesson in sorted(enumerate(oldest_first), key=worth):
+        if len(lessons) - len(keys) > room and left[lesson.spam, lesson.folder] > reserved:
+            left[lesson.spam, lesson.folder] -= 1
+            keys.append(lesson.key)
+    return keys

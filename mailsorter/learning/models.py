@@ -7,11 +7,10 @@ from functools import partial
 from itertools import batched
 from typing import Self
 
-from mailsorter.learning.examples import SpamExamples
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.lesson import Lesson
-from mailsorter.learning.novelty import hold_on
+from mailsorter.learning.likeness import SpamExamples, hold_on
 from mailsorter.learning.odds import Deferred, Odds
 from mailsorter.learning.spam import SpamModel
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mailsorter.learning.bound import LESSON_LIMIT
+from mailsorter.learning.lesson import LESSON_LIMIT
 from mailsorter.mail.folders import INBOX
 from mailsorter.sorting import left_alone
 from mailsorter.sorting.acts import note_act, note_tidying

@@ -8,11 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from mailsorter.config import Account, matches
-from mailsorter.learning.bound import LESSON_LIMIT, surplus
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.filing.mix import Mix
-from mailsorter.learning.lesson import Lesson
+from mailsorter.learning.lesson import LESSON_LIMIT, Lesson, surplus
 from mailsorter.learning.models import LAYOUT, Models
 from mailsorter.learning.odds import Odds
 from mailsorter.learning.spam import SpamModel

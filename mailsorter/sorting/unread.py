@@ -6,8 +6,7 @@ Spam lies unread among it, so a lesson is kept only if the model or the sender's
 from collections.abc import Sequence
 from itertools import takewhile
 
-from mailsorter.learning.bound import UNREAD_LIMIT
-from mailsorter.learning.lesson import Source
+from mailsorter.learning.lesson import UNREAD_LIMIT, Source
 from mailsorter.learning.weighing import believes_unread
 from mailsorter.mail.folders import Role
 from mailsorter.policy.verdict import Outcome

@@ -9,7 +9,7 @@ from mailsorter.evaluate import replay as replaying
 from mailsorter.evaluate.account import Judged
 from mailsorter.evaluate.measures import Band, FirstTime, Sorting, measure, roca_percent
 from mailsorter.evaluate.replay import MODELS, replay
-from mailsorter.learning import bound
+from mailsorter.learning import lesson
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.kinds import Mail
@@ -63,7 +63,7 @@ def test_a_reply_follows_its_thread_but_not_into_junk():
 
 def test_the_bound_on_lessons_holds_in_a_replay(monkeypatch):
     unbounded = list(replay(mailbox(30), Policy()))
-    for module in (bound, replaying):
+    for module in (lesson, replaying):
         monkeypatch.setattr(module, "LESSON_LIMIT", 60)
     bounded = list(replay(mailbox(30), Policy()))
     assert [one.odds for one in bounded[:61]] == [one.odds for one in unbounded[:61]]

@@ -2,9 +2,9 @@
 
 from itertools import count
 
+from mailsorter.learning.clues import folder_clues
 from mailsorter.learning.features import extract
 from mailsorter.learning.filing import FilingModel
-from mailsorter.learning.filing.clues import folder_clues
 from mailsorter.learning.filing.model import HOUR
 from mailsorter.learning.lesson import Lesson, Source
 

@@ -1,8 +1,8 @@
 import pytest
 
+from mailsorter.learning.clues import most_similar
 from mailsorter.learning.features import extract
 from mailsorter.learning.lesson import Lesson, Source
-from mailsorter.learning.neighbours import most_similar
 
 MAIL = {
     b"stranger": b"\nnothing alike whatever",

@@ -6,9 +6,8 @@ from itertools import accumulate, count
 import numpy as np
 import pytest
 
-from mailsorter.learning.bound import LESSON_LIMIT, UNREAD_LIMIT, surplus
 from mailsorter.learning.features import extract, extract_many
-from mailsorter.learning.lesson import Lesson, Source
+from mailsorter.learning.lesson import LESSON_LIMIT, UNREAD_LIMIT, Lesson, Source, surplus
 from mailsorter.learning.models import Models
 from mailsorter.learning.odds import Hold, HoldReason, Odds
 from mailsorter.learning.spam import WARM_UP, SpamModel

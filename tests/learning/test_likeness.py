@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from mailsorter.demo.samples import Samples
-from mailsorter.learning.examples import SpamExamples, parts_of
 from mailsorter.learning.features import extract, extract_many
 from mailsorter.learning.lesson import Source
+from mailsorter.learning.likeness import SpamExamples, parts_of
 from mailsorter.learning.odds import HoldReason
 from mailsorter.policy.verdict import Outcome, Thresholds
 from tests.deciding import verdict_on
