@@ -7,8 +7,9 @@ from mailsorter.config import Account
 from mailsorter.mail.folders import Role
 from mailsorter.policy.rules import decide
 from mailsorter.policy.verdict import Outcome
-from mailsorter.sorting.passes import Sorter
-from mailsorter.sorting.work import Progress, working
+from mailsorter.sorting.memory import StoredMemory
+from mailsorter.sorting.passes import borrowing
+from mailsorter.sorting.report import Progress
 
 MONTH = 30 * 86400
 LOOKED_AT = 1000  # messages
@@ -22,14 +23,15 @@ class Preview(NamedTuple):
 
 
 def preview(account: Account, folder: str, progress: Progress) -> Preview:
-    with working(replace(account, bulk_folder=folder), dry_run=True) as work:
-        work.progress = progress
-        Sorter().catch_up(work)
-        places = work.store.folders.present(Role.INBOX, Role.BULK, Role.KEPT, Role.ALL_MAIL)
-        newest = work.store.messages.newest_in(places, LOOKED_AT)
-        month = [message for message in newest if message.arrived > work.now - MONTH]
-        readings = work.read(month, "Looking at last month's mail")
-        memory = work.memory
+    account = replace(account, bulk_folder=folder)
+    with borrowing(account, dry_run=True) as steps:
+        steps.report.progress = progress
+        steps.catch_up()
+        places = steps.store.folders.present(Role.INBOX, Role.BULK, Role.KEPT, Role.ALL_MAIL)
+        newest = steps.store.messages.newest_in(places, LOOKED_AT)
+        month = [message for message in newest if message.arrived > steps.report.now - MONTH]
+        readings = steps.reader.read(month, "Looking at last month's mail")
+        memory = StoredMemory(account, steps.store)
         cases = [memory.case(reading.mail) for reading in readings]
 
         def taken(*, takes_all_mailings: bool) -> int:

@@ -4,25 +4,25 @@ from mailsorter.config import Account
 from mailsorter.evaluate.account import BULK, JUNK
 from mailsorter.mail.folders import INBOX, Flag, Role
 from mailsorter.mail.headers import Headers
-from mailsorter.sorting.passes import Sorter
-from mailsorter.sorting.seed import SEEDED_LATE, history
-from mailsorter.sorting.work import working
+from mailsorter.sorting.learn import SEEDED_LATE, history
+from mailsorter.sorting.memory import StoredMemory
+from mailsorter.sorting.passes import borrowing
 from mailsorter.tracking.records import Label, Message
 
 
 def read_mailbox(account: Account) -> list[tuple[str, bytes]]:
     """The mail that a first run would learn from, oldest first, each with its category."""
-    with working(account, dry_run=True) as work:
-        Sorter().catch_up(work)
-        chosen = history(work, work.store.folders.present(*SEEDED_LATE), everything=True)
+    with borrowing(account, dry_run=True) as steps:
+        steps.catch_up()
+        store, is_own = steps.store, StoredMemory(account, steps.store).is_own
+        chosen = history(store, store.folders.present(*SEEDED_LATE), everything=True)
         # Imported mail can all bear one date, and must not be replayed folder by folder.
         chosen.sort(key=lambda pair: (pair[0].arrived, pair[0].key))
-        raw = {message.id: content for message, content in work.download(m for m, _ in chosen)}
+        raw = {one.id: content for one, content in steps.reader.download(m for m, _ in chosen)}
         return [
             _sample(message, label, raw[message.id])
             for message, label in chosen
-            if message.id in raw
-            and (label.spam or not work.memory.is_own(Headers(raw[message.id]).sender))
+            if message.id in raw and (label.spam or not is_own(Headers(raw[message.id]).sender))
         ]
 
 

@@ -21,10 +21,11 @@ from mailsorter.mail.headers import Headers
 from mailsorter.mail.kinds import Mail
 from mailsorter.policy.rules import case_for_later, decide
 from mailsorter.policy.verdict import Outcome, Rule
+from mailsorter.sorting.folders import as_renamed
 from mailsorter.sorting.learner import Learner
 from mailsorter.sorting.memory import StoredMemory
-from mailsorter.sorting.renames import as_renamed
-from mailsorter.sorting.work import Work
+from mailsorter.sorting.reader import Reader
+from mailsorter.sorting.report import Report
 from mailsorter.store import Store
 from mailsorter.store.lessons import Heading
 from mailsorter.text import local_time
@@ -114,7 +115,7 @@ def _download(account: Account, store: Store, key: bytes) -> bytes:
     messages = map(Message.wherever_it_is, store.messages.with_keys([key]))
     if there := [message for message in messages if message.copy]:
         with connect(account, read_only=True) as session:
-            for _, raw in Work(account, session, store, time.time()).download(there):
+            for _, raw in Reader(session, Report(account, time.time())).download(there):
                 return raw
     raise MailsorterError("it has been deleted, or moved since the last pass.")
 

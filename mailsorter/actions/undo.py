@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from mailsorter.mail.folders import INBOX, matches
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.judge import EVERYTHING
-from mailsorter.sorting.passes import Sorter
-from mailsorter.sorting.work import Work
+from mailsorter.sorting.passes import Pass
 from mailsorter.store import Store
 from mailsorter.store.entries import Action, LogEntry
 from mailsorter.tracking.records import Context, Finding, Happened, Message, Move, Phase, Placer
@@ -44,17 +43,17 @@ def undoable(store: Store, moves: Sequence[LogEntry]) -> list[tuple[LogEntry, Me
     ]
 
 
-def put_back(work: Work, moves: Sequence[LogEntry]) -> None:
-    sorter, store = Sorter(), work.store
-    layout = sorter.catch_up(work)
+def put_back(steps: Pass, moves: Sequence[LogEntry]) -> None:
+    store, now = steps.store, steps.report.now
+    layout = steps.catch_up()
     with store.transaction():
         for entry, message in undoable(store, moves):
             if message.phase is Phase.UNDOING or not message.copy:
                 continue  # An earlier undo has already asked for it.
             mail = entry.key, entry.sender, entry.subject
             reason = f"undo of number {entry.id}" if entry.id else "undo"
-            undoing = LogEntry(work.now, Action.MOVING, *mail, INBOX, reason)
+            undoing = LogEntry(now, Action.MOVING, *mail, INBOX, reason)
             move = Move(message.copy.uid, Outcome.GOOD, INBOX, store.log.add(undoing))
-            step = advance(message, Finding(Happened.UNDO_ASKED, move=move), Context(work.now))
-            store.messages.save([step.message], work.now)
-    sorter.move(work, layout)
+            step = advance(message, Finding(Happened.UNDO_ASKED, move=move), Context(now))
+            store.messages.save([step.message], now)
+    steps.move(layout)

@@ -11,9 +11,8 @@ from mailsorter.errors import MailsorterError, StoreError, UsageError
 from mailsorter.imap.session import connect
 from mailsorter.mail.folders import Role
 from mailsorter.policy.owner_rules import shadowed
-from mailsorter.sorting.folders import survey
-from mailsorter.sorting.layout import CANNOT_MOVE, LENIENT, NEW_SPAM_FOLDER, Layout
-from mailsorter.sorting.renames import as_renamed
+from mailsorter.sorting.folders import as_renamed
+from mailsorter.sorting.layout import CANNOT_MOVE, LENIENT, NEW_SPAM_FOLDER, Layout, survey
 from mailsorter.store import reading
 
 MEANINGS = {

@@ -17,8 +17,7 @@ from mailsorter.config.settings import OAUTH2_PROVIDERS
 from mailsorter.errors import AccountError, ConnectionLost, MailsorterError, UsageError
 from mailsorter.imap.session import connect
 from mailsorter.mail.folders import Role
-from mailsorter.sorting.folders import survey
-from mailsorter.sorting.layout import Layout
+from mailsorter.sorting.layout import Layout, survey
 from mailsorter.text import plural
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True)

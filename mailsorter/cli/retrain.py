@@ -5,7 +5,7 @@ import click
 from mailsorter.actions.retrain import relearn
 from mailsorter.cli.options import account_options, chosen_account
 from mailsorter.cli.output import progress_bar, say
-from mailsorter.sorting.work import working
+from mailsorter.sorting.passes import borrowing
 from mailsorter.store import set_aside_if_damaged
 from mailsorter.text import plural
 
@@ -25,11 +25,11 @@ def retrain(config_path: Path | None, account_name: str | None) -> None:
     account = chosen_account(config_path, account_name)
     if aside := set_aside_if_damaged(account.store_path):
         say(f"The store was damaged. It has been set aside as {aside}.")
-    with working(account) as work, progress_bar() as work.progress:
-        relearn(work)
-        count, missing = len(work.store.lessons), work.store.facts.spam_waits_for
+    with borrowing(account) as steps, progress_bar() as steps.report.progress:
+        relearn(steps)
+        count, missing = len(steps.store.lessons), steps.store.facts.spam_waits_for
     say(f"The model now holds {plural(count, 'lesson')}.")
-    for line in dict.fromkeys(work.warnings):
+    for line in dict.fromkeys(steps.report.warnings):
         say(line)
     if missing:
         say(f"Spam sorting waits for {missing}.")

@@ -8,8 +8,7 @@ from mailsorter.cli.log import show_entries
 from mailsorter.cli.options import EXAMPLES, Moment, account_options, chosen_account, logged
 from mailsorter.cli.output import say
 from mailsorter.errors import MailsorterError, UsageError
-from mailsorter.sorting.passes import Sorter
-from mailsorter.sorting.work import working
+from mailsorter.sorting.passes import borrowing
 from mailsorter.store import Store
 from mailsorter.store.entries import Action, LogEntry
 from mailsorter.text import plural
@@ -45,10 +44,10 @@ def undo(
         raise UsageError("give either numbers from `mailsorter log`, or --since or --folder.")
     account = chosen_account(config_path, account_name)
     # The preview works on a copy, so the daemon is not held up while the question waits.
-    with working(account, dry_run=True) as work:
-        Sorter().catch_up(work)
-        asked = _moves(work.store, numbers, since or 0, folder or "*")
-        moves = [entry for entry, _ in undoable(work.store, asked)]
+    with borrowing(account, dry_run=True) as steps:
+        steps.catch_up()
+        asked = _moves(steps.store, numbers, since or 0, folder or "*")
+        moves = [entry for entry, _ in undoable(steps.store, asked)]
     if len(moves) < len(asked):
         left = plural(len(asked) - len(moves), "message")
         say(f"Leaving {left} alone, since moved, deleted or put back.")
@@ -63,11 +62,11 @@ def undo(
     if not (numbers or yes or _agrees(f"Put {what}?")):
         say("Nothing was moved.")
         sys.exit(1)
-    with working(account) as work:
-        put_back(work, moves)
-    say(f"Put {plural(work.done[Action.UNDONE], 'message')} back in the inbox.")
-    if work.failure:
-        raise MailsorterError(f"{work.failure}\nThe next pass will try again.")
+    with borrowing(account) as steps:
+        put_back(steps, moves)
+    say(f"Put {plural(steps.report.done[Action.UNDONE], 'message')} back in the inbox.")
+    if steps.report.failure:
+        raise MailsorterError(f"{steps.report.failure}\nThe next pass will try again.")
 
 
 def _agrees(question: str) -> bool:

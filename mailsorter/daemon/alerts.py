@@ -5,7 +5,7 @@ import os
 import subprocess
 
 from mailsorter.config import Account
-from mailsorter.sorting.work import log
+from mailsorter.sorting.report import log
 from mailsorter.text import printable
 
 TIMEOUT = 60

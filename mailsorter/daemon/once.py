@@ -10,7 +10,7 @@ from mailsorter.config import Account
 from mailsorter.daemon.gate import LOGIN_GAP
 from mailsorter.daemon.runner import Runner, claim
 from mailsorter.errors import MailsorterError
-from mailsorter.sorting.work import Progress, log
+from mailsorter.sorting.report import Progress, log
 from mailsorter.store import locks
 from mailsorter.store.entries import Action
 from mailsorter.text import plural

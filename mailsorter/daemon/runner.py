@@ -15,9 +15,9 @@ from mailsorter.daemon.gate import Gate
 from mailsorter.errors import ConnectionLost, LoginRefused, MailsorterError, StoreError
 from mailsorter.imap.connection import is_passing
 from mailsorter.imap.session import Session, connect
-from mailsorter.sorting.passes import Sorter
-from mailsorter.sorting.succession import match_store_to_mailbox
-from mailsorter.sorting.work import Progress, Work, log
+from mailsorter.sorting.ownership import match_store_to_mailbox
+from mailsorter.sorting.passes import BetweenPasses, Pass
+from mailsorter.sorting.report import Progress, Report, log
 from mailsorter.store import Store, Writer, database, locks, scratch_copy
 from mailsorter.store.entries import Action
 
@@ -45,7 +45,7 @@ class Runner:
     ) -> None:
         self.account, self._store = account, Writer(store, claimed=claimed)
         self.dry_run = store != account.store_path
-        self._sorter = Sorter(backlog)
+        self._kept = BetweenPasses(backlog)
         self._gate = _OTHER_PASSES if account.store_path.exists() else _FIRST_RUNS
         self._connection = ExitStack()
         self._session: Session | None = None
@@ -63,7 +63,7 @@ class Runner:
         self._session = None
         return self._connection
 
-    def run_pass(self, progress: Progress, on_admission: Callable[[], None]) -> Work:
+    def run_pass(self, progress: Progress, on_admission: Callable[[], None]) -> Pass:
         """It logs in after the gate, so that the accounts which queue there hold no connections."""
         self.is_queueing = True
         with self._gate.passing():
@@ -72,35 +72,37 @@ class Runner:
             if not self._session:
                 login = connect(self.account, read_only=self.dry_run)
                 self._session = self._connection.enter_context(login)
-            work = self._run_pass(self._session, progress)
+            made = self._run_pass(self._session, progress)
+        report = made.report
         self._gate = _OTHER_PASSES
-        if work.failure:
+        if report.failure:
             # If the server says that its trouble will pass, it is given as long as an outage is.
-            may_pass = any(map(is_passing, [work.failure, *work.warnings]))
-            self.failed((ConnectionLost if may_pass else MailsorterError)(work.failure))
-        return work
+            may_pass = any(map(is_passing, [report.failure, *report.warnings]))
+            self.failed((ConnectionLost if may_pass else MailsorterError)(report.failure))
+        return made
 
-    def _run_pass(self, session: Session, progress: Progress) -> Work:
+    def _run_pass(self, session: Session, progress: Progress) -> Pass:
         match_store_to_mailbox(self.account, session, self._store.path)
         self.is_queueing = True
         with self._store.turn(stay_open=True) as store:
-            work = Work(self.account, session, store, time.time(), progress)
+            report = Report(self.account, time.time(), self.dry_run, progress)
+            made = Pass(session, store, report, self._kept)
             self._stop_queueing(progress)
-            if work.now < store.facts.last_pass:
-                store.rewind(work.now)
+            if report.now < store.facts.last_pass:
+                store.rewind(report.now)
             try:
-                self._sorter.run_pass(work)
+                made.run()
             finally:
-                self.done.update(work.done)
-            warnings = list(dict.fromkeys(work.warnings))
+                self.done.update(report.done)
+            warnings = list(dict.fromkeys(report.warnings))
             for warning in warnings:
                 if warning not in self._warnings:
-                    work.log(warning, logging.WARNING)
+                    report.log(warning, logging.WARNING)
             store.facts.warnings = self._warnings = warnings
-            self.last_pass = work.now
-            if not work.failure:
+            self.last_pass = report.now
+            if not report.failure:
                 self._recovered(store)
-        return work
+        return made
 
     def _stop_queueing(self, progress: Progress) -> None:
         progress("", 0, 0)

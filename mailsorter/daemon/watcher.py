@@ -13,7 +13,8 @@ from mailsorter.daemon.runner import Runner, describe
 from mailsorter.daemon.schedule import Timer
 from mailsorter.errors import ConnectionLost, FolderError, LoginRefused
 from mailsorter.mail.folders import INBOX
-from mailsorter.sorting.work import Work, log
+from mailsorter.sorting.passes import Pass
+from mailsorter.sorting.report import log
 
 IDLE_RENEWAL = 240  # seconds. Yahoo has dropped IDLE after 300.
 STUCK = 300  # seconds of work with no progress. A silent server times out long before.
@@ -95,38 +96,40 @@ class Watcher(threading.Thread):
         with self.runner.connection(), suppress(_Stopping):
             can_idle = True
             while True:
-                work = self._run_pass()
-                if work.unfinished:
+                last = self._run_pass()
+                if last.unfinished:
                     continue
                 if not self._account.idle:
                     self._errors = 0
                     return
-                can_idle = can_idle and work.session.has("IDLE") and self._idle(work)
+                can_idle = can_idle and last.session.has("IDLE") and self._idle(last)
                 if not can_idle:
                     self._sleep(None)
                 # Not earlier, or a server that drops every IDLE would get no pause.
                 self._errors = 0
 
-    def _run_pass(self) -> Work:
+    def _run_pass(self) -> Pass:
         # The pass serves any wake-up that came while it was queueing.
-        work = self.runner.run_pass(self._note_progress, on_admission=lambda: self._sleep(0))
+        last = self.runner.run_pass(self._note_progress, on_admission=lambda: self._sleep(0))
         self._expect_progress()
         self._passes += 1
-        return work
+        return last
 
-    def _idle(self, work: Work) -> bool:
+    def _idle(self, last: Pass) -> bool:
         """Returns whether the server allows it."""
-        if self._false_alarms > FALSE_ALARMS and not work.saw_change:
+        if self._false_alarms > FALSE_ALARMS and not last.observer.saw_change:
             self._sleep(min(self._false_alarms - FALSE_ALARMS, 60), keep_wake_up=True)
         self._expect_progress(after=IDLE_RENEWAL)
-        session = work.session
+        session = last.session
         try:
             # Mail that came during the pass will not be announced again.
-            news = session.open(INBOX) != work.inbox or session.idle(self._bell, IDLE_RENEWAL)
+            news = session.open(INBOX) != last.observer.inbox or session.idle(
+                self._bell, IDLE_RENEWAL
+            )
         except FolderError as error:
             log(self._account, f"IDLE was refused, so it will only poll: {error}", logging.WARNING)
             return False
-        self._false_alarms = self._false_alarms + 1 if news and not work.saw_change else 0
+        self._false_alarms = self._false_alarms + 1 if news and not last.observer.saw_change else 0
         return True
 
     def _sleep(self, seconds: float | None, *, keep_wake_up: bool = False) -> None:

@@ -14,7 +14,7 @@ from mailsorter.daemon.gate import LOGIN_GAP
 from mailsorter.daemon.runner import Runner, claim
 from mailsorter.daemon.watcher import Watcher
 from mailsorter.errors import AccountError
-from mailsorter.sorting.work import log
+from mailsorter.sorting.report import log
 
 STOP_WAIT = 5  # seconds. A pass that is cut short after that recovers as from any crash.
 RESTART_PAUSE = 10

@@ -1,26 +1,25 @@
-"""From the server's list of folders to an account's layout."""
+"""The first step of a pass: list the folders, follow their renames, and create those that lack."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from mailsorter.config import Account
+from mailsorter.errors import FolderError, UsageError
 from mailsorter.imap.replies import Listing
 from mailsorter.imap.session import Session
 from mailsorter.mail.folders import INBOX, Role, Status
-from mailsorter.sorting.layout import NEW_SPAM_FOLDER, NO_DESTINATION, Layout, ListedFolder
-from mailsorter.sorting.mistakes import mistakes_in_rules, mistakes_in_settings
-from mailsorter.sorting.roles import (
-    caseless,
-    given_role,
-    listing_named,
-    present_names,
-    role_of,
-    usual_role,
-)
+from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS
+from mailsorter.sorting.layout import NEW_SPAM_FOLDER, Layout, ListedFolder, lay_out
+from mailsorter.sorting.learner import Learner
+from mailsorter.sorting.report import Report
+from mailsorter.sorting.roles import caseless, is_listed, present_names, spellings
+from mailsorter.store import Store
+from mailsorter.tracking.records import Folder
 
-_HOLDS_NO_MAIL = {r"\noselect", r"\nonexistent"}
+SAMPLE = 20  # of a folder's newest messages, by which it is recognised under another name
 
 
 class Survey(NamedTuple):
@@ -44,106 +43,183 @@ class FolderLister:
         return Survey(layout, statuses)
 
 
-def survey(session: Session, account: Account) -> Layout:
-    """For a single look at the folders' roles."""
-    return lay_out(tuple(session.list_folders()[0]), account, session.has("X-GM-EXT-1"))
+def as_renamed(account: Account, store: Store) -> Account:
+    """The account, in which the config's names also stand for the folders that once had them."""
+    return replace(account, former_names=store.facts.former_names)
 
 
-def lay_out(listings: tuple[Listing, ...], account: Account, gmail: bool) -> Layout:
-    plain = _lay_out(listings, account, gmail)
-    if not (names := account.former_names):
-        return plain
-    taken = _names_in_use(listings)
-
-    def with_former_names(listing: Listing) -> Listing:
-        """A name passes to a new folder that has it. Old spam does not turn good by that."""
-        listing = listing._replace(formerly=tuple(names.get(listing.path, ())))
-        if role_of(listing, {}, account, gmail) in (Role.SPAM, Role.TRASH, Role.SENT):
-            return listing
-        return listing._replace(
-            formerly=tuple(n for n in listing.formerly if caseless(n) not in taken)
-        )
-
-    layout = _lay_out(list(map(with_former_names, listings)), account, gmail)
-    warnings = {
-        known.path: f"The folder {names[known.path][0]} was renamed to {known.path}, and keeps its "
-        "job. Put the new name in the config."
-        for known, without in zip(layout.folders, plain.folders, strict=True)
-        if known.path in names and _job(layout, known) != _job(plain, without)
-    }
-    return replace(layout, renamed=warnings)
+def was_deleted(path: str, layout: Layout, store: Store) -> bool:
+    """To delete the unknown or the bulk folder is how an owner stops its use."""
+    return path in layout.created and not layout.created[path] and store.folders.had(path)
 
 
-def _names_in_use(listings: Sequence[Listing]) -> set[str]:
-    real = (listing for listing in listings if not listing.marks & _HOLDS_NO_MAIL)
-    return {name for listing in real for name in present_names(listing)}
+@dataclass
+class FolderKeeper:
+    account: Account
+    session: Session
+    store: Store
+    report: Report
+    lister: FolderLister
+
+    def survey(self) -> Survey:
+        survey = self._list()
+        for change in self._follow_renames, self._create_missing:
+            if change(survey.layout):
+                survey = self._list()
+        mistakes = survey.layout.mistakes
+        self.report.warnings += mistakes.get("file_into", []) + mistakes.get("rules", [])
+        self.report.warnings += [*survey.layout.warnings, *survey.layout.renamed.values()]
+        self._drop_spent_names(survey.layout)
+        return survey
+
+    def _list(self) -> Survey:
+        self.account = as_renamed(self.account, self.store)
+        return self.lister.survey(self.session, self.account)
+
+    def _create_missing(self, layout: Layout) -> bool:
+        """Returns whether it made a folder. One that has gone is waited for, and not replaced."""
+        if clash := layout.mistakes.get("unknown_folder") or layout.mistakes.get("bulk_folder"):
+            raise UsageError(clash[0])
+        missing, spam_folder = [], self.account.spam_folder
+        for path, known in layout.created.items():
+            if was_deleted(path, layout, self.store):
+                warning = f"The folder {path} was deleted. Create it to use it again."
+                self.report.warnings.append(warning)
+            elif not known:
+                missing.append(path)
+        if not layout.spam:
+            seen = self.store.folders.by_id().values()
+            had = {folder.path.casefold() for folder in seen if folder.role is Role.SPAM}
+            if spam_folder and spam_folder.casefold() not in had:
+                # If it is misspelt, the real one could be learned as good mail.
+                raise UsageError("\n".join(layout.mistakes["spam_folder"]))
+            if not had:
+                missing.append(NEW_SPAM_FOLDER)
+        if self.session.read_only or not self.session.can_move:
+            return False
+        made = [path for path in missing if self._create(path, layout.parent)]
+        return bool(made)
+
+    def _create(self, path: str, parent: str) -> bool:
+        choices = [path if path.casefold().startswith(parent.casefold()) else parent + path]
+        if not (parent or self.session.has("NAMESPACE")):
+            choices.append(f"{INBOX}/{path}")  # Such a server may want it under the inbox.
+        for choice in choices:
+            try:
+                self.session.create(choice)
+            except FolderError as error:
+                refusal = error
+            else:
+                self.report.log(f"created the folder {choice}")
+                return True
+        self.report.warnings.append(f"Cannot create the folder {path}: {refusal}")
+        return False
+
+    def _follow_renames(self, layout: Layout) -> bool:
+        """A renamed folder keeps its job until a new one has its name. Returns whether any was."""
+        present = {folder.name: folder for folder in self.store.folders.present()}
+        strangers = [
+            known
+            for known in layout.folders
+            if known.name not in present and known.role is not Role.IGNORED
+        ]
+        if not strangers:
+            return False
+        lost = self._lost(layout, [one for one in present.values() if _has_job(self.account, one)])
+        followed = False
+        for known in strangers:
+            # Some mail clients delete a folder by moving it into Trash. That is no rename.
+            suspects = [one for one in lost if known.role in (Role.KEPT, Role.FILED, one.role)]
+            if suspects:
+                with self.report.tolerating_errors_in(known.path):
+                    if folder := self._recognise(known, suspects):
+                        lost.remove(folder)
+                        self._rename(folder, known)
+                        followed = True
+        return followed
+
+    def _lost(self, layout: Layout, folders: Sequence[Folder]) -> list[Folder]:
+        """Those whose names have gone, or have already passed to new folders."""
+        listed = {known.name for known in layout.folders}
+        statuses = self.session.statuses([one.name for one in folders if one.name in listed])
+        return [
+            one
+            for one in folders
+            if one.name not in listed
+            or statuses.get(one.name, one.status).uidvalidity != one.status.uidvalidity
+        ]
+
+    def _recognise(self, known: ListedFolder, suspects: Sequence[Folder]) -> Folder | None:
+        """Most servers keep a folder's UIDVALIDITY through a rename. The others keep its UIDs."""
+        folders, status = self.store.folders, self.session.open(known.name)
+        sharing = Counter(folder.status.uidvalidity for folder in folders.present())
+        suspects = [folder for folder in suspects if folder.status.uidnext <= status.uidnext]
+        for folder in suspects:
+            if folder.status.uidvalidity == status.uidvalidity and sharing[status.uidvalidity] == 1:
+                return folder
+        for folder in suspects:
+            keys = folders.newest_keys(folder, SAMPLE)
+            found = self.session.headers(keys, SUMMARY_FIELDS, HEADER_LIMIT)
+            same = sum(one.headers().fingerprint == keys[one.uid] for one in found)
+            if same > len(keys) / 2:
+                return folder
+        return None
+
+    def _rename(self, folder: Folder, known: ListedFolder) -> None:
+        old = _listing(self.account, folder)
+        names = {p: its for p, its in self.account.former_names.items() if p != folder.path}
+        with self.store.transaction():
+            self.store.folders.rename(folder, known.name, known.path)
+            self._set_former_names({**names, known.path: spellings(old)})
+        self.report.log(f"the folder {folder.path} was renamed to {known.path}")
+
+    def _drop_spent_names(self, layout: Layout) -> None:
+        """A folder can be missing for a while, and must still be known when it is back."""
+        names = self.account.former_names
+        spent = [f for f in layout.folders if f.path in names and f.path not in layout.renamed]
+        if not spent:
+            return
+        with self.store.transaction():
+            for known in spent:
+                if heir := _heir_of(self.account, layout, known):
+                    self.store.folders.redirect(known.path, heir.path)
+                    self.report.log(f"the new folder {heir.path} takes over from {known.path}")
+            paths = {known.path for known in spent}
+            self._set_former_names({p: its for p, its in names.items() if p not in paths})
+
+    def _set_former_names(self, names: dict[str, Sequence[str]]) -> None:
+        self.store.facts.former_names = names
+        self.account = as_renamed(self.account, self.store)
+        Learner(self.account, self.store).rebuild()
 
 
-def _job(layout: Layout, known: ListedFolder) -> tuple[Role, bool, list[str]]:
-    ruled = sorted(path for path, folder in layout.ruled.items() if folder == known)
-    return known.role, known in (layout.spam, *layout.created.values()), ruled
+def _heir_of(account: Account, layout: Layout, old: ListedFolder) -> ListedFolder | None:
+    """The folder that has a former name of this one, unless the config has the new name by now."""
+    named = [*_named(account), *account.file_into]
+    if present_names(_listing(account, old)).intersection(map(caseless, named)):
+        return None
+    former = set(map(caseless, account.former_names[old.path]))
+    for known in layout.folders:
+        listing = _listing(account, known)
+        if known != old and former & present_names(listing) and _is_destination(layout, known):
+            return known
+    return None
 
 
-def _lay_out(listings: Sequence[Listing], account: Account, gmail: bool) -> Layout:
-    real = [listing for listing in listings if not listing.marks & _HOLDS_NO_MAIL]
-    if not any(listing.name == INBOX for listing in real):
-        real.append(Listing(INBOX, (INBOX,), frozenset()))
-
-    # Proton shows labels, which are views, beside a tree of real folders.
-    proton = {("Folders",), ("Labels",)} <= {
-        listing.parts for listing in listings if listing.marks & _HOLDS_NO_MAIL
-    }
-    parent = "Folders/" if proton else ""
-    spam = listing_named(account.spam_folder, real, parent) if account.spam_folder else None
-    created = {path: listing_named(path, real, parent) for path in account.created_folders}
-    unknown, bulk = created[account.unknown_folder], created.get(account.bulk_folder or "")
-
-    roles: dict[tuple[str, ...], Role] = {("Labels",): Role.IGNORED} if proton else {}
-    for listing in sorted(listings, key=lambda listing: len(listing.parts)):
-        if listing is spam:
-            roles[listing.parts] = Role.SPAM
-        elif listing is unknown and listing.name != INBOX:
-            roles[listing.parts] = Role.UNKNOWN
-        elif listing is bulk:
-            roles[listing.parts] = Role.BULK
-        else:
-            roles.setdefault(listing.parts, role_of(listing, roles, account, gmail))
-    roles[(INBOX,)] = Role.INBOX
-    known = {
-        listing: ListedFolder(listing.name, listing.path, roles[listing.parts]) for listing in real
-    }
-
-    if not account.spam_folder:
-        candidates = [listing for listing in real if known[listing].role is Role.SPAM]
-        taken = _names_in_use(candidates)
-        spam = min(candidates, key=lambda one: _fitness_for_spam(one, taken), default=None)
-    clash = bool(unknown and not spam and role_of(unknown, {}, account, gmail) is Role.SPAM)
-    paths = {rule.folder for rule in account.rules}
-    named = {path: listing_named(path, real, parent) for path in paths}
-    ruled = {path: known[listing] if listing else None for path, listing in named.items()}
-    mistakes = mistakes_in_settings(account, known, spam, clash)
-    if bulk and (usual := usual_role(bulk, account, gmail, has_other_spam_folder=bool(spam))):
-        text = f"{bulk.path} is the server's {usual} folder. Choose another name, such as Later."
-        mistakes["bulk_folder"] = [f"{account.where('bulk_folder')}: {text}"]
-    if texts := mistakes_in_rules(account, ruled, [one.path for one in known.values()]):
-        mistakes["rules"] = texts
-    return Layout(
-        tuple(known.values()),
-        known[spam] if spam else None,
-        known[unknown] if unknown else None,
-        {path: known[listing] if listing else None for path, listing in created.items()},
-        parent,
-        {
-            path: one if one and one.role not in NO_DESTINATION else None
-            for path, one in ruled.items()
-        },
-        frozenset(listing.path for listing in real if given_role(listing, account)),
-        mistakes,
-        renamed={},
-    )
+def _is_destination(layout: Layout, known: ListedFolder) -> bool:
+    return known.role is Role.FILED or known in (*layout.created.values(), *layout.ruled.values())
 
 
-def _fitness_for_spam(listing: Listing, taken: set[str]) -> tuple[bool, bool, int, bool, str]:
-    replaced = bool(taken.intersection(map(caseless, listing.formerly)) - present_names(listing))
-    usual = caseless(listing.parts[-1]) == caseless(NEW_SPAM_FOLDER)
-    return r"\junk" not in listing.marks, replaced, len(listing.parts), not usual, listing.path
+def _named(account: Account) -> list[str]:
+    return [*account.created_folders, *account.roles, *(rule.folder for rule in account.rules)]
+
+
+def _has_job(account: Account, folder: Folder) -> bool:
+    """The inbox is left out: to rename it only moves its mail."""
+    is_named = is_listed(_listing(account, folder), _named(account))
+    return folder.role is not Role.INBOX and (folder.role is not Role.KEPT or is_named)
+
+
+def _listing(account: Account, folder: Folder | ListedFolder) -> Listing:
+    formerly = tuple(account.former_names.get(folder.path, ()))
+    return Listing(folder.name, tuple(folder.path.split("/")), frozenset(), formerly=formerly)

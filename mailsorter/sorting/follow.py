@@ -6,19 +6,22 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mailsorter.config import Account
 from mailsorter.learning.lesson import LESSON_LIMIT
 from mailsorter.mail.folders import INBOX
-from mailsorter.sorting import left_alone
-from mailsorter.sorting.acts import note_act, note_tidying
-from mailsorter.sorting.confirm import expunge, recheck
-from mailsorter.sorting.context import Surveyor
-from mailsorter.sorting.work import Downloaded, Work
+from mailsorter.sorting.drags import Settler
+from mailsorter.sorting.expunge import Expunger
+from mailsorter.sorting.learner import Learner
+from mailsorter.sorting.planner import Planner
+from mailsorter.sorting.reader import Downloaded, Reader
+from mailsorter.sorting.report import Report
+from mailsorter.store import Store
 from mailsorter.store.entries import Action, LogEntry
+from mailsorter.store.lessons import Heading
 from mailsorter.text import plural
 from mailsorter.tracking.effects import Step
 from mailsorter.tracking.fates import fate_of, is_mass_marking
-from mailsorter.tracking.records import Message
-from mailsorter.tracking.table import plan
+from mailsorter.tracking.records import Context, Message
 
 BATCH = 2000
 NEW_LESSONS = range(200, 2000)  # how many one look may add, by the room that the model has
@@ -44,73 +47,127 @@ class _Allowance:
                 step.left_alone = step.left_alone if self.entries >= 0 else None
 
 
-def follow_changes(work: Work) -> bool:
-    """Returns whether the server has changed meanwhile, and must be observed again."""
-    room = LESSON_LIMIT - len(work.store.lessons)
-    allowance = _Allowance(min(max(room, NEW_LESSONS.start), NEW_LESSONS.stop))
-    below, surveyor, stale = sys.maxsize, Surveyor(work), False
-    while messages := work.store.messages.changed(BATCH, below):
-        below = messages[0].id if len(messages) == BATCH else 0
-        # What has just left one folder may be in another by now, so it waits for the next look.
-        if on_the_move := recheck(work, messages):
-            messages, stale = [one for one in messages if one.id not in on_the_move], True
-        context = surveyor.context_of(messages)
-        steps = [plan(message, context) for message in messages]
-        _note_fates(work, messages, steps)
-        allowance.trim(steps)
-        if unfinished := [step for step in steps if step.look_again]:
-            with work.store.transaction():
-                work.store.messages.save([s.message for s in unfinished], work.now, changed=True)
-        # This comes first because learning is slow, and the copy that is to stay could be purged
-        # in the meantime.
-        if not work.session.read_only:
-            stale |= expunge(work, unfinished)
-        _apply(work, [step for step in steps if not step.look_again])
-    surveyor.finish()
-    return stale
+@dataclass
+class Follower:
+    account: Account
+    reader: Reader
+    expunger: Expunger
+    store: Store
+    report: Report
+    has_labels: bool  # whether folders are labels, as on Gmail
 
-
-def _note_fates(work: Work, messages: Sequence[Message], steps: Sequence[Step]) -> None:
-    settle_time = work.account.settle_time
-    mass_marked = is_mass_marking(messages, work.now, settle_time)
-    for old, step in zip(messages, steps, strict=True):
-        fate = fate_of(
-            old, step.message, unread_before=work.now - settle_time, mass_marked=mass_marked
+    def follow(self) -> bool:
+        """Returns whether the server has changed meanwhile, and must be observed again."""
+        store, report = self.store, self.report
+        room = LESSON_LIMIT - len(store.lessons)
+        allowance = _Allowance(min(max(room, NEW_LESSONS.start), NEW_LESSONS.stop))
+        file_when_read = self.account.file_when == "read"
+        context = Context(
+            report.now, report.unreadable, file_when_read=file_when_read, labels=self.has_labels
         )
-        step.change(fate=fate)
+        below, planner, stale = sys.maxsize, Planner(store, report, context), False
+        while messages := store.messages.changed(BATCH, below):
+            below = messages[0].id if len(messages) == BATCH else 0
+            # What has just left one folder may be in another by now, so it waits for the next look.
+            if on_the_move := self.expunger.recheck(messages):
+                messages, stale = [one for one in messages if one.id not in on_the_move], True
+            steps = planner.plan(messages)
+            self._note_fates(messages, steps)
+            allowance.trim(steps)
+            if unfinished := [step for step in steps if step.look_again]:
+                with store.transaction():
+                    store.messages.save([s.message for s in unfinished], report.now, changed=True)
+            # This comes first because learning is slow, and the copy that is to stay could be
+            # purged in the meantime.
+            if not report.dry_run:
+                stale |= self.expunger.expunge(unfinished)
+            self._apply([step for step in steps if not step.look_again])
+        planner.finish()
+        return stale
 
+    def _note_fates(self, messages: Sequence[Message], steps: Sequence[Step]) -> None:
+        settle_time = self.account.settle_time
+        mass_marked = is_mass_marking(messages, self.report.now, settle_time)
+        for old, step in zip(messages, steps, strict=True):
+            fate = fate_of(
+                old,
+                step.message,
+                unread_before=self.report.now - settle_time,
+                mass_marked=mass_marked,
+            )
+            step.change(fate=fate)
 
-def _apply(work: Work, steps: Sequence[Step]) -> None:
-    store = work.store
-    to_teach = {step.message.id: step for step in steps if step.lesson or step.drag}
-    readings = work.read([step.message for step in to_teach.values()], "Learning")
-    taught = [(to_teach.pop(reading.message.id), reading) for reading in readings]
-    # A message that could not be read stays marked as changed, and is looked at again.
-    steps = [step for step in steps if step.message.id not in to_teach]
-    unjudged = left_alone.entries_for(work, [step for step in steps if step.left_alone])
-    with store.transaction():
-        acts = store.facts.acts
-        store.facts.acts = acts + sum(step.acted for step in steps)
-        store.messages.save([_with_acts(step, acts) for step in steps], work.now)
-        for step in steps:
-            if step.tidied:
-                note_tidying(work, step.message)
-        entries = [_concluded(work, step) for step in steps]
-        entries += [_noted(work, step, reading) for step, reading in taught]
-        entries += (tidying := _summed_up(work, steps))
+    def _apply(self, steps: Sequence[Step]) -> None:
+        store, learner = self.store, Learner(self.account, self.store)
+        settler = Settler(self.account, store, self.report.now)
+        to_teach = {step.message.id: step for step in steps if step.lesson or step.drag}
+        readings = self.reader.read([step.message for step in to_teach.values()], "Learning")
+        taught = [(to_teach.pop(reading.message.id), reading) for reading in readings]
+        # A message that could not be read stays marked as changed, and is looked at again.
+        steps = [step for step in steps if step.message.id not in to_teach]
+        unjudged = self._left_alone(steps)
+        with store.transaction():
+            acts = store.facts.acts
+            store.facts.acts = acts + sum(step.acted for step in steps)
+            store.messages.save([_with_acts(step, acts) for step in steps], self.report.now)
+            for step in steps:
+                if step.tidied:
+                    settler.note_tidying(step.message)
+            entries = [self._concluded(step) for step in steps]
+            entries += [_noted(settler, step, reading) for step, reading in taught]
+            entries += (tidying := self._summed_up(steps))
+            for entry in unjudged:
+                store.log.add(entry)
+            if unlearned := [step.message.key for step in steps if step.unlearn]:
+                learner.forget(unlearned)
+            lessons = [r.taught_as(s.lesson, s.lesson_date) for s, r in taught if s.lesson]
+            if tidying:  # The other lessons' weights depended on those that tidying has replaced.
+                learner.weigh_all(lessons)
+            else:
+                learner.teach(lessons)
         for entry in unjudged:
-            store.log.add(entry)
-        if unlearned := [step.message.key for step in steps if step.unlearn]:
-            work.learner.forget(unlearned)
-        lessons = [r.taught_as(s.lesson, s.lesson_date) for s, r in taught if s.lesson]
-        if tidying:  # The other lessons' weights depended on those that tidying has replaced.
-            work.learner.weigh_all(lessons)
-        else:
-            work.learner.teach(lessons)
-    for entry in unjudged:
-        work.log(entry.describe(), logging.DEBUG)
-    for entry in filter(None, entries):
-        work.announce(entry)
+            self.report.log(entry.describe(), logging.DEBUG)
+        for entry in filter(None, entries):
+            self.report.announce(entry)
+
+    def _left_alone(self, steps: Sequence[Step]) -> list[LogEntry]:
+        """Why new mail got no verdict. The store has no senders or subjects for these."""
+        reasons = {step.message.id: step.left_alone for step in steps if step.left_alone}
+        messages = [step.message for step in steps if step.left_alone]
+        return [
+            LogEntry(
+                self.report.now, Action.STAYED, one.key, *Heading.of(mail), INBOX, reasons[one.id]
+            )
+            for one, mail in self.reader.read_headers(messages)
+        ]
+
+    def _concluded(self, step: Step) -> LogEntry | None:
+        """Say in the log how the move that this step ends came out."""
+        if not (move := step.ended):
+            return None
+        if step.landed:
+            action = Action.UNDONE if move.path == INBOX else Action.MOVED
+            return self.store.log.conclude(move.entry, action, step.landed.path)
+        place = step.message.place
+        return self.store.log.conclude(move.entry, Action.STAYED, place.path if place else INBOX)
+
+    def _summed_up(self, steps: Sequence[Step]) -> list[LogEntry]:
+        """One entry in the log for each folder that tidying has taught something of."""
+        changed = (step.message for step in steps if step.tidied and (step.lesson or step.unlearn))
+        entries = []
+        for path, count in Counter(m.place.path for m in changed if m.place).items():
+            reason = f"{plural(count, 'message')} that came to {path} together"
+            entries.append(
+                LogEntry.without_message(self.report.now, Action.LEARNED, "history", reason)
+            )
+            self.store.log.add(entries[-1])
+        return entries
+
+
+def _noted(settler: Settler, step: Step, reading: Downloaded) -> LogEntry | None:
+    """Log a drag or a flag. Tidying says nothing of a sender or of a verdict."""
+    label = step.lesson or step.message.label
+    return settler.note_act(reading, label, step.drag) if label and not step.tidied else None
 
 
 def _with_acts(step: Step, acts: int) -> Message:
@@ -118,31 +175,3 @@ def _with_acts(step: Step, acts: int) -> Message:
     message = step.message
     began_to_rest = message.resting_since == step.now
     return message._replace(acts=acts + step.acted) if began_to_rest else message
-
-
-def _concluded(work: Work, step: Step) -> LogEntry | None:
-    """Say in the log how the move that this step ends came out."""
-    if not (move := step.ended):
-        return None
-    if step.landed:
-        action = Action.UNDONE if move.path == INBOX else Action.MOVED
-        return work.store.log.conclude(move.entry, action, step.landed.path)
-    place = step.message.place
-    return work.store.log.conclude(move.entry, Action.STAYED, place.path if place else INBOX)
-
-
-def _noted(work: Work, step: Step, reading: Downloaded) -> LogEntry | None:
-    """Log a drag or a flag. Tidying says nothing of a sender or of a verdict."""
-    label = step.lesson or step.message.label
-    return note_act(work, reading, label, step.drag) if label and not step.tidied else None
-
-
-def _summed_up(work: Work, steps: Sequence[Step]) -> list[LogEntry]:
-    """One entry in the log for each folder that tidying has taught something of."""
-    changed = (step.message for step in steps if step.tidied and (step.lesson or step.unlearn))
-    entries = []
-    for path, count in Counter(m.place.path for m in changed if m.place).items():
-        reason = f"{plural(count, 'message')} that came to {path} together"
-        entries.append(LogEntry.without_message(work.now, Action.LEARNED, "history", reason))
-        work.store.log.add(entries[-1])
-    return entries

@@ -14,8 +14,8 @@ CREATED = [
     ("Unsure", {"thresholds": {"spam": OUT_OF_REACH}}, {"kind": "lottery"}),
     (
         "Later",
-        {"bulk_folder": "Later"},
-        {"kind": "newsletter", "sender": "a@new.example", "headers": LIST},
+        {"bulk_folder": "Later", "bulk_takes": "mailings"},
+        {"kind": "offer", "sender": "a@new.example", "headers": LIST},
     ),
 ]
 

@@ -5,7 +5,7 @@ from threading import Timer
 
 import pytest
 
-from mailsorter.sorting import moves as sending
+from mailsorter.sorting import move as sending
 from mailsorter.tracking import moves
 from tests.behaviour.test_acts import clock_ahead
 from tests.servers import on_dovecot

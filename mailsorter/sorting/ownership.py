@@ -16,7 +16,7 @@ from mailsorter.imap.replies import Fetched
 from mailsorter.imap.session import Session
 from mailsorter.mail.folders import INBOX, Role, Status
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS
-from mailsorter.sorting.folders import survey
+from mailsorter.sorting.layout import survey
 from mailsorter.store import Store, files, locks, reading
 
 SAMPLE = 50  # messages from all through each folder
