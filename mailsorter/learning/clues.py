@@ -136,13 +136,15 @@ def folder_clues(raw: bytes, model: FilingModel, winner: str, runner_up: str) ->
     terms = dict(zip(TERMS, (found.terms * model.mix.weights).T, strict=True))
     amounts = {kind: np.sum([terms[one] for one in its], axis=0) for kind, its in _KINDS.items()}
     amounts["use"] += model.mix.leanings_of(found)
-    amounts |= {"unfamiliar": judged.doubt, "drags": judged.boost}
     rows = found.folders.index(winner), found.folders.index(runner_up)
     clues = []
     for kind, amount in amounts.items():
         if abs(lead := float(amount[rows[0]] - amount[rows[1]])) >= FAINT:
             ahead, behind = rows if lead > 0 else rows[::-1]
             clues.append(FolderClue(kind, _detail(kind, raw, judged, ahead, behind), lead))
+    if (doubt := judged.doubt) and (best := judged.scores.argmax()) in rows:
+        loss = -doubt.log_odds if best == rows[0] else doubt.log_odds
+        clues.append(FolderClue(doubt.kind, doubt.detail, loss))
     return sorted(clues, key=lambda clue: -clue.log_odds)
 
 
@@ -167,10 +169,6 @@ def _detail(kind: str, raw: bytes, judged: Judgement, ahead: int, behind: int) -
             return f"the message names {folder}"
         case "use":
             return f"the size and recent use of {folder} and {other}"
-        case "unfamiliar":
-            return f"nothing in {other} is much like it"
-        case "drags" if judged.drags:
-            return f"you dragged the last {judged.drags.times} of its kind to {folder}"
     words = _telling_words(raw, judged, _FIELDS[kind], ahead, behind)
     return ", ".join(words) or f"like those in {folder}"
 

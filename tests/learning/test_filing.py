@@ -5,7 +5,6 @@ import math
 import random
 from dataclasses import replace
 from itertools import count
-from string import ascii_lowercase
 
 import numpy as np
 import pytest
@@ -22,7 +21,7 @@ from mailsorter.policy.verdict import FOLDER_THRESHOLD, Thresholds
 from tests.deciding import verdict_on
 
 SHELVES = {"receipt": "Receipts", "list": "Lists/Parser", "personal": INBOX, "work": INBOX}
-SHOP = "Orders <orders@kettles.example>"
+KIM = "Kim Aalto <kim@kettles.example>"
 
 
 class Mail:
@@ -105,21 +104,18 @@ def test_forgetting_is_exact_and_order_does_not_matter(mail, extra):
     assert model.odds(query) == pytest.approx(fitted(lessons).odds(query), abs=1e-4)
 
 
-@pytest.mark.parametrize("folder", [INBOX, "Lists/Parser", "Taxes"])
-def test_one_drag_stops_wrong_filing_and_three_change_it(mail, folder):
-    history = mail.history(25) + [
-        mail.lesson("receipt", "Receipts", sender=SHOP) for _ in range(500)
-    ]
-    model = fitted(history)
-    assert mail.ends_in(model, "receipt", sender=SHOP) == {"Receipts"}
-    for expected in (INBOX, INBOX, folder):
-        model.learn(mail.lesson("receipt", folder, Source.DRAG, sender=SHOP))
-        assert mail.ends_in(model, "receipt", sender=SHOP) == {expected}
-    model.learn(mail.lesson("receipt", folder, Source.SILENCE, sender=SHOP))
-    assert mail.ends_in(model, "receipt", sender=SHOP) == {folder}
+@pytest.mark.parametrize(("kind", "folder"), [("work", INBOX), ("personal", "Lists/Parser")])
+def test_one_drag_stops_wrong_filing_of_a_person_until_the_owner_files_there_again(
+    mail, kind, folder
+):
+    model = fitted(mail.history(25) + [mail.lesson(kind, "Kim", sender=KIM) for _ in range(500)])
+    assert mail.ends_in(model, kind, sender=KIM) == {"Kim"}
+    for lesson in ((folder, Source.DRAG), (INBOX, Source.SILENCE)):
+        model.learn(mail.lesson(kind, *lesson, sender=KIM))
+        assert mail.ends_in(model, kind, sender=KIM) == {INBOX}
     assert mail.ends_in(model, "list") == {"Lists/Parser"}
-    model.learn(mail.lesson("receipt", "Receipts", Source.DRAG, sender=SHOP))
-    assert mail.ends_in(model, "receipt", sender=SHOP) == {"Receipts"}
+    model.learn(mail.lesson(kind, "Kim", Source.DRAG, sender=KIM))
+    assert mail.ends_in(model, kind, sender=KIM) == {"Kim"}
 
 
 def test_a_new_folder_attracts_a_new_kind_of_mail(mail):
@@ -203,32 +199,6 @@ def test_a_packed_model_goes_on_as_the_original_does(mail):
         model.learn(drag)
     expected = FilingModel([*lessons[1:4], *lessons[5:], drag]).odds(query)
     assert copy.odds(query) == original.odds(query) == pytest.approx(expected)
-
-
-def newsletter(number, address="news@kettles.example"):
-    """Issues share no words, and each has its own bounce address."""
-    chance = random.Random(number)
-    words = ["".join(chance.choices(ascii_lowercase, k=6)) for _ in range(150)]
-    return extract(
-        f"From: Kettles <{address}>\nReturn-Path: <bounce-{words[0]}@mailer.example>\n"
-        f"List-Unsubscribe: <https://kettles.example/{words[1]}>\n"
-        f"Subject: {' '.join(words[2:7])}\n\n{' '.join(words[7:])}".encode()
-    )
-
-
-@pytest.mark.parametrize(("earlier", "where"), [(0, None), (30, INBOX), (30, "Receipts")])
-@pytest.mark.parametrize("folder", ["News", "Lists/Parser"])
-def test_three_drags_move_a_newsletter_whatever_its_text(mail, earlier, where, folder):
-    def lesson(features, folder, source=Source.HISTORY):
-        return replace(mail.lesson("work", folder, source), features=features)
-
-    history = [lesson(newsletter(number), where) for number in range(earlier)]
-    history += [lesson(newsletter(100 + n, "orders@kettles.example"), INBOX) for n in range(5)]
-    model = fitted(history + mail.history(25))
-    for number in range(3):
-        model.learn(lesson(newsletter(200 + number), folder, Source.DRAG))
-    assert {end_of(model, newsletter(300 + number)) for number in range(5)} == {folder}
-    assert end_of(model, newsletter(400, "orders@kettles.example")) == INBOX
 
 
 def test_it_learns_which_folder_takes_the_mail_that_is_like_no_other(mail):

@@ -51,7 +51,7 @@ def test_it_tells_of_the_folders_name_and_of_a_stranger():
     assert "sender" not in clues
 
 
-def test_it_says_when_drags_overruled_the_older_lessons():
-    clues = clues_of(BILL, "Taxes", "Bills", [(BILL, "Taxes", 3, Source.DRAG)])
-    assert next(iter(clues)) == "drags"
-    assert clues["drags"].detail == "you dragged the last 3 of its kind to Taxes"
+def test_it_says_when_a_drag_outranks_the_older_lessons():
+    clues = clues_of(BILL, "Bills", "Taxes", [(BILL, "Taxes", 1, Source.DRAG)])
+    assert clues["drags"].detail == "you dragged mail of its kind to Taxes"
+    assert clues["drags"].log_odds < 0

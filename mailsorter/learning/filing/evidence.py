@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -54,18 +54,6 @@ def sample(features: Features) -> tuple[Features, Ints]:
 
 def field_numbers(sampled: Features) -> Ints:
     return _FIELDS[_FAMILIES.searchsorted(family_of(sampled))]
-
-
-def is_machine_mail(features: Features) -> bool:
-    """Whether it has a `List-` or a `Precedence` header."""
-    return bool((features[:, None] == _machine_marks()).any())
-
-
-@cache
-def _machine_marks() -> Features:
-    [features] = extract_many([b"List-Unsubscribe: x\nPrecedence:\n\n"])
-    marks: Features = features[family_of(features) == Family.HEADERS]
-    return marks
 
 
 def naming(sampled: Features, rarity: Floats, folders: tuple[str, ...]) -> Floats:
@@ -172,28 +160,20 @@ class Comparison:
         return sums(cells, weights, rows * columns).reshape(rows, columns)
 
     @cached_property
-    def cosines(self) -> Floats:
-        """For each field and lesson, from 0 to 1. All features count the same."""
-        length = np.sqrt(np.maximum(np.bincount(self.fields, minlength=len(Field)), 1))
-        shared = np.bincount(self._cells, minlength=self.past.sizes.size)
-        result: Floats = shared.reshape(len(Field), -1) / self.past.lengths / length[:, None]
-        return result
-
-    @cached_property
     def likeness(self) -> Floats:
         """How like the message each lesson is, from 0 to 1: as a whole, or in its text alone."""
-        result: Floats = np.maximum(CONTENT @ self.cosines, self.cosines[Field.TEXT])
+        result: Floats = np.maximum(CONTENT @ self.containment, self.containment[Field.TEXT])
         return result
 
     @cached_property
     def same_sender(self) -> Flags:
-        cosines = self.cosines[Field.SENDER]
-        result: Flags = cosines >= max(SAME_SENDER, NEARLY_THE_SAME * cosines.max())
+        shares = self.containment[Field.SENDER]
+        result: Flags = shares >= max(SAME_SENDER, NEARLY_THE_SAME * shares.max())
         return result
 
     @cached_property
     def overlaps(self) -> Floats:
-        """Like `cosines`, but a rare feature counts for more, and there is no upper limit."""
+        """For each field and lesson, a cosine in which a rare feature counts for more."""
         scaled = self.rarity**2 / self._rare_lengths[self.fields]
         shared = sums(self._cells, self._spread(scaled), self.past.sizes.size)
         return shared.reshape(len(Field), -1) / self.past.lengths

@@ -1,7 +1,6 @@
 """The filing model: the filed lessons in an index, and the odds of each folder."""
 
 import json
-import math
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -14,7 +13,6 @@ from mailsorter.learning.filing.evidence import (
     Field,
     Past,
     evidence,
-    is_machine_mail,
     sample,
 )
 from mailsorter.learning.filing.mix import USUAL_MIX, Case, Mix, fit, leader
@@ -22,62 +20,11 @@ from mailsorter.learning.index import Flags, Floats, Index
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.text import plural
 
-FAMILIAR = 0.2  # real mail is seldom further than this from all of its folder
-SAME_KIND = 0.35
+# The guards, for what the past cannot teach: mail that is new, and a change of mind.
+FAMILIAR = 0.1  # Real mail is seldom less like all of its folder than this.
+SAME_KIND = 0.25  # A little less than a shared sender gives.
 NEARLY_AS_CLOSE = 0.4  # as the closest lesson
-HABIT = 3  # drags
-# The least odds of a folder against any other: after a drag there, and once that is a habit.
-AFTER_A_DRAG, AFTER_A_HABIT = 0.9, 20.0
-
-
-class Drags(NamedTuple):
-    """Where the newest mail of a kind was dragged, with none of it put elsewhere in between."""
-
-    folder: int
-    times: int
-    is_new_habit: bool
-
-
-def doubt(scores: Floats, nearest: Floats) -> Floats:
-    """What the best folder loses if it holds nothing like the message, only a stray word of it."""
-    best, lead = leader(scores)
-    change = np.zeros(len(scores))
-    change[best] = -lead * (1 - min(nearest[best] / FAMILIAR, 1) ** 4)
-    return change
-
-
-def latest_drags(message: Comparison, *, by_machine: bool) -> Drags | None:
-    likeness, past = message.likeness, message.past
-    alike = likeness >= SAME_KIND
-    if by_machine:  # Two issues of a newsletter share little.
-        alike |= message.same_sender
-    kin = past.newest_first(alike & (likeness >= NEARLY_AS_CLOSE * likeness.max()))
-    if not len(kin):
-        return None
-    folder = int(past.labels[kin[0]])
-    there = past.labels[kin] == folder
-    in_a_row = np.logical_and.accumulate(there)
-    times = int(np.count_nonzero(past.dragged[kin] & in_a_row))
-    if there.all():  # People go on to other matters, so this alone is too often wrong for them.
-        is_new = by_machine or len(kin) == np.count_nonzero(past.known & (past.labels == folder))
-    else:
-        is_new = not there[~in_a_row].any()
-    return Drags(folder, times, bool(times >= HABIT and is_new)) if times else None
-
-
-def boost(scores: Floats, drags: Drags | None) -> Floats:
-    """What a folder gains so that the latest drags outrank any number of older lessons.
-
-    Mail that has always been spread over several folders is no new habit, so there a drag can
-    stop it from being filed elsewhere, but no more.
-    """
-    change = np.zeros(len(scores))
-    if drags:
-        lead = scores[drags.folder] - np.delete(scores, drags.folder).max()
-        least = math.log(AFTER_A_HABIT if drags.is_new_habit else AFTER_A_DRAG)
-        change[drags.folder] = max(least - lead, 0)
-    return change
-
+LEAST_BELIEVED = 0.01  # of its lead, so that the best folder is still the best
 
 WARM_UP = 20
 FIT_ON = 600  # the newest lessons; 1,000 were less accurate
@@ -99,14 +46,18 @@ _ROW = np.dtype(
 )
 
 
+class Doubt(NamedTuple):
+    kind: str
+    detail: str
+    log_odds: float  # what the best folder loses
+
+
 class Judgement(NamedTuple):
     """Each folder's log odds, and how they came about."""
 
     message: Comparison
     evidence: Evidence
-    drags: Drags | None
-    doubt: Floats  # This and the next are what the two guards added.
-    boost: Floats
+    doubt: Doubt | None
     scores: Floats
 
 
@@ -187,11 +138,11 @@ class FilingModel:
         """It needs lessons in two folders."""
         message = Comparison(sample(features)[0], self._index, self._now())
         found = evidence(message)
-        drags = latest_drags(message, by_machine=is_machine_mail(features))
-        fitted = self.mix.log_odds(found)
-        doubted = doubt(fitted, found.nearest)
-        boosted = boost(fitted + doubted, drags)
-        return Judgement(message, found, drags, doubted, boosted, fitted + doubted + boosted)
+        scores = self.mix.log_odds(found)
+        best, lead = leader(scores)
+        if doubt := _doubt(message, best, lead):
+            scores[best] -= doubt.log_odds
+        return Judgement(message, found, doubt, scores)
 
     def refit(self) -> None:
         """Fit the mix on the newest lessons, each judged only by those that came before it."""
@@ -233,6 +184,25 @@ class FilingModel:
         if not (kept := self._rows["kept"]).all():
             self._index.keep(kept)
             self._rows, self._present = self._rows[kept], None
+
+
+def _doubt(message: Comparison, best: int, lead: float) -> Doubt | None:
+    """A doubt can keep mail in the inbox, but never sends it anywhere.
+
+    A drag settles a machine's mail, but not a person's. So it must also outrank any number of older
+    lessons here, until mail of its kind has gone to the best folder again.
+    """
+    past, likeness = message.past, message.likeness
+    kin = past.newest_first(likeness >= max(SAME_KIND, NEARLY_AS_CLOSE * likeness.max()))
+    since = kin[np.logical_and.accumulate(past.labels[kin] != best)]
+    if len(drags := since[past.dragged[since]]):
+        detail = f"you dragged mail of its kind to {past.folders[past.labels[drags[0]]]}"
+        return Doubt("drags", detail, lead * (1 - LEAST_BELIEVED))
+    if (nearest := likeness[past.labels == best].max()) < FAMILIAR:
+        believed = max(float(nearest / FAMILIAR) ** 4, LEAST_BELIEVED)
+        detail = f"nothing in {past.folders[best]} is much like it"
+        return Doubt("unfamiliar", detail, lead * (1 - believed))
+    return None
 
 
 def _is_filed(lesson: Lesson) -> bool:
