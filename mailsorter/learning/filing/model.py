@@ -22,8 +22,7 @@ from mailsorter.text import plural
 
 # The guards, for what the past cannot teach: mail that is new, and a change of mind.
 FAMILIAR = 0.1  # Real mail is seldom less like all of its folder than this.
-SAME_KIND = 0.25  # A little less than a shared sender gives.
-NEARLY_AS_CLOSE = 0.4  # as the closest lesson
+SAME_KIND = 0.25  # a little less than a shared sender gives
 LEAST_BELIEVED = 0.01  # of its lead, so that the best folder is still the best
 
 WARM_UP = 20
@@ -193,7 +192,7 @@ def _doubt(message: Comparison, best: int, lead: float) -> Doubt | None:
     lessons here, until mail of its kind has gone to the best folder again.
     """
     past, likeness = message.past, message.likeness
-    kin = past.newest_first(likeness >= max(SAME_KIND, NEARLY_AS_CLOSE * likeness.max()))
+    kin = past.newest_first(likeness >= SAME_KIND)
     since = kin[np.logical_and.accumulate(past.labels[kin] != best)]
     if len(drags := since[past.dragged[since]]):
         detail = f"you dragged mail of its kind to {past.folders[past.labels[drags[0]]]}"
