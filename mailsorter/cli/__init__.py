@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
+lazy import ctypes
 
 import click
 from click.shell_completion import CompletionItem
@@ -14,6 +15,8 @@ from click.shell_completion import CompletionItem
 from mailsorter.errors import MailsorterError
 from mailsorter.text import printable
 lazy from mailsorter.config.kinds import suggestion
+
+M_ARENA_MAX = -8  # in glibc's malloc.h
 
 # The summaries are here so that `--help` need not load NumPy to show them.
 COMMANDS = {
@@ -106,6 +109,9 @@ def cli() -> None:
     if not gc.isenabled():  # The command's modules have loaded, and will stay.
         gc.freeze()
         gc.enable()
+        # Threads run one at a time, so a heap for each would only hold on to a megabyte more.
+        with suppress(AttributeError):  # Only glibc has this.
+            ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def main() -> None:

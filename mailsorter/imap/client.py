@@ -64,6 +64,7 @@ class _Transport(imaplib.IMAP4):
         # This follows STARTTLS. Whatever came early in plain text must not pass as encrypted.
         if isinstance(self.sock, ssl.SSLSocket) and not self._tls:
             self._buffer.clear()
+        self._close_imaplib_file()  # Its buffer of 128 kB is never used.
         super()._get_capabilities()  # type: ignore[misc]
 
     def _receive(self) -> None:

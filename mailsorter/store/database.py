@@ -2,9 +2,10 @@
 
 import os
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,8 @@ STAMPS = [
     ("correspondents", "written", "1"),
 ]
 
+_migrating = threading.Lock()  # Each takes a megabyte, and a daemon may start with a thousand.
+
 
 def require_recent_sqlite() -> None:
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
@@ -52,17 +55,15 @@ def connect(path: Path, *, may_migrate: bool) -> sqlite3.Connection:
     """For writing. It creates the store if there is none."""
     if not path.exists():
         os.close(private.open_file(path))
-    database = _open(path)
-    with ExitStack() as on_error:
-        on_error.callback(database.close)
+    # A connection that has migrated holds on to a megabyte, so it is not the one that is kept.
+    with closing(_open(path)) as database:
         if 0 < _format(database, path) < len(MIGRATIONS) and not may_migrate:
             raise StoreError(
                 f"{path} has an older format, which the daemon that is running still needs. "
                 "Restart the service, and try again."
             )
-        _prepare(database, path)
-        on_error.pop_all()
-    return database
+        _migrate(database, path)
+        return _set_up(_open(path))
 
 
 @contextmanager
@@ -73,8 +74,8 @@ def viewed(path: Path) -> Iterator[sqlite3.Connection]:
         if is_older:
             stored.backup(temporary)
         database = temporary if is_older else stored
-        _prepare(database, path)
-        yield database
+        _migrate(database, path)
+        yield _set_up(database)
 
 
 @contextmanager
@@ -141,18 +142,22 @@ def _refuse_newer(database: sqlite3.Connection, path: Path) -> None:
         raise StoreError(f"{path} was written by a newer mailsorter. Upgrade this one.")
 
 
-def _prepare(database: sqlite3.Connection, path: Path) -> None:
+def _migrate(database: sqlite3.Connection, path: Path) -> None:
     """Run the migrations that it lacks: all of them, or none if one fails."""
     _refuse_newer(database, path)
     if _format(database, path) < len(MIGRATIONS):
         database.execute("PRAGMA journal_mode = WAL")
-        with transaction(database, durable=True):
+        with _migrating, transaction(database, durable=True):
             # An older release migrates with no turn, and may have got here first.
             for script in MIGRATIONS[_format(database, path) :]:
                 for statement in script.split(";\n"):
                     database.execute(statement)
             database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _set_up(database: sqlite3.Connection) -> sqlite3.Connection:
     database.executescript(_SETTINGS)
+    return database
 
 
 @contextmanager
