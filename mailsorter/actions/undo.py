@@ -1,10 +1,10 @@
 """Put mailsorter's own moves back, with the same care as it took in making them."""
 
+import sys
 from collections.abc import Sequence
 
 from mailsorter.mail.folders import INBOX, matches
 from mailsorter.policy.verdict import Outcome
-from mailsorter.sorting.judge import EVERYTHING
 from mailsorter.sorting.passes import Pass
 from mailsorter.store import Store
 from mailsorter.store.entries import Action, LogEntry
@@ -20,11 +20,11 @@ def moves_since(store: Store, since: float, folder: str) -> list[LogEntry]:
 
 
 def _unlogged(store: Store, folder: str, logged: set[bytes]) -> list[LogEntry]:
-    """A backlog can be bigger than the log. These moves have no number, sender or subject."""
+    """The log keeps only so much. These moves have no number, sender or subject."""
     places = [one for one in store.folders.present() if matches(folder, one.path)]
     return [
         LogEntry(one.arrived, Action.MOVED, one.key, "", "", one.place.path, "no longer in the log")
-        for one in store.messages.newest_in(places, EVERYTHING)
+        for one in store.messages.newest_in(places, sys.maxsize)
         if one.placed_by is Placer.SORTER and one.key not in logged
         if one.place and one.place.path != INBOX
     ]

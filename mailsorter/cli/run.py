@@ -4,11 +4,14 @@ from pathlib import Path
 import click
 
 from mailsorter import config
+from mailsorter.cli.backlog import say_moved, say_piles
 from mailsorter.cli.options import account_options
 from mailsorter.cli.output import progress_bar
 from mailsorter.daemon.census import Census
 from mailsorter.daemon.logs import errors_to_the_journal, start_logging
 from mailsorter.daemon.once import run_once
+from mailsorter.errors import UsageError
+from mailsorter.sorting.backlog import Backlog
 lazy from mailsorter.daemon.service import Daemon  # `--once` has no use for a scheduler.
 
 
@@ -17,6 +20,7 @@ lazy from mailsorter.daemon.service import Daemon  # `--once` has no use for a s
 @click.option("--once", is_flag=True, help="Do one whole pass, then exit.")
 @click.option("--dry-run", is_flag=True, help="Say what it would do, and change nothing.")
 @click.option("--backlog", is_flag=True, help="Also sort the unread mail already in the inbox.")
+@click.option("--with-read", is_flag=True, help="With --once --backlog, read mail too.")
 @click.option("--verbose", "-v", is_flag=True, help="Also log mail that stays in the inbox.")
 def run(
     config_path: Path | None,
@@ -24,6 +28,7 @@ def run(
     once: bool,
     dry_run: bool,
     backlog: bool,
+    with_read: bool,
     verbose: bool,
 ) -> None:
     """Sort new mail and learn from drags, until stopped.
@@ -36,7 +41,10 @@ def run(
       mailsorter run
       mailsorter run --once --backlog --dry-run    what it would clear from the inbox
       mailsorter run --once --backlog              clear it, even while the daemon runs
+      mailsorter run --once --backlog --with-read  read mail too, but none to the spam folder
     """
+    if with_read and not (once and backlog):
+        raise UsageError("--with-read needs --once and --backlog.")
     start_logging(verbose=verbose, dry_run=dry_run)
 
     def load() -> config.Config:
@@ -45,9 +53,16 @@ def run(
     with errors_to_the_journal():
         if once:
             users = Census(only=account_name, dry_run=dry_run).take(load())
+            accounts = list(users.accounts.values())
+            backlogs = {account.name: Backlog(with_read) for account in accounts if backlog}
             with progress_bar() as progress:
-                accounts = list(users.accounts.values())
-                code = run_once(accounts, progress, dry_run=dry_run, backlog=backlog)
+                code = run_once(accounts, backlogs, progress, dry_run=dry_run)
+            for name, cleared in backlogs.items():
+                is_named = bool(account_name) or len(accounts) > 1
+                if cleared.is_finished and dry_run:
+                    say_piles(name, cleared)
+                elif cleared.is_finished:
+                    say_moved(name, cleared, config.find(config_path), name_it=is_named)
             sys.exit(code or int(bool(users.failure)))
 
         Daemon(load, only=account_name, dry_run=dry_run, backlog=backlog).run()

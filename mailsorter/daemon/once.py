@@ -3,13 +3,14 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, nullcontext
 
 from mailsorter.config import Account
 from mailsorter.daemon.gate import LOGIN_GAP
 from mailsorter.daemon.runner import Runner, claim
 from mailsorter.errors import MailsorterError
+from mailsorter.sorting.backlog import Backlog
 from mailsorter.sorting.report import Progress, log
 from mailsorter.store import locks
 from mailsorter.store.entries import Action
@@ -17,16 +18,20 @@ from mailsorter.text import plural
 
 
 def run_once(
-    accounts: Sequence[Account], progress: Progress, *, dry_run: bool, backlog: bool
+    accounts: Sequence[Account],
+    backlogs: Mapping[str, Backlog],
+    progress: Progress,
+    *,
+    dry_run: bool,
 ) -> int:
-    """Returns the exit code."""
+    """Returns the exit code. `backlogs` has those that are to be cleared, by account."""
     codes, threads = [0], []
 
     def run(account: Account, begun: threading.Event) -> None:
         try:
             # A running daemon would never clear the backlog, so that takes turns with its passes.
-            path = account.store_path
-            is_guest = backlog and not dry_run and locks.daemon_started(path) is not None
+            path, backlog = account.store_path, backlogs.get(account.name)
+            is_guest = bool(backlog and not dry_run and locks.daemon_started(path))
             with (
                 nullcontext(path) if is_guest else claim(account, dry_run=dry_run) as store,
                 closing(Runner(account, store, backlog=backlog, claimed=not is_guest)) as runner,

@@ -15,6 +15,7 @@ from mailsorter.daemon.gate import Gate
 from mailsorter.errors import ConnectionLost, LoginRefused, MailsorterError, StoreError
 from mailsorter.imap.connection import is_passing
 from mailsorter.imap.session import Session, connect
+from mailsorter.sorting.backlog import Backlog
 from mailsorter.sorting.ownership import match_store_to_mailbox
 from mailsorter.sorting.passes import BetweenPasses, Pass
 from mailsorter.sorting.report import Progress, Report, log
@@ -41,7 +42,7 @@ def claim(account: Account, *, dry_run: bool) -> AbstractContextManager[Path]:
 
 class Runner:
     def __init__(
-        self, account: Account, store: Path, *, backlog: bool = False, claimed: bool = True
+        self, account: Account, store: Path, *, backlog: Backlog | None = None, claimed: bool = True
     ) -> None:
         self.account, self._store = account, Writer(store, claimed=claimed)
         self.dry_run = store != account.store_path

@@ -14,6 +14,7 @@ from mailsorter.daemon.gate import LOGIN_GAP
 from mailsorter.daemon.runner import Runner, claim
 from mailsorter.daemon.watcher import Watcher
 from mailsorter.errors import AccountError
+from mailsorter.sorting.backlog import Backlog
 from mailsorter.sorting.report import log
 
 STOP_WAIT = 5  # seconds. A pass that is cut short after that recovers as from any crash.
@@ -114,7 +115,9 @@ class Watchers:
         path = account.store_path
         if path not in self._claims:
             self._claims[path] = self._claim(account)
-        runner = Runner(account, self._claims[path].store, backlog=self.backlog)
+        runner = Runner(
+            account, self._claims[path].store, backlog=Backlog() if self.backlog else None
+        )
         watcher = Watcher(runner, self._scheduler, delay)
         with ExitStack() as on_error:
             on_error.callback(watcher.stop)

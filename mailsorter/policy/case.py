@@ -1,7 +1,7 @@
 """All that a rule may look at, and what it may answer besides a verdict."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,6 +27,10 @@ class Policy:
     @cached_property
     def rule_index(self) -> RuleIndex:
         return RuleIndex(self.rules)
+
+    @cached_property
+    def filing_at_once(self) -> Policy:
+        return replace(self, file_when_read=False)
 
 
 class Protection(NamedTuple):

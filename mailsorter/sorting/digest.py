@@ -11,17 +11,17 @@ from email.utils import format_datetime, make_msgid
 from mailsorter.config import Account
 from mailsorter.errors import FolderError
 from mailsorter.learning.odds import Odds
-from mailsorter.mail.folders import Role
+from mailsorter.mail.folders import Flag, Role
 from mailsorter.mail.headers import Headers
 from mailsorter.policy.rules import decide
-from mailsorter.sorting.digest_text import Contents, Item, subject_of, text_of
+from mailsorter.sorting.digest_text import Contents, FoldersInUse, Item, subject_of, text_of
 from mailsorter.sorting.learner import Learner
 from mailsorter.sorting.memory import DIGEST_SENDER, StoredMemory
 from mailsorter.sorting.reader import Downloaded, Reader
 from mailsorter.sorting.report import Report
 from mailsorter.store import Store
 from mailsorter.store.entries import Action
-from mailsorter.tracking.records import Placer
+from mailsorter.tracking.records import Message, Placer
 
 HOUR = 7  # local time; a weekly digest comes on Monday
 LOOKED_AT = 1000
@@ -44,11 +44,13 @@ class Digester:
             or self._last_sent() >= due(schedule, self.report.now)
         ):
             return
-        digest = compose(Contents(*self._worth_a_look(), self._put_away()), self.report.now)
+        introduction = None if facts.introduced else self._folders_in_use()
+        contents = Contents(*self._worth_a_look(), self._put_away(), introduction)
+        digest = compose(contents, self.report.now)
         with self.store.transaction(
             durable=True
         ):  # A crash may cost a digest, but never doubles it.
-            facts.last_digest = self.report.now
+            facts.last_digest, facts.introduced = self.report.now, True
             if digest:
                 self.store.messages.expect_digest(Headers(digest).fingerprint, self.report.now)
         if digest:
@@ -58,6 +60,12 @@ class Digester:
                 self.report.warnings.append(f"Cannot put the digest in the inbox: {error}")
             else:
                 self.report.log("put a digest in the inbox")
+
+    def _folders_in_use(self) -> FoldersInUse:
+        def paths(role: Role) -> list[str]:
+            return [folder.path for folder in self.store.folders.present(role)]
+
+        return FoldersInUse(*map(paths, (Role.SPAM, Role.UNKNOWN, Role.BULK, Role.FILED)))
 
     def _last_sent(self) -> float:
         """A clock that is set back must neither repeat a digest nor hold up the next."""
@@ -82,10 +90,13 @@ class Digester:
                 case = case._replace(record=case.record._replace(settled=None))
             return decide(case).outcome.is_wanted
 
-        unknown = messages.newest_in(folders.present(Role.UNKNOWN), LOOKED_AT)
+        def unread_in(role: Role) -> list[Message]:
+            return list(filter(_is_unread, messages.newest_in(folders.present(role), LOOKED_AT)))
+
+        unknown = unread_in(Role.UNKNOWN)
         junked = [
             message
-            for message in messages.newest_in(folders.present(Role.SPAM), LOOKED_AT)
+            for message in unread_in(Role.SPAM)
             if message.placed_by is not Placer.OWNER and message.arrived >= int(since)
         ]
         return _entries(self.reader.read(unknown)), _entries(
@@ -104,7 +115,7 @@ class Digester:
         return [
             Item(place.path, moves[message.key].sender, moves[message.key].subject)
             for message in messages
-            if message.placed_by is Placer.SORTER and message.copy
+            if message.placed_by is Placer.SORTER and _is_unread(message)
             if (place := message.place) and place.role not in (Role.SPAM, Role.UNKNOWN, Role.INBOX)
         ]
 
@@ -129,6 +140,10 @@ def compose(contents: Contents, now: float) -> bytes | None:
     digest["Auto-Submitted"] = "auto-generated"
     digest.set_content(text_of(contents), cte="quoted-printable")
     return digest.as_bytes()
+
+
+def _is_unread(message: Message) -> bool:
+    return bool(message.copy and Flag.SEEN not in message.copy.flags)
 
 
 def _entries(readings: Iterable[Downloaded]) -> list[Item]:

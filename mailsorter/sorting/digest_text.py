@@ -19,12 +19,20 @@ class Item(NamedTuple):
     subject: str
 
 
+class FoldersInUse(NamedTuple):
+    spam: Sequence[str]
+    unknown: Sequence[str]
+    bulk: Sequence[str]
+    filed: Sequence[str]
+
+
 class Contents(NamedTuple):
     """Each has the newest first."""
 
     unknown: Sequence[Item]
     doubtful: Sequence[Item]  # junked, although it looks good
     put_away: Sequence[Item]  # moved to the bulk folder, or filed
+    introduction: FoldersInUse | None = None  # only in the first digest
 
 
 def subject_of(contents: Contents) -> str:
@@ -33,17 +41,40 @@ def subject_of(contents: Contents) -> str:
         "put away": len(contents.put_away),
     }
     parts = (f"{plural(count, 'message')} {what}" for what, count in counts.items() if count)
-    return f"mailsorter digest: {', '.join(parts)}"
+    return f"mailsorter digest: {', '.join(parts) or 'how your mail is now sorted'}"
 
 
 def text_of(contents: Contents) -> str:
     lines = [
+        *(_introduction(contents.introduction) if contents.introduction else []),
         *_to_look_at("Waiting for you", contents.unknown),
         *_to_look_at("Junked, but looks good", contents.doubtful),
         *_put_away(contents.put_away),
         "To teach mailsorter, drag good mail to the inbox and spam to the spam folder.",
     ]
     return "\n".join(map(printable, lines))
+
+
+def _introduction(folders: FoldersInUse) -> list[str]:
+    """For an owner who has only a mail client, and may not have asked for any of this."""
+    meanings = [
+        (folders.spam, "spam."),
+        (folders.unknown, "mail that may be spam. Look in now and then."),
+        (folders.bulk, "more of what you leave unread. The first of anything stays in the inbox."),
+        (folders.filed[:FOLDERS], "mail like what you have filed there."),
+    ]
+    lines = ["mailsorter now sorts your new mail. It never deletes any.", ""]
+    lines += (f"{', '.join(paths)}: {meaning}" for paths, meaning in meanings if paths)
+    lines += [
+        "",
+        "Drag a message to where it belongs, and the next like it from that sender follows.",
+    ]
+    if optional := [*folders.unknown, *folders.bulk]:
+        lines.append(
+            f"To stop the use of {' or '.join(optional)}, take out what you want to keep and "
+            "delete the folder. Such mail then stays in the inbox."
+        )
+    return [*lines, ""]
 
 
 def _to_look_at(title: str, items: Sequence[Item]) -> list[str]:

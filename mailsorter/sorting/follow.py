@@ -4,14 +4,17 @@ import logging
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mailsorter.config import Account
 from mailsorter.learning.lesson import LESSON_LIMIT
-from mailsorter.mail.folders import INBOX
+from mailsorter.mail.folders import INBOX, Flag
+from mailsorter.policy.verdict import Rule
 from mailsorter.sorting.drags import Settler
 from mailsorter.sorting.expunge import Expunger
+from mailsorter.sorting.judge import with_verdict
 from mailsorter.sorting.learner import Learner
+from mailsorter.sorting.memory import StoredMemory
 from mailsorter.sorting.planner import Planner
 from mailsorter.sorting.reader import Downloaded, Reader
 from mailsorter.sorting.report import Report
@@ -22,10 +25,12 @@ from mailsorter.text import plural
 from mailsorter.tracking.effects import Step
 from mailsorter.tracking.fates import fate_of, is_mass_marking
 from mailsorter.tracking.records import Context, Message
+from mailsorter.tracking.table import OPENED
 
 BATCH = 2000
 NEW_LESSONS = range(200, 2000)  # how many one look may add, by the room that the model has
 LOGGED_AT_ONCE = 2000  # of the mail that is left alone, so that an import cannot fill the log
+FILTERED = "it went to {} untouched and at once, as a filter or another mailsorter would send it"
 
 
 @dataclass
@@ -105,11 +110,16 @@ class Follower:
         taught = [(to_teach.pop(reading.message.id), reading) for reading in readings]
         # A message that could not be read stays marked as changed, and is looked at again.
         steps = [step for step in steps if step.message.id not in to_teach]
-        unjudged = self._left_alone(steps)
+        ruled = self._ruled(steps)
+        unjudged = self._passed_over([step for step in steps if step.message.id not in ruled])
         with store.transaction():
             acts = store.facts.acts
             store.facts.acts = acts + sum(step.acted for step in steps)
-            store.messages.save([_with_acts(step, acts) for step in steps], self.report.now)
+            messages = (_with_acts(step, acts) for step in steps)
+            store.messages.save(
+                [with_verdict(m, ruled[m.id], store) if m.id in ruled else m for m in messages],
+                self.report.now,
+            )
             for step in steps:
                 if step.tidied:
                     settler.note_tidying(step.message)
@@ -127,19 +137,40 @@ class Follower:
                 learner.teach(lessons)
         for entry in unjudged:
             self.report.log(entry.describe(), logging.DEBUG)
+        for entry in ruled.values():
+            self.report.announce_verdict(entry)
         for entry in filter(None, entries):
             self.report.announce(entry)
 
-    def _left_alone(self, steps: Sequence[Step]) -> list[LogEntry]:
-        """Why new mail got no verdict. The store has no senders or subjects for these."""
-        reasons = {step.message.id: step.left_alone for step in steps if step.left_alone}
-        messages = [step.message for step in steps if step.left_alone]
-        return [
-            LogEntry(
-                self.report.now, Action.STAYED, one.key, *Heading.of(mail), INBOX, reasons[one.id]
-            )
-            for one, mail in self.reader.read_headers(messages)
+    def _ruled(self, steps: Sequence[Step]) -> dict[int, LogEntry]:
+        """The owner's rules hold even for new mail that was opened before it could be judged."""
+        opened = [
+            step.message
+            for step in steps
+            if self.account.rules and step.left_alone == OPENED
+            if Flag.FLAGGED not in step.message.flags
         ]
+        memory, entries = StoredMemory(self.account, self.store), {}
+        for one in self.reader.read(opened):
+            verdict = memory.verdict_on(one.mail)
+            if verdict.rule is Rule.OWNERS and verdict.folder != INBOX:
+                entry = one.entry(self.report.now, Action.MOVING, verdict.folder, verdict.reason)
+                entries[one.message.id] = replace(entry, outcome=verdict.outcome, rule=verdict.rule)
+        return entries
+
+    def _passed_over(self, steps: Sequence[Step]) -> list[LogEntry]:
+        """Why a message got no verdict, or a move of it taught nothing."""
+        told = {step.message.id: step for step in steps if step.left_alone or step.filtered}
+        entries = []
+        for message, mail in self.reader.read_headers(step.message for step in told.values()):
+            assert message.place
+            action, folder, reason = Action.STAYED, INBOX, told[message.id].left_alone
+            if not reason:
+                action, folder = Action.LEARNED, "nothing"
+                reason = FILTERED.format(message.place.path)
+            heading = Heading.of(mail)
+            entries.append(LogEntry(self.report.now, action, message.key, *heading, folder, reason))
+        return entries
 
     def _concluded(self, step: Step) -> LogEntry | None:
         """Say in the log how the move that this step ends came out."""

@@ -93,6 +93,23 @@ class Learner:
     def filing(self) -> FilingModel | None:
         return self.models.filing
 
+    def models_for_read_mail(self) -> Models:
+        """Read mail in the inbox has taught that it belongs there. To clear it is to doubt that.
+
+        It still counts if the owner has never filed its sender, but as old and not as a trend.
+        """
+        store, headings = self._store, self._store.lessons.headings()
+        piled_up, chosen = list[Lesson](), list[Lesson]()
+        for one in _Categories(self._account, store).applied_to(store.lessons.each()):
+            (piled_up if one.folder == INBOX and one.source.is_inferred else chosen).append(one)
+        filed = {headings[one.key].sender for one in chosen if one.folder not in (None, INBOX)}
+        filing = FilingModel(chosen)
+        filing.refit()
+        filing.add(
+            replace(one, date=0) for one in piled_up if headings[one.key].sender not in filed
+        )
+        return replace(self.models, filing=filing)
+
     def odds(self, messages: Sequence[Features]) -> list[Odds]:
         return self.models.odds(messages)
 

@@ -14,6 +14,7 @@ from mailsorter.errors import ConnectionLost
 from mailsorter.imap.link import Faults
 from mailsorter.imap.session import Session, connect
 from mailsorter.mail.folders import INBOX, Role
+from mailsorter.sorting.backlog import Backlog, Clearer
 from mailsorter.sorting.digest import Digester
 from mailsorter.sorting.expunge import Expunger
 from mailsorter.sorting.folders import FolderKeeper, FolderLister, Survey
@@ -40,10 +41,9 @@ LOOKS = 5  # If mail is still moving after so many looks in a row, the rest wait
 class BetweenPasses:
     """What one pass hands to the next. All that must outlast a crash is in the store instead."""
 
-    backlog: bool = False  # whether unread mail from before the first run is still to be queued
+    backlog: Backlog | None = None
     rota: FlagRota = field(default_factory=FlagRota)
     lister: FolderLister = field(default_factory=FolderLister)
-    preview_since: float = 0  # in a dry run, when the passes began that are not yet summed up
 
 
 class Pass:
@@ -63,6 +63,7 @@ class Pass:
         self.follower = Follower(account, reader, expunger, store, report, has_labels)
         self.teacher = Teacher(account, reader, store, report)
         self.judge = Judge(account, reader, store, report)
+        self.clearer = Clearer(account, reader, self.judge, store, report)
         self.mover = Mover(session, store, report)
         self.digester = Digester(account, reader, session.append_to_inbox, store, report)
 
@@ -152,15 +153,12 @@ class Pass:
         )
 
     def _clear_backlog(self, layout: Layout) -> None:
-        kept = self._kept
-        if kept.backlog and not self.unfinished:
-            self.judge.queue_backlog(layout)
-            kept.backlog, self.unfinished = False, True
-        if self.report.dry_run:
-            kept.preview_since = kept.preview_since or self.report.now
-            if not self.unfinished:
-                self.judge.preview_bulk(kept.preview_since)
-                kept.preview_since = 0
+        """It waits until all the old mail has been identified, so that the evidence is whole."""
+        backlog = self._kept.backlog
+        if backlog and not (backlog.is_finished or self.unfinished):
+            self.clearer.clear_a_slice(backlog, layout)
+            self.move(layout)
+            self.unfinished = not backlog.is_finished
 
     def _tidy_up(self) -> None:
         store, now = self.store, self.report.now
@@ -169,7 +167,8 @@ class Pass:
             if self.report.done[Action.LEARNED]:
                 learner.refit()
             learner.save_caches()
-            store.log.trim()
+            if self.report.done or self.observer.saw_change:
+                store.log.trim(spare_backlogs_since=now - FORGET_AFTER)
             if self.observer.saw_change:
                 store.senders.trim()
             store.messages.drop_vanished(now - FORGET_AFTER, VANISHED_LIMIT)

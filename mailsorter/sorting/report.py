@@ -34,13 +34,17 @@ class Report:
 
     def announce(self, entry: LogEntry) -> None:
         self.done[entry.action] += 1
-        level = logging.DEBUG if entry.action is Action.STAYED else logging.INFO
-        self.log(entry.describe(), level)
+        # A backlog has a summary in place of thousands of lines.
+        is_routine = entry.action is Action.STAYED or entry.backlog
+        line = entry.describe()
+        if entry.action is Action.MOVING:
+            line = line.replace("to be moved", "would move", 1)
+        self.log(line, logging.DEBUG if is_routine else logging.INFO)
 
-    def preview(self, entry: LogEntry, level: int = logging.INFO) -> None:
-        """Announce a move that a dry run will not make."""
-        self.done[entry.action] += 1
-        self.log(entry.describe().replace("to be moved", "would move", 1), level)
+    def announce_verdict(self, entry: LogEntry) -> None:
+        """A move is announced once it has been made, unless this is a dry run."""
+        if self.dry_run or entry.action is Action.STAYED:
+            self.announce(entry)
 
     @contextmanager
     def tolerating_errors_in(self, folder: str) -> Iterator[None]:

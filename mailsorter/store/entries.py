@@ -37,6 +37,7 @@ class LogEntry:
     rule: Rule | None = None  # that decided. A drag has `SETTLED` if it settled the sender.
     odds: float | None = None  # the log odds that decided, if any did
     settled: str | None = None  # whose mail a drag has settled
+    backlog: int = 0  # the number of the clearing that it was part of, if any
 
     @classmethod
     def without_message(cls, time: float, action: Action, folder: str, reason: str) -> Self:

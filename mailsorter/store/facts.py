@@ -30,6 +30,8 @@ class Facts:
     last_pass = Fact(0.0)  # when the last finished pass began; 0 until every folder was listed
     seeded = Fact(False)  # whether the first run has learned the mailbox's history
     last_digest = Fact(0.0)
+    introduced = Fact(False)  # whether a digest has explained the folders
+    unfinished_backlog = Fact(0)  # the number of a clearing that has begun
     # The UIDNEXT and size of each spam or unknown folder when all in it was accounted for, by id
     doubted_counters = Fact[dict[str, list[int]]]({})
     faults = Fact[list[Any]]([])  # the spots at which the server fails

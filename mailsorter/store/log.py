@@ -31,13 +31,14 @@ class Row(NamedTuple):
     rule: str | None
     odds: float | None
     settled: str | None
+    backlog: int
 
     def as_entry(self) -> LogEntry:
         return LogEntry(
             self.time, Action(self.action), self.key, self.sender, self.subject, self.folder,
             self.reason, Outcome(self.outcome) if self.outcome else None, self.score,
             json.loads(self.folder_odds), bool(self.corrected), self.id,
-            Rule(self.rule) if self.rule else None, self.odds, self.settled,
+            Rule(self.rule) if self.rule else None, self.odds, self.settled, self.backlog,
         )  # fmt: skip
 
 
@@ -47,10 +48,10 @@ class Log:
 
     def add(self, entry: LogEntry) -> int:
         added = self._sql(
-            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)",
+            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?)",
             (entry.time, entry.action, entry.key, entry.sender, entry.subject, entry.folder,
              entry.reason, entry.outcome, entry.score, json.dumps(entry.folder_odds),
-             entry.rule, entry.odds, entry.settled),
+             entry.rule, entry.odds, entry.settled, entry.backlog),
         )  # fmt: skip
         return added.lastrowid or 0
 
@@ -89,8 +90,20 @@ class Log:
         )
         return [(Outcome(outcome), count, corrected) for outcome, count, corrected in rows]
 
-    def trim(self) -> None:
-        self._sql("DELETE FROM events WHERE id <= (SELECT max(id) FROM events) - ?", (ENTRY_LIMIT,))
+    def backlogs(self) -> int:
+        """The number of the latest clearing."""
+        return int(self._sql("SELECT ifnull(max(backlog), 0) FROM events").fetchone()[0])
+
+    def moves_of(self, backlog: int) -> list[LogEntry]:
+        return list(self._read("backlog = ? AND action = ?", backlog, Action.MOVED))[::-1]
+
+    def trim(self, spare_backlogs_since: float) -> None:
+        """A backlog can be bigger than the log, and one `undo` must still take all of it back."""
+        self._sql(
+            "DELETE FROM events WHERE id <= (SELECT max(id) FROM events) - ?"
+            " AND NOT (backlog AND action != ? AND time > ?)",
+            (ENTRY_LIMIT, Action.STAYED, spare_backlogs_since),
+        )
 
     def _read(self, condition: str, *values: Any) -> Iterator[LogEntry]:
         return map(Row.as_entry, self._rows(condition, *values))

@@ -28,6 +28,7 @@ from mailsorter.tracking.records import (
     Wait,
     is_disputed,
 )
+from mailsorter.tracking.table import AT_REST
 
 _LISTED = "(SELECT value FROM json_each(?))"
 _RESTED = f"resting_since <= ? AND acts < ? AND place IN {_LISTED} AND NOT changed"
@@ -105,6 +106,16 @@ class Messages:
             _ids(places), inbox, most,
         )  # fmt: skip
         return [message for message in found if message.copy and not is_disputed(message.copy)]
+
+    def backlog(self, with_read: bool, after: int, most: int) -> list[Message]:
+        """The mail that lies in the inbox because it came there. Flagged mail is left out."""
+        return self._load(
+            f"{self._in_backlog(with_read)} AND id > ? ORDER BY id LIMIT ?", after, most
+        )
+
+    def backlog_size(self, with_read: bool) -> int:
+        query = f"SELECT count(*) FROM messages WHERE {self._in_backlog(with_read)}"
+        return int(self._sql(query).fetchone()[0])
 
     def newest_in(self, places: Iterable[Folder], most: int) -> list[Message]:
         condition = f"place IN {_LISTED} AND vanished IS NULL ORDER BY arrived DESC LIMIT ?"
@@ -190,12 +201,6 @@ class Messages:
             self._sql("UPDATE messages SET forgotten = 1 WHERE key = ?", (key,))
             advance_all(self._sql, Happened.FORGOTTEN, "key = ?", key)
 
-    def queue_backlog(self) -> None:
-        unread_history = f"placed_by = 'history' AND NOT flags & {Flag.HANDLED:d}"
-        where = f"place IN {_LISTED} AND {unread_history} AND vanished IS NULL"
-        inbox = _ids(self._folders.present(Role.INBOX))
-        advance_all(self._sql, Happened.BACKLOG_ASKED, where, inbox)
-
     def drop_vanished(self, before: float, keep: int) -> None:
         """Mail that was read or ignored is evidence, so it stays for as long as there is room."""
         last_kept = (
@@ -205,6 +210,16 @@ class Messages:
         self._sql(f"DELETE FROM messages WHERE vanished < {cut} AND NOT changed", (keep,))
         query = "DELETE FROM messages WHERE vanished < ? AND NOT changed AND fate NOT IN (?, ?, ?)"
         self._sql(query, (before, Fate.IGNORED, Fate.READ, Fate.SKIMMED))
+
+    def _in_backlog(self, with_read: bool) -> str:
+        inboxes = ", ".join(str(one.id) for one in self._folders.present(Role.INBOX))
+        phases = ", ".join(f"'{phase}'" for phase in AT_REST)
+        # The plus keeps SQLite to the order of ids, so that a slice does not sort the whole inbox.
+        return (
+            f"+place IN ({inboxes}) AND placed_by IN ('{Placer.HISTORY}', '{Placer.DELIVERY}')"
+            f" AND phase IN ({phases}) AND vanished IS NULL AND NOT changed"
+            f" AND NOT flags & {Flag.FLAGGED if with_read else Flag.HANDLED:d}"
+        )
 
     def _id_of(self, folder: Folder, one: Sighting) -> int:
         """Of the message that this is a copy of, which is added if it is new."""

@@ -310,6 +310,7 @@ MIGRATIONS = [
     DROP INDEX dragged_senders;
     CREATE INDEX drags ON lessons (source) WHERE source = 'drag';
     ALTER TABLE events ADD settled TEXT;
+    ALTER TABLE events ADD backlog INTEGER NOT NULL DEFAULT 0;
 
     -- An inherited address has lost its tag, and stands only until sent mail shows which it had.
     ALTER TABLE correspondents DROP COLUMN junked_thread;

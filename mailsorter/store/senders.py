@@ -6,6 +6,7 @@ Message-IDs, senders' names and the words of notices are stored as hashes.
 import json
 import sqlite3
 import struct
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from typing import NamedTuple
@@ -100,6 +101,16 @@ class Senders:
             Received(Fate(fate), proof, unpacked_form(*form), key=key)
             for fate, proof, key, *form in rows
         ]
+
+    def filed_by_owner(self, name: str) -> Counter[str]:
+        """How much of the sender's mail the owner has put in each `file_into` folder."""
+        paths = {folder.id: folder.path for folder in self._folders.present(Role.FILED)}
+        rows = self._sql(
+            "SELECT place, count(*) FROM mail_from JOIN messages ON id = message"
+            f" WHERE name = ? AND placed_by != '{Placer.SORTER}' GROUP BY place",
+            (id_hash(name),),
+        )
+        return Counter({paths[place]: count for place, count in rows if place in paths})
 
     def busiest(self, containing: str = "") -> Iterator[Sample]:
         rows = self._sql(

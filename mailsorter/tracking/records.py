@@ -288,7 +288,7 @@ class Happened(Enum):
     RULE_CHANGED = auto()  # no rule names the folder any more that it was waiting for
     UNDO_ASKED = auto()
     ATTEMPTED = auto()  # the server is about to be asked, or has answered
-    BACKLOG_ASKED = auto()
+    JUDGED_AGAIN = auto()  # as old mail is, or by a rule after it was opened
     RESTED = auto()  # `settle_time` is over
     FORGOTTEN = auto()
     ROLE_CHANGED = auto()  # the config has given its folder another role

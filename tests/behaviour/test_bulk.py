@@ -1,6 +1,7 @@
 """`bulk_folder` takes only more of what the owner ignores."""
 
 import json
+import re
 
 import pytest
 
@@ -155,8 +156,7 @@ def test_the_backlog_is_previewed_by_sender_cleared_and_taken_back(owner, later,
     owner.put("INBOX", *old, flags=[])
     owner.put("INBOX", read := mailing("Club <news@club.example>"))
     preview = later.once("--backlog", "--dry-run").output
-    assert "would move to Later: 2 messages from news@shop.example" in preview
-    assert "would move to Later: 1 message from post@gazette.example" in preview
+    assert re.search(r"To Later, 3 messages:\n +2  news@shop.* +\".+\"\n +1  post@gaz", preview)
     later.once("--backlog")
     assert [owner.where(one) for one in (*old, read)] == ["Later"] * 3 + ["INBOX"] * 2
     later.configure(block=["pest.example"])
@@ -193,13 +193,6 @@ def test_the_backlog_takes_in_bulk_that_came_before_the_setting_but_junks_none(
     assert owner.where(old[0]) == "INBOX"
     sorter.once("--backlog")
     assert list(map(owner.where, old)) == ["Later", "INBOX"]
-
-
-def test_the_preview_has_one_line_for_a_senders_old_and_new_mail(owner, later, mailing):
-    owner.put("INBOX", mailing(), mailing(), flags=[])
-    later.once()
-    owner.deliver(mailing())
-    assert "3 messages from news@shop.example" in later.once("--backlog", "--dry-run").output
 
 
 def test_the_threshold_can_be_raised(later, ignoring, mailing):

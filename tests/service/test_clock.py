@@ -3,13 +3,11 @@
 import json
 import os
 import time
-from contextlib import contextmanager
-
-import pytest
 
 from mailsorter.sorting.digest import due
 from tests.service.test_digest import digests
 from tests.sorter import OUT_OF_REACH
+from tests.waiting import clock_ahead
 
 HOUR, DAY, YEAR = 3600, 86400, 365 * 86400
 
@@ -23,13 +21,6 @@ class Wrong(datetime.datetime):
         return cls.fromtimestamp(time.time(), tz)
 datetime.datetime = Wrong
 """
-
-
-@contextmanager
-def clock_ahead(seconds):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(time, "time", lambda now=time.time: now() + seconds)
-        yield
 
 
 def test_polls_go_on_through_every_step(sorter, proxy, tmp_path):

@@ -8,6 +8,7 @@ from mailsorter.sorting.digest import due
 from mailsorter.sorting.digest_text import Contents, Item
 from mailsorter.sorting.digest_text import text_of as laid_out
 from tests.sorter import OUT_OF_REACH
+from tests.waiting import clock_ahead
 
 
 @pytest.fixture
@@ -62,7 +63,7 @@ def test_what_was_put_away_is_listed_by_sender_and_only_once(owner, sorter, make
     sorter.once()
     (first,) = digests(owner)
     assert b"digest: 3 messages put away" in first
-    assert text_of(first).splitlines()[:-1] == [
+    assert text_of(first).splitlines()[-12:-1] == [
         *("Moved to Receipts, 1 message:", "", "a@books.example", "  - Paid", ""),
         *("Moved to Later, 2 messages:", "", "news@shop.example", "  - Bells", "  - Tyres", ""),
     ]
@@ -115,12 +116,36 @@ def test_it_falls_due_at_seven_and_weekly_on_monday():
     assert when("weekly", 2024, 3, 11, 6) == datetime(2024, 3, 4, 7)
 
 
-def test_none_comes_unasked_on_a_dry_run_or_with_nothing_to_say(owner, trained, unsure):
+def test_none_comes_unasked_on_a_dry_run_or_later_with_nothing_to_say(owner, trained, unsure):
     trained.configure(digest="daily")
     trained.once("--dry-run")
+    assert digests(owner) == []
     owner.delete(unsure)
     trained.once()
-    assert digests(owner) == []
+    with clock_ahead(2 * 86400):
+        trained.once()
+    assert len(digests(owner)) == 1
+
+
+def test_the_first_comes_at_once_and_explains_the_folders(owner, sorter):
+    sorter.configure(digest="weekly", bulk_folder="Later")
+    sorter.once()
+    text = text_of(*digests(owner))
+    assert "Later: more of what you leave unread" in text and "Unsure: mail that may be" in text
+    assert "Drag a message" in text and "delete the folder" in text
+
+
+def test_what_has_been_read_is_left_out(owner, trained, unsure, make):
+    owner.create("Receipts")
+    trained.configure(rules=[{"from": "books.example", "folder": "Receipts"}])
+    for subject in "Seen already", "Still unread":
+        receipt = make("receipt", sender="a@books.example", subject=subject)
+        trained.puts_in("Receipts", receipt)
+        owner.read(unsure if subject == "Still unread" else receipt)
+    trained.configure(digest="daily")
+    trained.once()
+    text = text_of(*digests(owner))
+    assert "Still unread" in text and "Seen already" not in text and "In two minds" not in text
 
 
 def test_it_is_never_judged_or_learned(owner, trained, unsure):

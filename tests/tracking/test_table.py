@@ -126,7 +126,7 @@ DECIDED = [
           happens("FILING_DUE", move=queued())),
     scene("its rule is changed", MOVING, [old(INBOX)], "RULE_CHANGED", TO_JUDGE,
           happens("RULE_CHANGED")),
-    scene("backlog", {TO_FILE, *AT_REST}, [old(INBOX)], "BACKLOG_ASKED", TO_JUDGE, happens("BACKLOG_ASKED")),
+    scene("backlog", {TO_FILE, *AT_REST}, [old(INBOX)], "JUDGED_AGAIN", TO_JUDGE, happens("JUDGED_AGAIN")),
     *(scene(name, RESTING, [old(INBOX)], name, DONE, happens(name))
       for name in ("RESTED", "FORGOTTEN", "ROLE_CHANGED")),
     scene("the server is asked", FLYING, [old(INBOX)], "ATTEMPTED", SAME,
@@ -452,7 +452,7 @@ OWN_DOINGS = {
     Happened.RULE_CHANGED: {MOVING},
     Happened.ATTEMPTED: FLYING,
     Happened.UNDO_ASKED: PLACED - {TO_JUDGE, *FLYING},
-    Happened.BACKLOG_ASKED: {TO_FILE, *AT_REST},
+    Happened.JUDGED_AGAIN: {TO_FILE, *AT_REST},
 }
 CASES = [(one, phase) for one in SCENES for phase in sorted(one.phases)]
 
@@ -531,5 +531,5 @@ def test_every_event_has_a_row_and_no_two_rows_compete():
 
 
 def test_the_store_is_given_the_rows_of_one_event():
-    assert phase_changes(Happened.BACKLOG_ASKED) == dict.fromkeys({TO_FILE, *AT_REST}, TO_JUDGE)
+    assert phase_changes(Happened.JUDGED_AGAIN) == dict.fromkeys({TO_FILE, *AT_REST}, TO_JUDGE)
     assert phase_changes(Happened.MISSING) == {}

@@ -1,0 +1,105 @@
+"""`--backlog`: sort the mail that is already in the inbox, a slice in each pass."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from mailsorter.config import Account
+from mailsorter.learning.models import Models
+from mailsorter.mail.folders import Flag
+from mailsorter.mail.kinds import Kind
+from mailsorter.policy.backlog import Old, decide_on_old
+from mailsorter.sorting.judge import Judge, Judged
+from mailsorter.sorting.layout import Layout
+from mailsorter.sorting.learner import Learner
+from mailsorter.sorting.memory import StoredMemory
+from mailsorter.sorting.reader import Downloaded, Reader
+from mailsorter.sorting.report import Report
+from mailsorter.store import Store
+from mailsorter.store.entries import Action
+from mailsorter.tracking.records import Placer
+
+SLICE = 2000  # messages, so that new mail never waits long
+
+
+class Pile(NamedTuple):
+    """Mail from one sender that goes to one folder."""
+
+    folder: str
+    of_notices: bool  # They may matter more than mailings do, so a dry run shows them apart.
+    sender: str
+
+
+@dataclass
+class Backlog:
+    """How far one clearing has got. If it is cut short, the next starts again under its number."""
+
+    with_read: bool = False
+    number: int = 0  # which marks its moves in the log
+    is_finished: bool = False
+    last_id: int = 0
+    size: int = 0
+    looked_at: int = 0
+    models: Models | None = None
+    piles: Counter[Pile] = field(default_factory=Counter)
+    subjects: dict[Pile, str] = field(default_factory=dict)  # a sample of each
+    moved: Counter[str] = field(default_factory=Counter)  # by folder, once it is finished
+
+
+@dataclass
+class Clearer:
+    account: Account
+    reader: Reader
+    judge: Judge
+    store: Store
+    report: Report
+
+    def clear_a_slice(self, backlog: Backlog, layout: Layout) -> None:
+        """Commit to the moves of the next slice, or finish if there is none."""
+        store = self.store
+        if not backlog.number:
+            self._begin(backlog)
+        if not (messages := store.messages.backlog(backlog.with_read, backlog.last_id, SLICE)):
+            store.facts.unfinished_backlog = 0
+            backlog.moved = Counter(move.folder for move in store.log.moves_of(backlog.number))
+            backlog.is_finished = True
+            return
+        judged = self._judged(self.reader.read(messages), backlog)
+        entries = self.judge.commit(judged, layout, backlog=backlog.number)
+        for one, entry in zip(judged, entries, strict=True):
+            if entry.action is Action.MOVING:
+                of_notices = one.verdict.outcome.is_wanted and one.reading.mail.kind is Kind.NOTICE
+                pile = Pile(entry.folder, of_notices, entry.sender)
+                backlog.piles[pile] += 1
+                backlog.subjects[pile] = entry.subject
+        backlog.last_id = messages[-1].id
+        backlog.looked_at += len(messages)
+        self.report.progress("Clearing the inbox", backlog.looked_at, backlog.size)
+        if backlog.size > SLICE:
+            self.report.log(f"looked at {backlog.looked_at:,} of {backlog.size:,} old messages")
+
+    def _begin(self, backlog: Backlog) -> None:
+        facts, log = self.store.facts, self.store.log
+        backlog.number = facts.unfinished_backlog = facts.unfinished_backlog or log.backlogs() + 1
+        backlog.size = self.store.messages.backlog_size(backlog.with_read)
+        if backlog.with_read and self.account.file_into:
+            backlog.models = Learner(self.account, self.store).models_for_read_mail()
+
+    def _judged(self, readings: Sequence[Downloaded], backlog: Backlog) -> list[Judged]:
+        memory = StoredMemory(self.account, self.store)
+        models = backlog.models or Learner(self.account, self.store).models
+        filed = lru_cache(self.store.senders.filed_by_owner)
+        all_odds = models.odds([one.features for one in readings], defer_filing=True)
+        judged = []
+        for reading, odds in zip(readings, all_odds, strict=True):
+            message, mail = reading.message, reading.mail
+            old = Old(
+                was_judged=message.placed_by is not Placer.HISTORY,
+                is_read=bool(message.flags & Flag.HANDLED),
+                filed=filed(mail.sender.main_name) if self.account.file_into else Counter(),
+            )
+            if verdict := decide_on_old(memory.case(mail, odds), old):
+                judged.append(Judged(reading, odds, verdict))
+        return judged
