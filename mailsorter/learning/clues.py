@@ -15,11 +15,11 @@ from mailsorter.learning.features import (
     fields_of,
     tokens_of,
 )
-from mailsorter.learning.filing.evidence import TERMS, Field, votes_by_feature
-from mailsorter.learning.filing.model import FilingModel, Judgement
+from mailsorter.learning.filing.evidence import TERMS, Comparison, Field
+from mailsorter.learning.filing.model import FilingModel
 from mailsorter.learning.index import Floats, Ints, Numbers
 from mailsorter.learning.lesson import Lesson
-from mailsorter.learning.likeness import SpamExamples, parts_of
+from mailsorter.learning.likeness import SpamExamples, outline_of
 from mailsorter.learning.spam import SpamModel
 from mailsorter.learning.tokens import laid_out
 from mailsorter.mail.content import read
@@ -88,9 +88,8 @@ def most_similar(
     features: Features, lessons: Sequence[Lesson], count: int
 ) -> list[tuple[Lesson, float]]:
     """Up to `count` lessons, each with its share of the message's likeness to itself."""
-    parts = parts_of(features)
     examples = SpamExamples([features, *(lesson.features for lesson in lessons)])
-    found = examples.likenesses(parts, np.ones(len(parts.phrases), np.float32), newest=None)
+    (found,) = examples.likenesses([outline_of(features)])
     to_itself, to_lessons = found[0], found[1:]
     nearest = np.argsort(-to_lessons, kind="stable")[:count]
     return [
@@ -100,6 +99,8 @@ def most_similar(
 
 FAINT = 0.2  # log odds; a clue that is worth less is not shown
 WORDS_SHOWN, NEWEST_SHOWN, LIKEST_SHOWN = 4, 10, 5
+# A sender's bounce address may differ each time.
+SAME_SENDER, NEARLY_THE_SAME = 0.65, 0.85
 
 # Each kind of clue, with the terms that make it up.
 _KINDS = {
@@ -131,7 +132,8 @@ def folder_clues(raw: bytes, model: FilingModel, winner: str, runner_up: str) ->
 
     They add up to more than the winner's lead, since that is cut to what has come true.
     """
-    judged = model.judge(extract(raw))
+    message = model.compare([extract(raw)])
+    (judged,) = model.judge(message)
     found = judged.evidence
     terms = dict(zip(TERMS, (found.terms * model.mix.weights).T, strict=True))
     amounts = {kind: np.sum([terms[one] for one in its], axis=0) for kind, its in _KINDS.items()}
@@ -141,15 +143,16 @@ def folder_clues(raw: bytes, model: FilingModel, winner: str, runner_up: str) ->
     for kind, amount in amounts.items():
         if abs(lead := float(amount[rows[0]] - amount[rows[1]])) >= FAINT:
             ahead, behind = rows if lead > 0 else rows[::-1]
-            clues.append(FolderClue(kind, _detail(kind, raw, judged, ahead, behind), lead))
+            clues.append(FolderClue(kind, _detail(kind, raw, message, ahead, behind), lead))
     if (doubt := judged.doubt) and (best := judged.scores.argmax()) in rows:
         loss = -doubt.log_odds if best == rows[0] else doubt.log_odds
         clues.append(FolderClue(doubt.kind, doubt.detail, loss))
     return sorted(clues, key=lambda clue: -clue.log_odds)
 
 
-def _detail(kind: str, raw: bytes, judged: Judgement, ahead: int, behind: int) -> str:
-    message, past = judged.message, judged.message.past
+def _detail(kind: str, raw: bytes, message: Comparison, ahead: int, behind: int) -> str:
+    past, (likeness,), (shared,) = message.past, message.likeness, message.containment[Field.SENDER]
+    same_sender = shared >= max(SAME_SENDER, NEARLY_THE_SAME * shared.max())
     folder, other = past.folders[ahead], past.folders[behind]
 
     def how_many(lessons: Ints) -> str:
@@ -157,29 +160,28 @@ def _detail(kind: str, raw: bytes, judged: Judgement, ahead: int, behind: int) -
         return f"{labels.count(ahead)} in {folder}, {labels.count(behind)} in {other}"
 
     match kind:
-        case "sender" if len(newest := past.newest_first(message.same_sender)[:NEWEST_SHOWN]):
+        case "sender" if len(newest := past.newest_first(same_sender)[:NEWEST_SHOWN]):
             return f"of the last {len(newest)} from this sender, {how_many(newest)}"
         case "sender":
             return f"mail from like addresses is in {folder}"
         case "like messages":
-            likest = np.argsort(-message.likeness, kind="stable")[:LIKEST_SHOWN]
-            likest = likest[message.likeness[likest] > 0]
+            likest = np.argsort(-likeness, kind="stable")[:LIKEST_SHOWN]
+            likest = likest[likeness[likest] > 0]
             return f"of the {len(likest)} most like it, {how_many(likest)}"
         case "name":
             return f"the message names {folder}"
         case "use":
             return f"the size and recent use of {folder} and {other}"
-    words = _telling_words(raw, judged, _FIELDS[kind], ahead, behind)
+    words = _telling_words(raw, message, _FIELDS[kind], ahead, behind)
     return ", ".join(words) or f"like those in {folder}"
 
 
 def _telling_words(
-    raw: bytes, judged: Judgement, field: Field, ahead: int, behind: int
+    raw: bytes, message: Comparison, field: Field, ahead: int, behind: int
 ) -> list[str]:
-    message = judged.message
-    votes = votes_by_feature(message)
+    votes = message.votes
     leads = (votes[:, ahead] - votes[:, behind]) * (message.fields == field)
-    by_feature = dict(zip(message.sampled.tolist(), leads.tolist(), strict=True))
+    by_feature = dict(zip(message.features.tolist(), leads.tolist(), strict=True))
 
     def lead_of(features: Features) -> Floats:
         return np.array([by_feature.get(one, 0.0) for one in features.tolist()])

@@ -4,7 +4,7 @@ import re
 import string
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum, unique
-from itertools import batched
+from itertools import batched, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +48,7 @@ class Family(IntEnum):
     MAKING = 12
 
 
-_WORDS_RANGE = np.array([Family.WORDS, Family.WORDS + 1], np.uint32) << HASH_BITS
+FAMILY_EDGES = np.arange(max(Family) + 2, dtype=np.uint32) << HASH_BITS
 
 
 class Fields(NamedTuple):
@@ -93,13 +93,10 @@ def family_of(features: Features) -> NDArray[np.uint32]:
     return features >> np.uint32(HASH_BITS)
 
 
-def has_text(features: Features) -> bool:
-    """False if the body gave no text: it is encrypted, garbled, or only pictures or attachments.
-
-    An empty body has been read in full, so there the subject is the text.
-    """
-    first, last = features.searchsorted(_WORDS_RANGE)
-    return bool(first < last)
+def by_family(features: Features) -> list[Features]:
+    """A message's features, with those of each `Family` at its id."""
+    edges = features.searchsorted(FAMILY_EDGES).tolist()
+    return [features[start:end] for start, end in pairwise(edges)]
 
 
 def extract(raw: bytes) -> Features:

@@ -10,11 +10,14 @@ from mailsorter.learning.features import Features
 
 Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.floating]
 
 # New postings wait in a small table of their own: adding a document must not copy the large one.
 MERGE_AT = 20_000
+# A feature is common if a search would meet its holders again this many times for each document.
+COMMON = 0.5
 
 
 class _Postings(NamedTuple):
@@ -36,6 +39,12 @@ class _Postings(NamedTuple):
         bounds = np.flatnonzero(is_bound).astype(np.uint32)
         return cls(features[bounds[:-1]], bounds, pairs.astype(_number_type(size)))
 
+    def runs(self, features: Features) -> tuple[NDArray[np.uint32], Ints]:
+        """Where the run of each feature ends, and its length."""
+        at = self.features.searchsorted(features)
+        ends = self.bounds.take(at + (self.features.take(at, mode="clip") == features))
+        return ends, (ends - self.bounds.take(at)).astype(np.intp)
+
     def feature_of_each(self) -> Features:
         return self.features.repeat(np.diff(self.bounds))
 
@@ -45,11 +54,6 @@ class Holders(NamedTuple):
 
     lengths: Ints  # of the runs: a row for each table of postings, and a column for each feature
     documents: Ints
-
-    @property
-    def counts(self) -> Ints:
-        result: Ints = self.lengths.sum(axis=0)
-        return result
 
     def spread(self, values: NDArray[Any]) -> NDArray[Any]:
         """From a value for each feature, the value that goes with each of `documents`."""
@@ -90,30 +94,32 @@ class Index:
         self.size = int(wanted.sum())
         self._merged = _Postings.of(features, (wanted.cumsum() - 1)[documents], self.size)
 
-    def holders(self, features: Features, newest: int | None = None) -> Holders:
-        """With `newest`, it gives only about that many for each feature, which is faster."""
-        self._sort_in()
-        tables = [table for table in (self._merged, self._fresh) if len(table.features)]
+    def counts(self, features: Features) -> Ints:
+        """How many documents hold each feature."""
+        none = np.zeros(len(features), np.intp)
+        return sum((table.runs(features)[1] for table in self._tables()), none)
+
+    def holders(self, features: Features) -> Holders:
+        tables = self._tables()
         lengths = np.zeros((len(tables), len(features)), np.intp)
         found = [_NONE.documents]
-        for (held, bounds, documents), runs in zip(tables, lengths, strict=True):
-            at = held.searchsorted(features)
-            ends = bounds.take(at + (held.take(at, mode="clip") == features))
-            runs[:] = np.minimum(ends - bounds.take(at), newest or self.size)
+        for table, runs in zip(tables, lengths, strict=True):
+            ends, runs[:] = table.runs(features)
             places = (ends - runs.cumsum()).repeat(runs)
             places += np.arange(len(places))
-            found.append(documents.take(places))
+            found.append(table.documents.take(places))
         return Holders(lengths, np.concatenate(found, dtype=np.intp))
-
-    def overlaps(self, features: Features, weights: Floats, newest: int | None = None) -> Floats:
-        """For each document, the total weight of those of the features that it holds."""
-        holders = self.holders(features, newest)
-        return sums(holders.documents, holders.spread(weights), self.size)
 
     def documents(self, numbers: Ints) -> list[Features]:
         """The features of these documents, gathered from their postings."""
         features, holders = self._postings_of(np.isin(np.arange(self.size), numbers))
-        return [features[holders == number] for number in numbers.tolist()]
+        ends = np.bincount(holders, minlength=self.size).cumsum()
+        each = np.split(features[holders.argsort(kind="stable")], ends)
+        return [each[number] for number in numbers.tolist()]
+
+    def _tables(self) -> list[_Postings]:
+        self._sort_in()
+        return [table for table in (self._merged, self._fresh) if len(table.features)]
 
     def _postings_of(self, wanted: Flags) -> tuple[Features, NDArray[np.unsignedinteger]]:
         merged = self._merge()
@@ -143,7 +149,81 @@ class Index:
         return _Postings.of(features, np.concatenate([old.documents, documents]), self.size)
 
 
-def sums(groups: Ints, amounts: Numbers | Flags, count: int = 0) -> Floats:
+class Search:
+    """The features of some messages, laid end to end, beside the documents that hold them.
+
+    A few common features make up most of the postings. Each of those is read once, into a row of
+    a dense table, and products with that table then serve all the messages.
+    """
+
+    def __init__(self, index: Index, messages: Sequence[Features]) -> None:
+        self.features = np.concatenate(messages)
+        self.messages = np.arange(len(messages)).repeat(list(map(len, messages)))
+        self._shape = len(messages), index.size
+        distinct, which, uses = np.unique(self.features, return_inverse=True, return_counts=True)
+        counts = index.counts(distinct)
+        self._counts = counts.astype(np.float32)[which]
+        is_common = (uses - 1) * counts > COMMON * index.size
+        self._common, self._rare = (np.flatnonzero(one[which]) for one in (is_common, ~is_common))
+        self._rows = (is_common.cumsum() - 1)[which[self._common]]  # of each of `_common`
+        self._holders = index.holders(self.features[self._rare])
+        held = index.holders(distinct[is_common])
+        self._table = np.zeros((np.count_nonzero(is_common), index.size), np.float32)
+        self._table.ravel()[
+            held.spread(np.arange(len(self._table)) * index.size) + held.documents
+        ] = 1
+
+    def holders(self, counted: Flags) -> Singles:
+        """How many of these documents hold each feature. `counted` is as `weights` below."""
+        if counted.all():
+            return self._counts
+        one_group = np.zeros(counted.shape[1], np.intp)
+        return self.by_feature(counted.astype(np.float32), one_group, 1)[:, 0]
+
+    def by_document(self, weights: Numbers, parts: Ints, count: int) -> Singles:
+        """For each part, message and document, the weight of the features that they share.
+
+        Each feature is in one of `count` parts, which is the same in every message.
+        """
+        messages, size = self._shape
+        weights = weights.astype(np.float32)
+        shared = np.zeros((count, messages, size), np.float32)
+        common = self._common
+        asked = np.zeros((messages, len(self._table)), np.float32)
+        asked[self.messages[common], self._rows] = weights[common]
+        part_of_row = np.zeros(len(self._table), np.intp)
+        part_of_row[self._rows] = parts[common]
+        for part in set(part_of_row.tolist()):
+            rows = part_of_row == part
+            np.matmul(asked[:, rows], self._table[rows], out=shared[part])
+        rare, holders = self._rare, self._holders
+        cells = holders.spread((parts[rare] * messages + self.messages[rare]) * size)
+        cells += holders.documents
+        np.add.at(shared.ravel(), cells, holders.spread(weights[rare]))
+        return shared
+
+    def by_feature(self, weights: Singles, groups: Ints, count: int) -> Singles:
+        """For each feature and group of documents, the weight of those there that hold it.
+
+        `weights` has a column for each document, and a row for each message or one for them all.
+        """
+        totals = np.zeros((len(self.features), count), np.float32)
+        rows = self.messages % len(weights)
+        if len(common := self._common):
+            members = (np.flatnonzero(groups == group) for group in range(count))
+            found = [self._table.take(its, axis=1) @ weights.T[its] for its in members]
+            totals[common] = np.stack(found, axis=2)[self._rows, rows[common]]
+        rare, holders = self._rare, self._holders
+        cells = holders.spread(rare * count)
+        cells += groups.take(holders.documents)
+        places = holders.documents
+        if len(weights) > 1:
+            places = places + holders.spread(rows[rare] * len(groups))
+        np.add.at(totals.ravel(), cells, weights.take(places))
+        return totals
+
+
+def sums(groups: Ints, amounts: NDArray[Any], count: int = 0) -> Floats:
     """The total amount in each group. Groups are numbered from 0, and at least `count` in all."""
     return np.bincount(groups, amounts, count).astype(np.float64, copy=False)
 

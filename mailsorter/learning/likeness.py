@@ -6,126 +6,28 @@ that it needs. The constants were fitted together, on the tests that docs/model.
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from mailsorter.learning.features import HASH_BITS, Family, Features, family_of, has_text
-from mailsorter.learning.index import Floats, Index, Ints
+from mailsorter.learning.features import Family, Features, by_family, family_of
+from mailsorter.learning.index import Flags, Floats, Index, Ints, Search, Singles, sums
 from mailsorter.learning.odds import Hold, HoldReason
-from mailsorter.learning.spam import SMALL_FAMILY, Counts, Singles, SpamModel, log_ratios_of
+from mailsorter.learning.spam import SMALL_FAMILY, SpamModel, log_ratios_of
 
-# The pairs with the lowest hashes, so that like texts give like samples. 64 were less accurate.
-PHRASES = 128
-GLANCE = 8  # A first look reads only this many of the newest spams that hold each feature.
-
-_FAMILY_STARTS = np.arange(max(Family) + 2, dtype=np.uint32) << HASH_BITS
-# What it is worth to share a feature of each family. A real code or receipt has much the same
-# subject and sender as a forged one, and all sorts of people use one program.
-_HEADING: dict[int, float] = {
-    Family.SUBJECT: 0.6,
+# What it is worth to share a feature of each family of the heading. A real code or receipt has much
+# the same subject and sender as a forged one, and all sorts of people use one program. The route
+# and the recipients are left out, because all of an owner's mail shares much of them.
+HEADING: dict[int, float] = {
     Family.SENDER: 0.6,
-    Family.MARKUP: 1.15,
+    Family.SUBJECT: 0.6,
     Family.HEADERS: 0.875,
+    Family.MARKUP: 1.15,
     Family.MAKING: 0.875,
 }
-_WORTHS = np.array([_HEADING.get(family, 0) for family in range(max(Family) + 1)])
-
-
-class Parts(NamedTuple):
-    heading: Features
-    software_size: int  # The heading ends with this many features that tell what program sent it.
-    phrases: Features
-    words: Features
-
-
-def parts_of(features: Features) -> Parts:
-    starts = features.searchsorted(_FAMILY_STARTS).tolist()
-
-    def of(family: int) -> Features:
-        return features[starts[family] : starts[family + 1]]
-
-    heading = list(map(of, _HEADING))
-    software_size = len(of(Family.HEADERS)) + len(of(Family.MAKING))
-    phrases = of(Family.PAIRS)[:PHRASES]
-    return Parts(np.concatenate(heading), software_size, phrases, of(Family.WORDS))
-
-
-def _documents(spam: Features) -> tuple[Features, Features]:
-    parts = parts_of(spam)
-    return parts.heading, parts.phrases.copy()  # A view would keep the whole lesson in memory.
-
-
-class SpamExamples:
-    """Spam number n is two documents of an index: 2n is its heading, and 2n + 1 its phrases."""
-
-    def __init__(self, spams: Iterable[Features] = ()) -> None:
-        self._index = Index()
-        self._set_sizes(np.empty(0, np.intp))
-        self.add(spams)
-
-    def packed(self) -> dict[str, bytes]:
-        self._drop_forgotten()
-        return {"spams": self._index.packed(), "spam sizes": self._sizes.astype("<i4").tobytes()}
-
-    def unpack(self, parts: Mapping[str, bytes]) -> None:
-        self._index = Index.unpacked(parts["spams"])
-        self._set_sizes(np.frombuffer(parts["spam sizes"], "<i4").astype(np.intp))
-
-    def __len__(self) -> int:
-        return int(np.count_nonzero(self._sizes >= 0)) // 2
-
-    def add(self, spams: Iterable[Features]) -> None:
-        documents = [document for spam in spams for document in _documents(spam)]
-        self._index.add(*documents)
-        self._set_sizes(np.append(self._sizes, np.fromiter(map(len, documents), np.intp)))
-
-    def remove(self, spam: Features) -> None:
-        """Take back one spam. Spams with the same features are alike, so any of them will do."""
-        heading, phrases = _documents(spam)
-        features, sizes = np.concatenate([heading, phrases]), [len(heading), len(phrases)]
-        shared = self._index.overlaps(features, np.ones(len(features)))
-        same = (shared.reshape(-1, 2) == sizes) & (self._sizes.reshape(-1, 2) == sizes)
-        forgotten = np.flatnonzero(same.all(axis=1))[:1]
-        self._sizes.reshape(-1, 2)[forgotten] = -1
-        self._set_sizes(self._sizes)
-        if 4 * len(self) < len(self._sizes):
-            self._drop_forgotten()
-
-    def likeness(
-        self, parts: Parts, phrase_weights: Singles, enough: float, software: float = 1
-    ) -> float:
-        """To the nearest spam. The search stops at `enough`, which it soon finds for most spam."""
-        for newest in (GLANCE, None):
-            best = float(self.likenesses(parts, phrase_weights, newest, software).max(initial=0))
-            if best >= enough:
-                break
-        return best
-
-    def likenesses(
-        self, parts: Parts, phrase_weights: Singles, newest: int | None, software: float = 1
-    ) -> Floats:
-        """To each example: the cosine of the headings, plus that of the phrases."""
-        features = np.concatenate([parts.heading, parts.phrases])
-        weights = np.empty(len(features))
-        size = len(parts.heading)
-        weights[:size] = _WORTHS[family_of(parts.heading)] * (size + SMALL_FAMILY) ** -0.5
-        weights[size - parts.software_size : size] *= software
-        weights[len(parts.heading) :] = phrase_weights * (len(parts.phrases) + SMALL_FAMILY) ** -0.5
-        cosines = self._index.overlaps(features, weights, newest) * self._scales
-        return cosines[::2] + cosines[1::2]
-
-    def _set_sizes(self, sizes: Ints) -> None:
-        """A size of -1 marks a document that is forgotten, but is still in the index."""
-        self._sizes = sizes
-        self._scales = (sizes >= 0) / np.sqrt(sizes + SMALL_FAMILY)
-
-    def _drop_forgotten(self) -> None:
-        if not (kept := self._sizes >= 0).all():
-            self._index.keep(kept)
-            self._set_sizes(self._sizes[kept])
-
+# The pairs with the lowest hashes, so that like texts give like samples. 64 were less accurate.
+PHRASES = 128
 
 # The likeness that is needed. Wanted mail from a new sender seldom reaches 0.3.
 LEAST_NEEDED = 0.015
@@ -158,48 +60,159 @@ UNREAD_WORTH = 0.2  # Unread mail is learned only if it seems good already, so i
 STEEPNESS = 50  # the log odds that are taken off for each unit of likeness that is lacking
 LOWEST = -0.1  # Being new is no evidence of good mail either, so the cut stops near even odds.
 
+_WORTHS = np.array([HEADING.get(family, 1) for family in range(max(Family) + 1)])
 
-def hold_on(
-    features: Features, score: float, spam: SpamModel, examples: SpamExamples
-) -> Hold | None:
-    """What, if anything, holds back a message with this score."""
-    if score <= 0:
+
+class Outline(NamedTuple):
+    """What is compared of a message: its heading, and then a sample of its pairs of words."""
+
+    features: Features
+    sizes: tuple[int, int]  # of those two parts
+
+
+def outline_of(features: Features) -> Outline:
+    families = by_family(features)
+    phrases = families[Family.PAIRS][:PHRASES]
+    outline = np.concatenate([*(families[one] for one in HEADING), phrases])
+    return Outline(outline, (len(outline) - len(phrases), len(phrases)))
+
+
+class SpamExamples:
+    """The learned spams, one by one, so that a message can be compared with the nearest of them."""
+
+    def __init__(self, spams: Iterable[Features] = ()) -> None:
+        self._index = Index()
+        # Those of each outline, or -1 for a spam that is forgotten but is still in the index.
+        self._sizes = np.empty((0, 2), np.int32)
+        self.add(spams)
+
+    def packed(self) -> dict[str, bytes]:
+        self._drop_forgotten()
+        return {"spams": self._index.packed(), "spam sizes": self._sizes.astype("<i4").tobytes()}
+
+    def unpack(self, parts: Mapping[str, bytes]) -> None:
+        self._index = Index.unpacked(parts["spams"])
+        self._sizes = np.frombuffer(bytearray(parts["spam sizes"]), "<i4").reshape(-1, 2)
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self._sizes[:, 0] >= 0))
+
+    def add(self, spams: Iterable[Features]) -> None:
+        if outlines := list(map(outline_of, spams)):
+            self._index.add(*(one.features for one in outlines))
+            self._sizes = np.concatenate([self._sizes, [one.sizes for one in outlines]])
+
+    def remove(self, spam: Features) -> None:
+        """Take back one spam. Spams with the same outline are alike, so any of them will do."""
+        features, sizes = outline_of(spam)
+        shared = np.bincount(self._index.holders(features).documents, minlength=self._index.size)
+        same = (shared == len(features)) & (self._sizes == sizes).all(axis=1)
+        self._sizes[np.flatnonzero(same)[:1]] = -1
+        if 2 * len(self) < len(self._sizes):
+            self._drop_forgotten()
+
+    def likenesses(self, outlines: Sequence[Outline], weights: Floats | float = 1) -> Singles:
+        """Of each message to each example: the cosine of the headings, plus that of the phrases.
+
+        `weights` runs through the features of all the outlines.
+        """
+        search = Search(self._index, [one.features for one in outlines])
+        families = family_of(search.features)
+        parts = (families == Family.PAIRS).astype(np.intp)
+        sizes = np.array([one.sizes for one in outlines])[search.messages, parts]
+        scaled = weights * _WORTHS[families] / np.sqrt(sizes + SMALL_FAMILY)
+        scales = (self._sizes >= 0) / np.sqrt(self._sizes + SMALL_FAMILY, dtype=np.float32)
+        cosines = search.by_document(scaled, parts, 2)
+        cosines *= np.ascontiguousarray(scales.T)[:, None]
+        result: Singles = cosines[0] + cosines[1]
+        return result
+
+    def _drop_forgotten(self) -> None:
+        if not (kept := self._sizes[:, 0] >= 0).all():
+            self._index.keep(kept)
+            self._sizes = self._sizes[kept]
+
+
+def holds_on(
+    messages: Sequence[Features], scores: Sequence[float], spam: SpamModel, examples: SpamExamples
+) -> list[Hold | None]:
+    """What, if anything, holds back each of some messages that score as spam."""
+    outlines = list(map(outline_of, messages))
+    words = _Words.of(messages, spam)
+    lacking = _needed(outlines, words, spam.taught[True])
+    if len(short := np.flatnonzero(lacking > 0)):
+        compared = [outlines[number] for number in short]
+        weights = _weights(compared, words.are_foreign[short], spam)
+        lacking[short] -= examples.likenesses(compared, weights).max(axis=1, initial=0)
+
+    def hold(score: float, lacks: float, length: int, is_foreign: bool) -> Hold | None:
+        cut = max(score - STEEPNESS * max(lacks, 0), LOWEST)
+        if not length:  # An empty body has been read in full, so there the subject is the text.
+            return Hold(HoldReason.NO_TEXT, cut)
+        if _has_too_little_good(spam):
+            return Hold(HoldReason.FEW_GOOD, cut)
+        if lacks > 0:
+            return Hold(HoldReason.LANGUAGE if is_foreign else HoldReason.UNLIKE_SPAM, cut)
         return None
-    parts = parts_of(features)
-    counts = spam.counts_of(parts.words)
-    only_in_spam = np.count_nonzero((counts[:, 0] == 0) & (counts[:, 1] > 0))
-    is_foreign = only_in_spam > FOREIGN * (len(counts) + FEW_WORDS)
-    telltales = int(np.count_nonzero(log_ratios_of(counts) > TELLTALE))
-    lacking = _needed(parts, counts, spam.taught[True])
-    lacking -= TELLTALE_WORTH * telltales / (len(counts) + FEW_WORDS)
-    if lacking > 0:
-        # A phrase of good mail counts for nothing, an unknown one for half, and spam's for more.
-        weights = (0.5 + log_ratios_of(spam.counts_of(parts.phrases))).clip(0, 2)
-        software = FOREIGN_SOFTWARE if is_foreign else 1
-        lacking -= examples.likeness(parts, weights, lacking, software)
-    cut = max(score - STEEPNESS * max(lacking, 0), LOWEST)
-    if not has_text(features):
-        return Hold(HoldReason.NO_TEXT, cut)
-    if _has_too_little_good(spam):
-        return Hold(HoldReason.FEW_GOOD, cut)
-    if lacking > 0:
-        return Hold(HoldReason.LANGUAGE if is_foreign else HoldReason.UNLIKE_SPAM, cut)
-    return None
+
+    return list(map(hold, scores, lacking.tolist(), words.lengths, words.are_foreign, strict=True))
+
+
+class _Words(NamedTuple):
+    """What the counts say of each message's words."""
+
+    lengths: Ints
+    leanings: Floats  # to spam, as a log ratio
+    telltale_shares: Floats
+    are_foreign: Flags
+
+    @classmethod
+    def of(cls, messages: Sequence[Features], spam: SpamModel) -> _Words:
+        words = [by_family(features)[Family.WORDS] for features in messages]
+        lengths = np.array(list(map(len, words)))
+        counts = spam.counts_of(np.concatenate(words))
+        in_good, in_spam = counts.T
+        owners = np.arange(len(messages)).repeat(lengths)
+        good_total, spam_total, telltales, only_in_spam = (
+            sums(owners, amounts, len(messages))
+            for amounts in (
+                in_good,
+                in_spam,
+                log_ratios_of(counts) > TELLTALE,
+                (in_good == 0) & (in_spam > 0),
+            )
+        )
+        # The commonest words make up most of both totals, which differ only if they are one-sided.
+        leanings = np.log((spam_total + COMMON_COUNT) / (good_total + COMMON_COUNT))
+        padded = lengths + FEW_WORDS
+        return cls(lengths, leanings, telltales / padded, only_in_spam > FOREIGN * padded)
+
+
+def _needed(outlines: Sequence[Outline], words: _Words, spams: int) -> Floats:
+    headings = np.array([one.sizes[0] for one in outlines])
+    needed: Floats = (
+        LEAST_NEEDED
+        + FOR_HEADING * headings / (headings + HALF_HEADING)
+        + FOR_MANY_SPAMS * math.log(max(spams / FEW_SPAMS, 1))
+        + FOR_SHORT_TEXT * HALF_TEXT / (words.lengths + HALF_TEXT)
+        + FOR_LANGUAGE * np.maximum(words.leanings, 0)
+        - TELLTALE_WORTH * words.telltale_shares
+    )
+    return needed
+
+
+def _weights(outlines: Sequence[Outline], are_foreign: Flags, spam: SpamModel) -> Floats:
+    features = np.concatenate([one.features for one in outlines])
+    families = family_of(features)
+    is_foreign = are_foreign.repeat([len(one.features) for one in outlines])
+    is_software = (families == Family.HEADERS) | (families == Family.MAKING)
+    weights = np.where(is_software & is_foreign, FOREIGN_SOFTWARE, 1)
+    # A phrase of good mail counts for nothing, an unknown one for half, and spam's for more.
+    phrases = families == Family.PAIRS
+    weights[phrases] = (0.5 + log_ratios_of(spam.counts_of(features[phrases]))).clip(0, 2)
+    return weights
 
 
 def _has_too_little_good(spam: SpamModel) -> bool:
     good = spam.taught[False] - (1 - UNREAD_WORTH) * spam.unread
     return good < FEW_GOOD and spam.taught[True] > OUTNUMBERED * good
-
-
-def _needed(parts: Parts, counts: Counts, spams: int) -> float:
-    # The commonest words make up most of both totals, which differ only if they are one-sided.
-    good_total, spam_total = (counts.sum(axis=0) + COMMON_COUNT).tolist()
-    heading = len(parts.heading)
-    return (
-        LEAST_NEEDED
-        + FOR_HEADING * heading / (heading + HALF_HEADING)
-        + FOR_MANY_SPAMS * math.log(max(spams / FEW_SPAMS, 1))
-        + FOR_SHORT_TEXT * HALF_TEXT / (len(parts.words) + HALF_TEXT)
-        + FOR_LANGUAGE * max(math.log(spam_total / good_total), 0)
-    )

@@ -3,18 +3,18 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from itertools import batched
 from typing import Self
 
-from mailsorter.learning.features import Features
+from mailsorter.learning.features import BATCH, Features
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.lesson import Lesson
-from mailsorter.learning.likeness import SpamExamples, hold_on
+from mailsorter.learning.likeness import SpamExamples, holds_on
 from mailsorter.learning.odds import Deferred, Odds
 from mailsorter.learning.spam import SpamModel
 
-LAYOUT = 1  # Raise it with any change to what the models pack, so that they are built again.
+LAYOUT = 2  # Raise it with any change to what the models pack, so that they are built again.
 SURE = math.log(20)  # Silence does not teach against these odds.
 
 
@@ -58,24 +58,35 @@ class Models:
 
         With `defer_filing`, nothing may be learned for as long as the odds are in use.
         """
-        ready = self.spam.waiting_for() is None
-        filing_ready = self.filing is not None and self.filing.waiting_for() is None
         return [
-            Odds(
-                score,
-                ready,
-                self._folder_odds(features, defer_filing),
-                filing_ready,
-                hold_on(features, score, self.spam, self.examples) if ready else None,
-            )
-            for score, features in zip(self.spam.score_many(messages), messages, strict=True)
+            odds for batch in batched(messages, BATCH) for odds in self._odds(batch, defer_filing)
         ]
 
-    def _folder_odds(self, features: Features, deferred: bool) -> Mapping[str, float]:
+    def _odds(self, messages: Sequence[Features], defer_filing: bool) -> list[Odds]:
+        ready = self.spam.waiting_for() is None
+        filing_ready = self.filing is not None and self.filing.waiting_for() is None
+        scores = self.spam.score_many(messages)
+        found = {}
+        for is_spam in (False, True):  # Most verdicts on spam never ask for its folder.
+            if numbers := [n for n, score in enumerate(scores) if (score > 0) == is_spam]:
+                alike, its_scores = [messages[n] for n in numbers], [scores[n] for n in numbers]
+                holds = (
+                    holds_on(alike, its_scores, self.spam, self.examples)
+                    if is_spam and ready
+                    else [None] * len(alike)
+                )
+                all_folders = self._folder_odds(alike, defer_filing)
+                for n, folders, hold in zip(numbers, all_folders, holds, strict=True):
+                    found[n] = Odds(scores[n], ready, folders, filing_ready, hold)
+        return [found[n] for n in range(len(messages))]
+
+    def _folder_odds(
+        self, messages: Sequence[Features], defer: bool
+    ) -> Sequence[Mapping[str, float]]:
         if not self.filing:
-            return {}
-        work_out = partial(self.filing.odds, features)
-        return Deferred(work_out) if deferred else work_out()
+            return [{}] * len(messages)
+        work_out = cache(partial(self.filing.odds_of_many, messages))
+        return [Deferred(work_out, n) for n in range(len(messages))] if defer else work_out()
 
     def is_sure_otherwise(self, lesson: Lesson) -> bool:
         """Whether a lesson from silence is better left unlearned."""

@@ -1,6 +1,6 @@
 """What the models make of a message."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -22,14 +22,14 @@ class Hold(NamedTuple):
 
 
 class Deferred(Mapping[str, float]):
-    """The odds of each folder, worked out when they are first read."""
+    """The odds of each folder, worked out for several messages when the first of them is read."""
 
-    def __init__(self, work_out: Callable[[], Mapping[str, float]]) -> None:
-        self._work_out = work_out
+    def __init__(self, work_out: Callable[[], Sequence[Mapping[str, float]]], number: int) -> None:
+        self._work_out, self._number = work_out, number
 
     @cached_property
     def _odds(self) -> Mapping[str, float]:
-        return self._work_out()
+        return self._work_out()[self._number]
 
     def __getitem__(self, folder: str) -> float:
         return self._odds[folder]

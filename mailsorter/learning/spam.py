@@ -12,12 +12,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mailsorter.learning.features import BATCH, HASH_BITS, Family, Features
+from mailsorter.learning.features import BATCH, FAMILY_EDGES, Features
+from mailsorter.learning.index import Ints, Singles
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.text import plural
 
-Singles = NDArray[np.float32]
-Sizes = NDArray[np.intp]
 Counts = NDArray[np.int32]  # a row for each slot: good, then spam
 
 WARM_UP = 10  # of each class; 1-ROCA was 12% with 5, 4.5% with 10 and 2.9% with 20
@@ -39,8 +38,6 @@ MOST_DRIFT_TO_GOOD = 0.75  # With more, mail that is like nothing learned would 
 
 LOOK_AHEAD = 32  # lessons scored at once
 SMALL_FAMILY = 10  # added to each size, so that two features cannot speak for a whole family
-
-_FAMILY_EDGES = np.arange(max(Family) + 2, dtype=np.uint32) << HASH_BITS
 
 
 class SpamModel:
@@ -176,7 +173,7 @@ def _surprise(margin: float) -> int:
     return step if step >= LEAST_STEP else 0
 
 
-def _slots(features: Features) -> NDArray[np.intp]:
+def _slots(features: Features) -> Ints:
     return (features & (SLOTS - 1)).astype(np.intp)
 
 
@@ -201,13 +198,13 @@ def shared_sums(messages: Sequence[Features], values: Singles) -> Singles:
     return totals
 
 
-def _family_sizes(messages: Sequence[Features]) -> Sizes:
+def _family_sizes(messages: Sequence[Features]) -> Ints:
     """A row for each message, and a column for each family."""
-    edges = np.array([features.searchsorted(_FAMILY_EDGES) for features in messages])
+    edges = np.array([features.searchsorted(FAMILY_EDGES) for features in messages])
     return edges[:, 1:] - edges[:, :-1]
 
 
-def _family_shares(sizes: Sizes) -> Singles:
+def _family_shares(sizes: Ints) -> Singles:
     squares = 1 / (sizes + SMALL_FAMILY)
     families = (squares * sizes).sum(axis=1, keepdims=True)
     shares: Singles = np.sqrt(squares / np.maximum(families, 1), dtype=np.float32)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mailsorter.learning.features import BATCH, Family, extract, extract_many, family_of, has_text
+from mailsorter.learning.features import BATCH, Family, by_family, extract, extract_many, family_of
 
 SAMPLE = """\
 Received: from out.shop.example ([192.0.2.7]) by mx.example.org id 4F2; 1 Jun 2025 10:00 +0000
@@ -160,6 +160,6 @@ def test_unreadable_mail_has_the_features_of_its_headers_alone():
     features = extract(head + b"-----BEGIN PGP MESSAGE-----\n\nhQEMA5vJ\n")
     expected = {Family.SENDER, Family.SUBJECT, Family.SUBJECT_GRAMS, Family.MAKING}
     assert set(family_of(features)) == expected
-    assert not has_text(features)
-    assert has_text(extract(head + b"Hello"))
-    assert has_text(extract(head))
+    assert not by_family(features)[Family.WORDS].size
+    assert by_family(extract(head + b"Hello"))[Family.WORDS].size
+    assert by_family(extract(head))[Family.WORDS].size

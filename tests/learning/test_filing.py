@@ -12,6 +12,7 @@ import pytest
 from mailsorter.demo.samples import Samples
 from mailsorter.learning.features import extract
 from mailsorter.learning.filing import FilingModel
+from mailsorter.learning.filing import model as filing
 from mailsorter.learning.filing.mix import USUAL_MIX, Mix
 from mailsorter.learning.filing.model import HOUR, REFIT_EVERY, WARM_UP
 from mailsorter.learning.lesson import Lesson, Source
@@ -66,6 +67,17 @@ def test_mail_goes_where_its_like_is_kept_and_strangers_stay(mail):
     for kind, folder in (SHELVES | {"german": INBOX, "portuguese": INBOX}).items():
         assert mail.ends_in(model, kind) == {folder}
     assert sum(map(math.exp, model.odds(mail.features("work")).values())) == pytest.approx(1)
+
+
+def test_mail_is_judged_and_fitted_alike_alone_and_in_batches(mail, monkeypatch):
+    lessons = [*mail.history(20), mail.lesson("receipt", "Taxes", Source.DRAG), *mail.history(5)]
+    queries = [mail.features(kind) for kind in [*SHELVES, "german"] * 8]
+    model = fitted(lessons)
+    model.forget(lessons[7].key)
+    together = model.odds_of_many(queries)
+    monkeypatch.setattr(filing, "AT_ONCE", 1)
+    assert together == [pytest.approx(model.odds(one), abs=1e-4) for one in queries]
+    assert fitted(lessons).mix.weights == pytest.approx(model.mix.weights, abs=1e-4)
 
 
 def test_it_waits_for_two_folders_and_enough_mail(mail):
@@ -210,6 +222,6 @@ def test_it_learns_which_folder_takes_the_mail_that_is_like_no_other(mail):
         lessons += mail.history(1)
         lessons.append(replace(mail.lesson("work", "Odds and ends"), features=one_off(number)))
     model, stranger = fitted(lessons), mail.features("german")
-    leanings = model.mix.leanings_of(found := model.judge(stranger).evidence)
+    leanings = model.mix.leanings_of(found := next(model.judge(model.compare([stranger]))).evidence)
     assert found.folders[leanings.argmax()] == "Odds and ends"
     assert end_of(model, stranger) == INBOX

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mailsorter.learning import index
-from mailsorter.learning.index import Index
+from mailsorter.learning.index import Index, Search
 
 FEATURES = [0, 2**32 - 1, *range(100, 130)]
 
@@ -40,6 +40,24 @@ def test_it_finds_what_a_scan_finds_however_it_was_filled(monkeypatch):
         list(held[7]),
         list(held[2]),
     ]
+
+
+@pytest.mark.parametrize("common", [0, 0.5, 99], ids=["all dense", "some", "none"])
+@pytest.mark.parametrize("moments", [1, 20])
+def test_a_search_adds_up_what_a_scan_does(monkeypatch, common, moments):
+    monkeypatch.setattr(index, "COMMON", common)
+    held, chance = documents(60), np.random.default_rng(0)
+    search = Search(Index(held), documents(20, seed=1))
+    table = np.array([[one in document for document in held] for one in search.features])
+
+    weights, parts = chance.random(len(table)), (search.features % 2).astype(np.intp)
+    expected = np.zeros((2, 20, 60))
+    np.add.at(expected, (parts, search.messages), table * weights[:, None])
+    assert search.by_document(weights, parts, 2) == pytest.approx(expected, abs=1e-5)
+
+    weights, groups = chance.random((moments, 60), np.float32), chance.integers(3, size=60)
+    expected = (table * weights[search.messages % moments]) @ np.eye(3)[groups]
+    assert search.by_feature(weights, groups, 3) == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("size", [0, 1 << 16, (1 << 16) + 1])

@@ -3,13 +3,12 @@
 import random
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from mailsorter.demo.samples import Samples
 from mailsorter.learning.features import extract, extract_many
 from mailsorter.learning.lesson import Source
-from mailsorter.learning.likeness import SpamExamples, parts_of
+from mailsorter.learning.likeness import SpamExamples, outline_of
 from mailsorter.learning.odds import HoldReason
 from mailsorter.policy.verdict import Outcome, Thresholds
 from tests.deciding import verdict_on
@@ -34,9 +33,16 @@ def outcomes(models, raws):
     return [verdict_on(odds, Thresholds()).outcome for odds in models.odds(extract_many(raws))]
 
 
-def likeness(examples, features, enough=9):
-    parts = parts_of(features)
-    return examples.likeness(parts, np.ones(len(parts.phrases), np.float32), enough)
+def likeness(examples, features):
+    return examples.likenesses([outline_of(features)]).max(initial=0)
+
+
+def test_mail_is_judged_alike_alone_and_in_a_batch(models):
+    samples = Samples(2)
+    raws = [*samples.spam(60), *samples.good(20), *(one.raw() for one in URGENT), ENCRYPTED]
+    mail = extract_many(random.Random(0).sample(raws, len(raws)))
+    alone = [models.odds([features])[0].spam_after_hold for features in mail]
+    assert [one.spam_after_hold for one in models.odds(mail)] == pytest.approx(alone, abs=1e-3)
 
 
 def test_urgent_mail_from_new_senders_is_not_junked_and_most_stays(models):
@@ -137,4 +143,4 @@ def test_an_old_spam_is_found_behind_many_newer_ones_that_share_parts_of_it():
     words = [f"word{number}" for number in range(60)]
     old = extract(("\n" + " ".join(words)).encode())
     halves = [extract(("\n" + " ".join(half)).encode()) for half in (words[:31], words[30:])]
-    assert likeness(SpamExamples([old, *halves * 50]), old, enough=0.8) > 0.8
+    assert likeness(SpamExamples([old, *halves * 50]), old) > 0.8

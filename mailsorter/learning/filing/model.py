@@ -1,7 +1,8 @@
 """The filing model: the filed lessons in an index, and the odds of each folder."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import batched, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +14,11 @@ from mailsorter.learning.filing.evidence import (
     Field,
     Past,
     evidence,
+    field_sizes,
     sample,
 )
 from mailsorter.learning.filing.mix import USUAL_MIX, Case, Mix, fit, leader
-from mailsorter.learning.index import Flags, Floats, Index
+from mailsorter.learning.index import Floats, Index, Singles
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.text import plural
 
@@ -26,6 +28,7 @@ SAME_KIND = 0.25  # a little less than a shared sender gives
 LEAST_BELIEVED = 0.01  # of its lead, so that the best folder is still the best
 
 WARM_UP = 20
+AT_ONCE = 64  # messages compared; each takes about 50 bytes for every lesson
 FIT_ON = 600  # the newest lessons; 1,000 were less accurate
 REFIT_EVERY = 100
 MATURE = 2000  # lessons; from here on a refit costs more and changes less, and is half as frequent
@@ -54,7 +57,6 @@ class Doubt(NamedTuple):
 class Judgement(NamedTuple):
     """Each folder's log odds, and how they came about."""
 
-    message: Comparison
     evidence: Evidence
     doubt: Doubt | None
     scores: Floats
@@ -96,7 +98,8 @@ class FilingModel:
         """Take in stored lessons that it does not hold yet."""
         rows, samples = [], []
         for lesson in filter(_is_filed, lessons):
-            sampled, sizes = sample(lesson.features)
+            sampled = sample(lesson.features)
+            sizes = field_sizes(sampled)
             label = self._labels.setdefault(str(lesson.folder), len(self._labels))
             rows.append((lesson.key, label, lesson.date, lesson.source is Source.DRAG, True, sizes))
             samples.append(sampled)
@@ -128,55 +131,69 @@ class FilingModel:
 
     def odds(self, features: Features) -> dict[str, float]:
         """The log probability of each folder that has a lesson."""
-        if len(folders := self._now().folders) < 2:
-            return dict.fromkeys(folders, 0.0)
-        scores = self.judge(features).scores
-        return dict(zip(folders, (scores - np.logaddexp.reduce(scores)).tolist(), strict=True))
+        return self.odds_of_many([features])[0]
 
-    def judge(self, features: Features) -> Judgement:
+    def odds_of_many(self, messages: Sequence[Features]) -> list[dict[str, float]]:
+        if len(folders := self._now().folders) < 2:
+            return [dict.fromkeys(folders, 0.0) for _ in messages]
+        found = []
+        for batch in batched(messages, AT_ONCE):
+            scores = np.array([one.scores for one in self.judge(self.compare(batch))])
+            scores -= np.logaddexp.reduce(scores, axis=1, keepdims=True)
+            found += [dict(zip(folders, row, strict=True)) for row in scores.tolist()]
+        return found
+
+    def compare(self, messages: Sequence[Features]) -> Comparison:
         """It needs lessons in two folders."""
-        message = Comparison(sample(features)[0], self._index, self._now())
-        found = evidence(message)
-        scores = self.mix.log_odds(found)
-        best, lead = leader(scores)
-        if doubt := _doubt(message, best, lead):
-            scores[best] -= doubt.log_odds
-        return Judgement(message, found, doubt, scores)
+        return Comparison(list(map(sample, messages)), self._index, self._now())
+
+    def judge(self, messages: Comparison) -> Iterator[Judgement]:
+        for found, likeness in zip(evidence(messages), messages.likeness, strict=True):
+            scores = self.mix.log_odds(found)
+            best, lead = leader(scores)
+            if doubt := _doubt(messages.past, likeness, found.nearest[best], best, lead):
+                scores[best] -= doubt.log_odds
+            yield Judgement(found, doubt, scores)
 
     def refit(self) -> None:
         """Fit the mix on the newest lessons, each judged only by those that came before it."""
-        self._fitted = fit([] if self.waiting_for() else self._newest_cases())
+        self._fitted = fit([] if self.waiting_for() else list(self._newest_cases()))
         self._outgrown = False
 
-    def _newest_cases(self) -> list[Case]:
+    def _newest_cases(self) -> Iterator[Case]:
         kept, hours = self._rows["kept"], self._rows["date"] // HOUR
         newest = np.flatnonzero(kept)[np.argsort(hours[kept], kind="stable")][-FIT_ON:]
-        folders = list(self._labels)
-        cases: list[Case] = []
-        for number, sampled in zip(newest, self._index.documents(newest), strict=True):
-            past = self._past(kept & (hours < hours[number]))
-            if len(past.folders) > 1:
-                folder = folders[self._rows["label"][number]]
-                truth = past.folders.index(folder) if folder in past.folders else None
-                cases.append((evidence(Comparison(sampled, self._index, past)), truth))
-        return cases
+        newest = newest[hours[newest] > hours[kept].min()]  # The first have nothing before them.
+        folders, samples = list(self._labels), self._index.documents(newest)
+        for start in range(0, len(newest), AT_ONCE):
+            numbers = newest[start : start + AT_ONCE]
+            past = self._past(before=hours[numbers])
+            compared = Comparison(samples[start : start + AT_ONCE], self._index, past)
+            for found, label in zip(evidence(compared), self._rows["label"][numbers], strict=True):
+                if len(found.folders) > 1:
+                    is_old = folders[label] in found.folders
+                    yield found, found.folders.index(folders[label]) if is_old else None
 
     def _now(self) -> Past:
-        self._present = self._present or self._past(self._rows["kept"].copy())
+        self._present = self._present or self._past(before=np.array([np.inf]))
         return self._present
 
-    def _past(self, known: Flags) -> Past:
-        labels, hours = self._rows["label"].astype(np.intp), np.floor(self._rows["date"] / HOUR)
-        in_use = np.bincount(labels[known], minlength=len(self._labels)) > 0
-        later = known.sum() - np.sort(hours[known]).searchsorted(hours, side="right")
+    def _past(self, before: Floats) -> Past:
+        """The lessons as they stood before each of these hours."""
+        rows = self._rows
+        labels, hours = rows["label"].astype(np.intp), rows["date"] // HOUR
+        known = rows["kept"] & (hours < before[:, None])
+        in_use = np.bincount(labels[known.any(axis=0)], minlength=len(self._labels)) > 0
+        no_later = np.sort(hours[rows["kept"]]).searchsorted(hours, side="right")
+        ages = np.where(known, known.sum(axis=1, keepdims=True) - no_later, np.inf)
         return Past(
-            folders=tuple(one for one, used in zip(self._labels, in_use, strict=True) if used),
-            labels=np.where(known, in_use.cumsum()[labels] - 1, 0),
-            sizes=self._rows["sizes"].T.copy(),
+            folders=tuple(compress(self._labels, in_use)),
+            labels=np.maximum(in_use.cumsum()[labels] - 1, 0),
+            sizes=rows["sizes"].T[:, None].astype(np.float32, order="C"),
             known=known,
-            ages=np.where(known, later, np.inf),
-            dates=self._rows["date"],
-            dragged=self._rows["dragged"],
+            ages=ages.astype(np.float32),
+            dates=rows["date"],
+            dragged=rows["dragged"],
         )
 
     def _drop_forgotten(self) -> None:
@@ -185,19 +202,18 @@ class FilingModel:
             self._rows, self._present = self._rows[kept], None
 
 
-def _doubt(message: Comparison, best: int, lead: float) -> Doubt | None:
+def _doubt(past: Past, likeness: Singles, nearest: float, best: int, lead: float) -> Doubt | None:
     """A doubt can keep mail in the inbox, but never sends it anywhere.
 
     A drag settles a machine's mail, but not a person's. So it must also outrank any number of older
     lessons here, until mail of its kind has gone to the best folder again.
     """
-    past, likeness = message.past, message.likeness
     kin = past.newest_first(likeness >= SAME_KIND)
     since = kin[np.logical_and.accumulate(past.labels[kin] != best)]
     if len(drags := since[past.dragged[since]]):
         detail = f"you dragged mail of its kind to {past.folders[past.labels[drags[0]]]}"
         return Doubt("drags", detail, lead * (1 - LEAST_BELIEVED))
-    if (nearest := likeness[past.labels == best].max()) < FAMILIAR:
+    if nearest < FAMILIAR:
         believed = max(float(nearest / FAMILIAR) ** 4, LEAST_BELIEVED)
         detail = f"nothing in {past.folders[best]} is much like it"
         return Doubt("unfamiliar", detail, lead * (1 - believed))
