@@ -1,6 +1,7 @@
 """From MIME to what a reader sees, the same in every charset, transfer encoding and markup."""
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from mailsorter.mail import mime
@@ -19,7 +20,6 @@ COVER_NOTE = 80  # characters; beside so few, attached text is read too
 
 _HOST = re.compile(r"://([\w.-]+)", re.ASCII)
 _LINK = re.compile(_HOST.pattern + r"(/\S{60,})?", re.ASCII)  # A path that long is a tracking id.
-_URL = re.compile(r"https?://[^\s<>\"]{1,300}")
 _CIPHERTEXT_START = "-----BEGIN PGP MESSAGE-----"
 _CIPHERTEXT = re.compile(_CIPHERTEXT_START + r".*?(?:-----END PGP MESSAGE-----|\Z)", re.S)
 # Base64 or uuencode. The look ahead soon passes over ordinary words.
@@ -35,12 +35,7 @@ class Content(NamedTuple):
     attachments: list[str]  # the type and name of each part that is not text
     is_unreadable: bool  # It has a body, such as ciphertext or a picture, but gave no text.
     page_links: list[str]  # the addresses of the links and pictures that its HTML shows
-    linking_texts: list[str]  # each text that names a host, before any of it is left out
     kinds: list[str]  # the MIME type of each part
-
-    @property
-    def links(self) -> list[str]:
-        return self.page_links + [url for text in self.linking_texts for url in _URL.findall(text)]
 
 
 class _Passage(NamedTuple):
@@ -61,13 +56,10 @@ class _Start:
 
     def __init__(self, raw: bytes) -> None:
         self.raw, self.parts = raw, mime.parse(raw)
-        self._passages: list[_Passage] | None = None
 
-    @property
+    @cached_property
     def passages(self) -> list[_Passage]:
-        if self._passages is None:
-            self._passages = _passages(self.parts)
-        return self._passages
+        return _passages(self.parts)
 
 
 def read(raw: bytes) -> Content:
@@ -107,15 +99,13 @@ def _content(start: _Start) -> Content:
     is_garbled = any(passage.is_garbled and not passage.part.is_attached for passage in passages)
     if (is_garbled or _is_encrypted(parts)) and sum(map(len, shown)) < SHORT_TEXT:
         shown = []  # What is left is a footer, and not the message.
-    texts, linking_texts = [], []
+    texts = []
     links = [link for passage in passages for link in passage.links]
     hosts = _HOST.findall(" ".join(links))
     for whole in shown:
         text, named = _without_tracking_ids(whole, TEXT_LIMIT // len(shown))
         texts.append(text)
-        if named:
-            hosts += named
-            linking_texts.append(whole)
+        hosts += named
     return Content(
         headers=parts[0].headers,
         text="\n".join(texts),
@@ -123,7 +113,6 @@ def _content(start: _Start) -> Content:
         attachments=attachments,
         is_unreadable=not texts and not all(map(_is_blank, parts)),
         page_links=links,
-        linking_texts=linking_texts,
         kinds=[part.kind for part in parts],
     )
 

@@ -147,7 +147,8 @@ def attached(part):
 def test_it_lists_the_links_and_the_kinds_of_part():
     page = single("text/html", b"<a href='https://a.example/1'>go</a>")
     message = read(multipart(page, b"\nSee <http://b.example/2?x>", picture(100)))
-    assert message.links == ["https://a.example/1", "http://b.example/2?x"]
+    assert message.page_links == ["https://a.example/1"]
+    assert message.hosts == ["a.example", "b.example"]
     assert message.kinds == ["multipart/mixed", "text/html", "text/plain", "image/jpeg"]
 
 
