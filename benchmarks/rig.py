@@ -72,12 +72,12 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost_of(command, **options):
+def cost_of(command, stdout=subprocess.DEVNULL, **options):
     """Of a whole process, which must succeed. GNU time does not count this one's memory."""
     with tempfile.NamedTemporaryFile("r") as result:
         timed = ["/usr/bin/time", "-q", "-f", "%U %S %M", "-o", result.name, *command]
         start = time.perf_counter()
-        done = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options)
+        done = subprocess.run(timed, stdout=stdout, stderr=subprocess.PIPE, **options)
         seconds = time.perf_counter() - start
         verdicts = (0, 1, 2) if command[0] == "bogofilter" else (0,)
         assert done.returncode in verdicts, done.stderr.decode()[-2000:]

@@ -148,10 +148,12 @@ def test_every_line_of_the_log_gives_its_reason(owner, sorter, make):
     owner.put_history()
     sorter.configure(thresholds={"spam": OUT_OF_REACH})
     sorter.command("retrain")
-    owner.drag(sorter.puts_in("INBOX", make("personal", subject="Filtered")), "Junk")
+    owner.file_on_arrival("INBOX", filtered := make("personal", subject="Filtered"))
+    sorter.once()
+    owner.drag(filtered, "Junk")
     sorter.sorts(make("pills"))
     lines = sorter.command("log", "--all").stdout.splitlines()
     assert any("still learning what spam is" in line for line in lines)
     assert any("Unsure" in line and "neither spam" in line for line in lines)
-    (filtered,) = json.loads(sorter.command("log", "--subject", "Filtered", "--json").stdout)
-    assert "as a filter" in filtered["reason"]
+    (entry,) = json.loads(sorter.command("log", "--subject", "Filtered", "--json").stdout)
+    assert "as a filter" in entry["reason"]
