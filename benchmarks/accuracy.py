@@ -1,6 +1,6 @@
 """Mailsorter, its baselines and its peers, each on the same replay of the same corpora.
 
-    python -m benchmarks.accuracy [--baselines] [--peers FOLDER] CORPUS...
+    python -m benchmarks.accuracy [--baselines] [--peers FOLDER] [--visits N] CORPUS...
 
 The peers are Debian's bogofilter, crm114 and ifile. They start a process for each message, so
 their scores are kept in FOLDER, and used again if they are there.
@@ -33,6 +33,7 @@ def main() -> None:
     parser.add_argument("corpora", metavar="CORPUS", nargs="+", type=Path)
     parser.add_argument("--baselines", action="store_true")
     parser.add_argument("--peers", metavar="FOLDER", type=Path)
+    parser.add_argument("--visits", type=int, default=1, help="messages between the owner's visits")
     options = parser.parse_args()
 
     corpora = {path.name: read_corpus(path, sys.maxsize) for path in options.corpora}
@@ -44,7 +45,7 @@ def main() -> None:
         rows, pooled = [], []
         for name in sorted(names):
             for model in MODELS if options.baselines else ["bayes"]:
-                judged = list(replay(corpora[name], Policy(), model))
+                judged = list(replay(corpora[name], Policy(), model, visits=options.visits))
                 rows.append([name, model, *own_row(judged)])
                 pooled += judged if model == "bayes" else []
             if options.peers:

@@ -1,4 +1,4 @@
-"""The account that a replay imagines. A message comes each hour, and is put in place at once."""
+"""The account that a replay imagines. A message comes each hour."""
 
 from dataclasses import dataclass, replace
 
@@ -26,6 +26,7 @@ class Judged:
     case: Case
     first_time: bool = False  # whether its sender had not written before
     read: bool = True
+    arrived: float = 0
 
     @property
     def odds(self) -> Odds:
@@ -59,15 +60,18 @@ class ReplayAccount:
             best = JUNK
         else:
             best = max(odds.folders, key=odds.folders.__getitem__, default=INBOX)
-        has_bulk = bool(self.policy.bulk_folder)
-        case = Case(self.policy, mail, recall(mail, self._memory, self.now, habits=has_bulk), odds)
         sender = mail.sender
         first_time = bool(sender.address) and not self._memory.history(sender.carrier).first_arrived
-        judged = Judged(folder, best, case, first_time, read)
-        self._put_in_place(judged)
-        return judged
+        return Judged(folder, best, self.case(mail, odds), first_time, read, self.now)
 
-    def _put_in_place(self, judged: Judged) -> None:
+    def case(self, mail: Mail, odds: Odds | None = None) -> Case:
+        record = recall(mail, self._memory, self.now, habits=bool(self.policy.bulk_folder))
+        return Case(self.policy, mail, record, odds)
+
+    def is_own(self, address: str) -> bool:
+        return self._memory.is_own(address)
+
+    def put_in_place(self, judged: Judged) -> None:
         folder, mail = judged.folder, judged.case.mail
         went_to, role = judged.destination(self.policy.thresholds), _ROLES.get(folder, Role.FILED)
         is_dragged, filed_in = went_to != folder, folder if role is Role.FILED else None
@@ -79,7 +83,7 @@ class ReplayAccount:
             fate = Fate.READ if judged.read else Fate.WAITING
         form = mail.form if self.policy.bulk_folder else Form()
         received = Received(fate, mail.sender.proof, form, (is_dragged and filed_in) or "")
-        self._memory.note(mail, self.now, received, filed_in)
+        self._memory.note(mail, judged.arrived, received, filed_in)
         self._has_met_spam |= folder == JUNK
         if is_dragged:
             left, reached = _ROLES.get(went_to, Role.FILED), Destination.at(role, folder)

@@ -123,3 +123,9 @@ def test_figures_worked_by_hand():
     likely, sure = pytest.approx(0.75), pytest.approx(0.99)
     assert found.filing_calibration == [Band(2, 2, likely, 1), Band(18, 2, sure, 1 / 2)]
     assert found.spam_calibration == [Band(2, 1, pytest.approx(0.8), 1), Band(18, 6, sure, 4 / 6)]
+
+
+def test_an_owner_who_seldom_looks_has_taught_nothing_until_then():
+    mail = [("Junk", raw) for raw in Samples().many("webinar", 6)]
+    verdicts = [one.destination(Thresholds()) for one in replay(mail, Policy(), visits=4)]
+    assert verdicts == ["INBOX"] * 4 + ["Junk"] * 2
