@@ -14,14 +14,18 @@ from collections import Counter
 from contextlib import ExitStack, closing, suppress
 
 from benchmarks import rig
+from mailsorter.imap.replies import among
 from tests.owner import Owner
 from tests.servers import Proxy
 from tests.sorter import OUT_OF_REACH, Sorter
 
 FOLDERS = ["INBOX", "Junk", "Unsure", "Archive"]
+MOST_UIDS = 50_000
 SLOW = CUT = 0.1  # the share of moves that are slow, and of those whose link is cut
 JITTER = 0.01  # the mean delay of a jittery link, in seconds
 LAG, LAGS = 0.5, 0.01  # a long delay, and the share of commands that meet it
+# Seconds between drags. Over jittery links, a quick owner leaves the daemons nothing to move.
+PAUSE, PAUSE_BESIDE_RIVALS = 0.1, 5
 
 
 class Saboteur(Proxy):
@@ -32,12 +36,15 @@ class Saboteur(Proxy):
         self._jittery = jittery
         self.commands_left, self.now = 0, threading.Event()
         self.slow_moves, self.harmless = [], True
+        self.sent_from_inbox = set()  # the UIDs in its move commands
         self._user, self._choose = owner.user, choose
 
     def on_command(self, command):
         if self._jittery and not self.harmless:
             lags = self._choose.random() < LAGS
             self.delay = LAG if lags else self._choose.expovariate(1 / JITTER)
+        if command.name in ("UID MOVE", "UID COPY"):
+            self.sent_from_inbox |= among(range(MOST_UIDS), command.arguments.split()[0])
         self.commands_left -= 1
         if self.commands_left == 0 or command.name == "IDLE":
             self.now.set()
@@ -65,15 +72,16 @@ class Saboteur(Proxy):
 
 
 class Dragger(threading.Thread):
-    def __init__(self, owner, choose):
+    def __init__(self, owner, choose, pause):
         super().__init__(daemon=True)
+        self.pause = pause
         self.owner, self.choose, self.drags, self.stopping = owner, choose, 0, False
         self.busy = threading.Lock()  # A restart in mid-MOVE could double the owner's own drag.
 
     def run(self):
         choose = self.choose
         while not self.stopping:
-            time.sleep(0.1)
+            time.sleep(choose.uniform(0, 2 * self.pause))
             try:
                 with self.busy:
                     self._drag(choose, *choose.sample(FOLDERS, 2))
@@ -132,7 +140,8 @@ def main():
             sorters.append(Sorter(folder / str(number), owner, **settings))
             sorters[-1].process("run", "--once").check_returncode()
         expected, stream = census(owner), rig.endless(choose.sample(mail, len(mail)))
-        dragger = Dragger(Owner(server, owner.user), random.Random(choose.random()))
+        pause = PAUSE_BESIDE_RIVALS if rivals else PAUSE
+        dragger = Dragger(Owner(server, owner.user), random.Random(choose.random()), pause)
         dragger.start()
         for kill in range(1, asked.kills + 1):
             sent = [next(stream) for _ in range(asked.messages // asked.kills)]
@@ -169,8 +178,12 @@ def main():
     lost, doubled = (expected - found).total(), (found - expected).total()
     print(f"{expected.total():,} messages, {dragger.drags:,} drags")
     print(f"{len(slow_moves)} slow moves, {sum(proxy.cuts for proxy in proxies)} cut links")
+    sent = [proxy.sent_from_inbox for proxy in proxies]
+    print(
+        f"{len(set.union(*sent)):,} sent for a move, {len(set.intersection(*sent)):,} by every daemon"
+    )
     print(f"{lost} lost, {doubled} doubled")
-    sys.exit(bool(lost))
+    sys.exit(bool(lost) or not raced)  # With no race, it has shown nothing.
 
 
 if __name__ == "__main__":
