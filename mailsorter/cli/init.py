@@ -176,5 +176,5 @@ def _say_what_is_next(draft: Draft) -> None:
         say("  sudo mailsorter service --system")
         say(f"  sudo systemctl enable --now {unit}")
     else:
-        say("To start sorting (`mailsorter service` keeps it running):")
-        say(f"  {places.command_line(draft.path, 'run')}")
+        say("To start sorting (with no systemd, use `mailsorter run`):")
+        say(f"  {places.command_line(draft.path, 'service', '--start')}")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -34,31 +35,34 @@ INSTALL_FOR_ALL = (
 @config_option
 @click.option("--system", is_flag=True, help="The sandboxed system service, and not your own.")
 @click.option("--print", "only_print", is_flag=True, help="Print the unit, and install nothing.")
-def service(config_path: Path | None, system: bool, only_print: bool) -> None:
+@click.option("--start", is_flag=True, help="Also start it, now and at every boot.")
+def service(config_path: Path | None, system: bool, only_print: bool, start: bool) -> None:
     """Install the systemd unit that keeps this copy of mailsorter running.
 
-    It starts nothing, and prints the commands that do.
+    Without --start it starts nothing, and prints the commands that do.
 
     \b
     Examples:
-      mailsorter service
+      mailsorter service --start
       sudo mailsorter service --system
       mailsorter service --system --print
     """
     named = places.named_config(config_path)
     if system:
-        _system_service(named or places.SYSTEM_CONFIG, only_print)
+        _system_service(named or places.SYSTEM_CONFIG, only_print, start)
     elif only_print:
         click.echo("".join(user_unit(named).values()), nl=False)
     else:
         _install_all(user_unit(named))
-        say("To start it, and to keep it running while you are logged out:")
-        say("  systemctl --user daemon-reload")
-        say("  systemctl --user enable --now mailsorter")
-        say("  loginctl enable-linger")
+        commands = [
+            "systemctl --user daemon-reload",
+            "systemctl --user enable --now mailsorter",
+            "loginctl enable-linger",  # It keeps the service running while the owner is logged out.
+        ]
+        _run_or_show(commands, start)
 
 
-def _system_service(config_path: Path, only_print: bool) -> None:
+def _system_service(config_path: Path, only_print: bool, start: bool) -> None:
     name = places.system_unit(config_path)
     if not name or config_path.suffix != ".yaml":
         raise UsageError(f"a system service needs its config in {places.SYSTEM_CONFIG.parent}.")
@@ -79,9 +83,16 @@ def _system_service(config_path: Path, only_print: bool) -> None:
         raise UsageError(trouble)
     add_system_user()
     _install_all(system_units())
-    say("To start it:")
-    say("  sudo systemctl daemon-reload")
-    say(f"  sudo systemctl enable --now {name}")
+    _run_or_show(["systemctl daemon-reload", f"systemctl enable --now {name}"], start, "sudo ")
+
+
+def _run_or_show(commands: list[str], start: bool, sudo: str = "") -> None:
+    say("Starting it:" if start else "To start it, now and at every boot:")
+    for command in commands:
+        say(f"  {sudo}{command}")
+        words = command.split()
+        if start and (not shutil.which(words[0]) or subprocess.run(words).returncode):
+            raise MailsorterError(f"`{command}` failed. With no systemd, use `mailsorter run`.")
 
 
 def _install_all(units: dict[Path, str]) -> None:

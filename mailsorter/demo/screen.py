@@ -63,7 +63,7 @@ class Screen:
 
     def _row(self, first: Text, entry: LogEntry, last: str) -> None:
         row = Table.grid(padding=(0, 2), expand=True)
-        for size in ({"width": 8}, {"ratio": 3}, {"ratio": 4}, {"width": 19}):
+        for size in ({"width": 8}, {"ratio": 3}, {"ratio": 4}, {"ratio": 5}):
             row.add_column(no_wrap=True, **size)  # type: ignore[arg-type]
         sender, subject, last = map(printable, (entry.sender, entry.subject, last))
         row.add_row(first, Text(sender, "dim"), Text(subject), Text(last, "dim"))
@@ -86,4 +86,6 @@ def _coloured(folder: str) -> Text:
 
 def _grounds(entry: LogEntry) -> str:
     """As `log` gives them, but short enough for one column."""
-    return entry.grounds.replace("over a million to 1", "surely")
+    if entry.rule is Rule.SETTLED:
+        return "settled"
+    return entry.grounds.rpartition(": ")[2].replace("over a million to 1", "surely")

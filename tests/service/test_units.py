@@ -107,6 +107,18 @@ def test_it_installs_what_it_prints_and_keeps_an_edited_unit(program, tmp_path):
     assert unit.with_suffix(".service.old").read_text() == "edited"
 
 
+def test_it_starts_the_service_if_asked_and_stops_at_a_failure(program, tmp_path, monkeypatch):
+    (programs := tmp_path / "programs").mkdir()
+    (programs / "systemctl").write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\n')
+    (programs / "systemctl").chmod(0o755)
+    monkeypatch.setenv("PATH", str(programs))
+    service()
+    assert not (tmp_path / "calls").exists()
+    assert "`loginctl enable-linger` failed" in service("--start", exit_code=1).stderr
+    calls = (tmp_path / "calls").read_text().splitlines()
+    assert calls == ["--user daemon-reload", "--user enable --now mailsorter"]
+
+
 def test_no_system_unit_is_installed_for_a_program_that_its_sandbox_hides(
     program, tmp_path, monkeypatch
 ):
