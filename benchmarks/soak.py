@@ -179,9 +179,8 @@ def main():
     print(f"{expected.total():,} messages, {dragger.drags:,} drags")
     print(f"{len(slow_moves)} slow moves, {sum(proxy.cuts for proxy in proxies)} cut links")
     sent = [proxy.sent_from_inbox for proxy in proxies]
-    print(
-        f"{len(set.union(*sent)):,} sent for a move, {len(set.intersection(*sent)):,} by every daemon"
-    )
+    raced = set.intersection(*sent)
+    print(f"{len(set.union(*sent)):,} sent for a move, {len(raced):,} by every daemon")
     print(f"{lost} lost, {doubled} doubled")
     sys.exit(bool(lost) or not raced)  # With no race, it has shown nothing.
 
