@@ -18,7 +18,7 @@ def read_mailbox(account: Account) -> list[tuple[str, bytes]]:
         chosen = history(store, store.folders.present(*SEEDED_LATE), everything=True)
         # Imported mail can all bear one date, and must not be replayed folder by folder.
         chosen.sort(key=lambda pair: (pair[0].arrived, pair[0].key))
-        raw = {one.id: content for one, content in steps.reader.download(m for m, _ in chosen)}
+        raw = {one.id: raw for one, raw, _ in steps.reader.download(m for m, _ in chosen)}
         return [
             _sample(message, label, raw[message.id])
             for message, label in chosen

@@ -115,7 +115,7 @@ def _download(account: Account, store: Store, key: bytes) -> bytes:
     messages = map(Message.wherever_it_is, store.messages.with_keys([key]))
     if there := [message for message in messages if message.copy]:
         with connect(account, read_only=True) as session:
-            for _, raw in Reader(session, Report(account, time.time())).download(there):
+            for _, raw, _ in Reader(session, Report(account, time.time())).download(there):
                 return raw
     raise MailsorterError("it has been deleted, or moved since the last pass.")
 

@@ -19,13 +19,13 @@ Batch = list[tuple[StoredMessage, Examined]]
 
 
 def examine(raws: Sequence[bytes]) -> list[Examined]:
-    return _examined([(raw, 0, read(raw)) for raw in raws])
+    return examine_read([(raw, 0, read(raw)) for raw in raws])
 
 
 def examine_stored(messages: Iterable[StoredMessage]) -> Batch:
     """Each message is abridged, so it is judged as it would be on a server."""
     batch = list(map(_read_stored, messages))
-    examined = _examined([(one.raw, one.size, content) for one, content in batch])
+    examined = examine_read([(one.raw, one.size, content) for one, content in batch])
     return [(one, its) for (one, _), its in zip(batch, examined, strict=True)]
 
 
@@ -34,7 +34,7 @@ def _read_stored(message: StoredMessage) -> tuple[StoredMessage, Content]:
     return message._replace(raw=raw), content
 
 
-def _examined(messages: Sequence[tuple[bytes, int, Content]]) -> list[Examined]:
+def examine_read(messages: Sequence[tuple[bytes, int, Content]]) -> list[Examined]:
     """From each message's bytes, its size or 0, and what was read of it."""
     all_features = features_of(content for _, _, content in messages)
     return [

@@ -10,7 +10,7 @@ from mailsorter.mail.mime import Part
 lazy from mailsorter.mail.folding import folded
 lazy from mailsorter.mail.html import read_page
 
-# The bytes of a message that are fetched: the first of these, and the next only if `needs_more`.
+# The bytes of a message that are fetched: the first of these, and the next if it shows too little.
 READ_STEPS = (64 << 10, 512 << 10, 4 << 20)
 READ_LIMIT = READ_STEPS[-1]
 TEXT_LIMIT = 8000  # characters, shared among the text parts; 4,000 was less accurate
@@ -78,14 +78,12 @@ def abridged(raw: bytes) -> bytes:
     return raw if len(raw) <= READ_STEPS[0] else _without_files(_enough_of(raw))
 
 
-def needs_more(start: bytes) -> bool:
-    """Whether the text that a reader sees may lie beyond this start of a longer message."""
-    return _is_too_short(_Start(start))
-
-
-def without_files(start: bytes) -> bytes:
-    """Less the pictures and files that lie past the first step, which identifies a message."""
-    return start if len(start) <= READ_STEPS[0] else _without_files(_Start(start))
+def read_if_enough(raw: bytes, step: int) -> tuple[bytes, Content] | None:
+    """As `read_enough`, of what one of `READ_STEPS` has fetched. None if it takes the next."""
+    start = _Start(raw)
+    if step <= len(raw) < READ_LIMIT and _is_too_short(start):
+        return None
+    return _without_files(start), _content(start)
 
 
 def _content(start: _Start) -> Content:
@@ -126,6 +124,7 @@ def _enough_of(raw: bytes) -> _Start:
 
 
 def _is_too_short(start: _Start) -> bool:
+    """Whether the text that a reader sees may lie beyond this start of a longer message."""
     parts = start.parts
     cut = parts[-1]
     if cut.end < len(cut.source) or _is_encrypted(parts):
@@ -147,6 +146,7 @@ def _is_too_short(start: _Start) -> bool:
 
 
 def _without_files(start: _Start) -> bytes:
+    """Less the pictures and files that lie past the first step, which identifies a message."""
     raw, kept, done = start.raw, [], 0
     for part in start.parts:
         first = max(part.start, READ_STEPS[0])

@@ -21,7 +21,7 @@ from mailsorter.store import Store
 from mailsorter.store.entries import Action
 from mailsorter.tracking.records import Placer
 
-SLICE = 2000  # messages, so that new mail never waits long
+SLICE = 1000  # messages, so that new mail never waits long
 
 
 class Pile(NamedTuple):

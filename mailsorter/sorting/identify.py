@@ -156,6 +156,8 @@ class Identifier:
         with self.report.tolerating_errors_in(folder.path):
             for summaries in batched(self.reader.summaries(folder, uids), 1000):
                 with self.store.transaction():
+                    if folder.role is not Role.SENT:
+                        self.store.senders.forget(folder, (one.uid for one, _ in summaries))
                     self._note_senders(folder, summaries)
                     self.store.messages.note_gists(headers for _, headers in summaries)
                 self.report.progress("", 0, 0)

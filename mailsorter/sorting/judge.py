@@ -21,7 +21,7 @@ from mailsorter.store.entries import Action, LogEntry
 from mailsorter.tracking.records import Context, Finding, Happened, Message, Move, Wait
 from mailsorter.tracking.table import AT_REST, advance
 
-BATCH = 1000
+BATCH = 500
 FOLDERS_NOTED = 3
 A_WHILE = 30 * 60  # seconds after which read mail is filed, or `settle_time` if that is shorter
 

@@ -27,6 +27,7 @@ THIN_INBOX = 20
 # The roles whose history is still learned if a folder is first read after the first run.
 SEEDED_LATE = (Role.FILED, Role.SPAM, Role.INBOX)
 WORTH_LEARNING = 20  # messages of a folder's history; a model does not miss fewer
+BATCH = 250  # messages in memory
 AT_ONCE = 1000  # "Mark all as read" must not make it download a whole archive.
 UNREAD = Label(False, None, Source.UNREAD)  # With no folder: nobody has said where it belongs.
 
@@ -57,7 +58,7 @@ class Teacher:
         wanted = [(m, new) for m, new in history(store, due, first_run) if _is_news(new, m.label)]
         # Lessons are committed as they come, so that a first run resumes if it is interrupted.
         spam = Counter[bool]()
-        for batch in batched(wanted, 250):
+        for batch in batched(wanted, BATCH):
             taught = self._believed(batch, models=None)
             with store.transaction():
                 self._learner.store_unweighed(taught)
@@ -150,7 +151,8 @@ class Teacher:
         memory = StoredMemory(self.account, self.store)
         return [
             (lesson, heading)
-            for one in self.reader.read([message for message, _ in candidates], task)
+            for batch in batched(candidates, BATCH)
+            for one in self.reader.read([message for message, _ in batch], task)
             for lesson, heading in [one.taught_as(labels[one.message.id], one.message.arrived)]
             if believes(lesson, one.mail, memory, models)
         ]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from mailsorter.imap.replies import Fetched
 from mailsorter.imap.session import Session
-from mailsorter.learning.examining import examine
+from mailsorter.learning.examining import examine_read
 from mailsorter.learning.features import Features
 from mailsorter.learning.lesson import Lesson
-from mailsorter.mail.content import READ_LIMIT, READ_STEPS, needs_more, without_files
+from mailsorter.mail.content import READ_STEPS, Content, read_if_enough
 from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
 from mailsorter.mail.kinds import Mail
 from mailsorter.sorting.learner import Taught
@@ -51,21 +51,21 @@ class Reader:
     def read(self, messages: Sequence[Message], task: str = "") -> list[Downloaded]:
         readings: list[Downloaded] = []
         for batch in batched(self.download(messages), 128):
-            examined = examine([raw for _, raw in batch])
-            for (message, _), (mail, features) in zip(batch, examined, strict=True):
+            examined = examine_read([(raw, 0, content) for _, raw, content in batch])
+            for (message, _, _), (mail, features) in zip(batch, examined, strict=True):
                 mail.key = message.key
                 readings.append(Downloaded(message, mail, features))
             self._report.progress(task, len(readings), len(messages))
         self._on_reading(readings)
         return sorted(readings, key=lambda reading: reading.message.id)
 
-    def download(self, messages: Iterable[Message]) -> Iterator[tuple[Message, bytes]]:
+    def download(self, messages: Iterable[Message]) -> Iterator[tuple[Message, bytes, Content]]:
         for folder, wanted in _by_folder(messages).items():
             with self._report.tolerating_errors_in(folder.path):
                 self._session.use(folder.name, folder.status.uidvalidity)
-                for uid, raw in self._bodies(wanted):
+                for uid, raw, content in self._bodies(wanted):
                     if uid in wanted:
-                        yield wanted.pop(uid), raw
+                        yield wanted.pop(uid), raw, content
                 self.warn_if_stuck(folder, wanted)
 
     def read_headers(self, messages: Iterable[Message]) -> Iterator[tuple[Message, Mail]]:
@@ -88,17 +88,16 @@ class Reader:
             warning = f"The server cannot read {what}, so it is left where it is."
             self._report.warnings.append(warning)
 
-    def _bodies(self, uids: Iterable[int]) -> Iterator[tuple[int, bytes]]:
+    def _bodies(self, uids: Iterable[int]) -> Iterator[tuple[int, bytes, Content]]:
         """As little of each as shows its text."""
         wanted = list(uids)
         for step in READ_STEPS:
             cut_short = []
             for fetched in self._session.bodies(wanted, step):
-                start = fetched.content or b""
-                if step <= len(start) < READ_LIMIT and needs_more(start):
-                    cut_short.append(fetched.uid)
+                if enough := read_if_enough(fetched.content or b"", step):
+                    yield fetched.uid, *enough
                 else:
-                    yield fetched.uid, without_files(start)
+                    cut_short.append(fetched.uid)
             if not (wanted := cut_short):
                 return
 

@@ -8,6 +8,7 @@ import sqlite3
 import struct
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ FOR_EACH_NAME = 50  # The older drags under a name are not asked.
 CORRESPONDENT_LIMIT = 100_000
 
 
+@lru_cache(maxsize=1024)  # The same names come again and again.
 def id_hash(text: str) -> int:
     digest = blake2b(text.encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
@@ -41,6 +43,7 @@ def packed_form(form: Form) -> PackedForm:
     return form.kind, form.unsubscribe, _packed(form.subject), _packed(form.opening)
 
 
+@lru_cache(maxsize=256)  # Most forms have no words, and so are alike.
 def unpacked_form(kind: str | None, unsubscribe: bool, subject: bytes, opening: bytes) -> Form:
     return Form(Kind(kind) if kind else None, bool(unsubscribe), _words(subject), _words(opening))
 
@@ -129,13 +132,13 @@ class Senders:
         return self._samples("label", label)
 
     def note(self, folder: Folder, mail: Iterable[tuple[int, Mail]]) -> None:
-        """From the headers of the copies with these UIDs. It replaces what was noted before."""
+        """From the headers of the copies with these UIDs, unless the sender is noted already."""
         query = (
             "SELECT id, arrived FROM copies JOIN messages ON id = message"
             " WHERE folder = ? AND uid = ?"
+            " AND NOT EXISTS (SELECT 1 FROM mail_from WHERE mail_from.message = id)"
         )
         found = [(*row, one) for uid, one in mail for row in self._sql(query, (folder.id, uid))]
-        self._many("DELETE FROM mail_from WHERE message = ?", ((id,) for id, *_ in found))
         self._many(
             "INSERT OR IGNORE INTO mail_from VALUES (?, ?, ?, ?)",
             (
@@ -161,6 +164,12 @@ class Senders:
                 for sender in [one.sender]
             ),
         )
+
+    def forget(self, folder: Folder, uids: Iterable[int]) -> None:
+        """So that the senders of these copies can be noted afresh."""
+        copy = "SELECT message FROM copies WHERE folder = ? AND uid = ?"
+        query = f"DELETE FROM mail_from WHERE message = ({copy})"
+        self._many(query, ((folder.id, uid) for uid in uids))
 
     def note_forms(self, forms: Iterable[tuple[int, Form]]) -> None:
         """From the bodies of the messages with these ids."""

@@ -10,9 +10,9 @@ from mailsorter.mail.content import (
     READ_STEPS,
     TEXT_LIMIT,
     abridged,
-    needs_more,
     read,
     read_enough,
+    read_if_enough,
 )
 from mailsorter.mail.mime import PART_LIMIT
 
@@ -243,7 +243,7 @@ BEHIND = {
 
 @pytest.mark.parametrize("raw", BEHIND.values(), ids=BEHIND)
 def test_text_is_found_behind_something_big(raw):
-    assert needs_more(raw[: READ_STEPS[0]])
+    assert not read_if_enough(raw[: READ_STEPS[0]], READ_STEPS[0])
     assert read(abridged(raw)).text.endswith(LETTER.decode())
 
 
