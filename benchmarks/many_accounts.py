@@ -51,7 +51,8 @@ def trained_store(server, folder, mail, lessons, settings):
     with closing(sqlite3.connect(store := sorter.state_dir / "pat.sqlite3")) as database:
         # A new folder with the name of one that is gone is not learned from again.
         database.executescript(
-            "UPDATE folders SET gone = 1, uidvalidity = 0; DELETE FROM copies; DELETE FROM messages;"
+            "UPDATE folders SET gone = 1, uidvalidity = 0;"
+            "DELETE FROM copies; DELETE FROM messages;"
             # These two would be taken for deleted by their owner, and not be made again.
             "DELETE FROM folders WHERE role IN ('unknown', 'bulk')"
         )
