@@ -31,6 +31,29 @@ MAKING_CLUE = "how it was made"  # Its single traits would mean little to a read
 _WORD = re.compile(r"\s?([\u3040-\u9fff]{1,2}|[^\s\u3000-\u9fff\uff01-\uff20]+)")
 _EDGE_SIGNS = "\"'()<>[]{}.,:;!?*=|" + ADDRESS_SIGNS
 
+FAINT = 0.2  # log odds; a clue to a folder that is worth less is not shown
+WORDS_SHOWN, NEWEST_SHOWN, LIKEST_SHOWN = 4, 10, 5
+# A sender's bounce address may differ each time.
+SAME_SENDER, NEARLY_THE_SAME = 0.65, 0.85
+
+# Each kind of clue, with the terms that make it up.
+_KINDS = {
+    "sender": ("sender", "sender lately"),
+    "recipients": ("recipients",),
+    "subject": ("subject",),
+    "text": ("text",),
+    "headers and links": ("other",),
+    "like messages": ("neighbours",),
+    "name": ("name",),
+    "use": ("size", "newness", "lately"),
+}
+_FIELDS = {
+    "recipients": Field.RECIPIENTS,
+    "subject": Field.SUBJECT,
+    "text": Field.TEXT,
+    "headers and links": Field.OTHER,
+}
+
 
 def strongest_clues(raw: bytes, model: SpamModel, count: int) -> list[tuple[str, float]]:
     """Up to `count` clues each way, from the most spammy (positive) to the most good.
@@ -95,30 +118,6 @@ def most_similar(
     return [
         (lessons[n], min(float(to_lessons[n] / to_itself), 1)) for n in nearest if to_lessons[n]
     ]
-
-
-FAINT = 0.2  # log odds; a clue that is worth less is not shown
-WORDS_SHOWN, NEWEST_SHOWN, LIKEST_SHOWN = 4, 10, 5
-# A sender's bounce address may differ each time.
-SAME_SENDER, NEARLY_THE_SAME = 0.65, 0.85
-
-# Each kind of clue, with the terms that make it up.
-_KINDS = {
-    "sender": ("sender", "sender lately"),
-    "recipients": ("recipients",),
-    "subject": ("subject",),
-    "text": ("text",),
-    "headers and links": ("other",),
-    "like messages": ("neighbours",),
-    "name": ("name",),
-    "use": ("size", "newness", "lately"),
-}
-_FIELDS = {
-    "recipients": Field.RECIPIENTS,
-    "subject": Field.SUBJECT,
-    "text": Field.TEXT,
-    "headers and links": Field.OTHER,
-}
 
 
 class FolderClue(NamedTuple):

@@ -48,6 +48,11 @@ class Lesson:
     weight: int = 0  # what each feature's count gained; whole, so that taking it back is exact
     score: float = 0.0  # what the model made of it just before it learned it; not stored
 
+    def weighed(self, weight: int, score: float) -> Lesson:
+        """As `replace`, which takes several times as long."""
+        said = self.key, self.spam, self.folder, self.source, self.date
+        return Lesson(*said, self.features, weight, score)
+
     @property
     def category(self) -> str:
         return category_of(self.spam, self.folder)

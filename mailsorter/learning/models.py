@@ -11,7 +11,7 @@ from mailsorter.learning.features import BATCH, Features
 from mailsorter.learning.filing import FilingModel
 from mailsorter.learning.lesson import Lesson
 from mailsorter.learning.likeness import SpamExamples, holds_on
-from mailsorter.learning.odds import Deferred, Odds
+from mailsorter.learning.odds import Deferred, Hold, Odds
 from mailsorter.learning.spam import SpamModel
 
 LAYOUT = 2  # Raise it with any change to what the models pack, so that they are built again.
@@ -66,19 +66,21 @@ class Models:
         ready = self.spam.waiting_for() is None
         filing_ready = self.filing is not None and self.filing.waiting_for() is None
         scores = self.spam.score_many(messages)
-        found = {}
-        for is_spam in (False, True):  # Most verdicts on spam never ask for its folder.
-            if numbers := [n for n, score in enumerate(scores) if (score > 0) == is_spam]:
-                alike, its_scores = [messages[n] for n in numbers], [scores[n] for n in numbers]
-                holds = (
-                    holds_on(alike, its_scores, self.spam, self.examples)
-                    if is_spam and ready
-                    else [None] * len(alike)
-                )
-                all_folders = self._folder_odds(alike, defer_filing)
-                for n, folders, hold in zip(numbers, all_folders, holds, strict=True):
-                    found[n] = Odds(scores[n], ready, folders, filing_ready, hold)
-        return [found[n] for n in range(len(messages))]
+        spammy = {n: messages[n] for n, score in enumerate(scores) if score > 0}
+        others = {n: one for n, one in enumerate(messages) if n not in spammy}
+        holds: dict[int, Hold | None] = {}
+        if ready and spammy:
+            their_scores = [scores[n] for n in spammy]
+            found = holds_on(list(spammy.values()), their_scores, self.spam, self.examples)
+            holds.update(zip(spammy, found, strict=True))
+        folders: dict[int, Mapping[str, float]] = {}
+        for alike in (spammy, others):  # Few verdicts on spam ask for its folder.
+            all_odds = self._folder_odds(list(alike.values()), defer_filing)
+            folders.update(zip(alike, all_odds, strict=True))
+        return [
+            Odds(score, ready, folders[n], filing_ready, holds.get(n))
+            for n, score in enumerate(scores)
+        ]
 
     def _folder_odds(
         self, messages: Sequence[Features], defer: bool

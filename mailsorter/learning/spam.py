@@ -7,7 +7,6 @@ import json
 import math
 import mmap
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,7 +94,7 @@ class SpamModel:
                 break
             weight += step
             margin = float(shares @ np.log((own + weight) / other))
-        return self._count(replace(lesson, weight=weight, score=score), 1)
+        return self._count(lesson.weighed(weight, score), 1)
 
     def learn_many(self, lessons: Sequence[Lesson]) -> list[Lesson]:
         """Like `learn` on each in turn, but it scores ahead to pass over what is no surprise."""
@@ -107,8 +106,7 @@ class SpamModel:
                 if _surprise(lesson.side * margin):
                     learned.append(self.learn(lesson))
                 else:
-                    score = self._calibrated(margin)
-                    learned.append(self._count(replace(lesson, weight=0, score=score), 1))
+                    learned.append(self._count(lesson.weighed(0, self._calibrated(margin)), 1))
         return learned
 
     def forget(self, lesson: Lesson) -> None:

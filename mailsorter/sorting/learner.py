@@ -163,14 +163,12 @@ class Learner:
             old = (one for one in kept if one.key not in headings)
             stored.set_weights(one for one in old if one.weight != lessons[one.key].weight)
             stored.put((one, headings[one.key]) for one in kept if one.key in headings)
-        self.rebuild()
+        self._start_afresh(kept)
 
     def rebuild(self) -> None:
         """Call this after changing lessons in the store directly."""
-        self._new_revision()
-        self.refit(always=True)
-        self._note_readiness()
-        self.save_caches()
+        self._store.saved_models.clear()
+        self._start_afresh(self._store.lessons.each())
 
     def save_caches(self) -> None:
         """A daemon with more accounts than models in memory reads these for each message."""
@@ -187,10 +185,24 @@ class Learner:
             filing.refit()
             self._store.facts.filing_mix = list(filing.mix)
 
-    def _load(self, categories: _Categories) -> Models:
-        store, mix = self._store, self._store.facts.filing_mix
+    def _start_afresh(self, lessons: Iterable[Lesson]) -> None:
+        """Build, fit and save the models of these, which are all that the store holds."""
+        models, categories = self._empty_models(), _Categories(self._account, self._store)
+        models.add(categories.applied_to(lessons))
+        cached = _models_of(self._store.path)
+        cached.models, cached.scope = models, categories.scope
+        cached.revision = self._new_revision()
+        self.refit(always=True)
+        self._note_readiness()
+        self.save_caches()
+
+    def _empty_models(self) -> Models:
+        mix = self._store.facts.filing_mix
         filing = FilingModel((), Mix(*mix) if mix else None) if self._account.file_into else None
-        models = Models(filing=filing)
+        return Models(filing=filing)
+
+    def _load(self, categories: _Categories) -> Models:
+        store, models = self._store, self._empty_models()
         if saved := store.saved_models.get(categories.scope):
             models.unpack(saved.parts)
             for lesson in saved.gone:

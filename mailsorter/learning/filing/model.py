@@ -22,11 +22,6 @@ from mailsorter.learning.index import Floats, Index, Singles
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.text import plural
 
-# The guards, for what the past cannot teach: mail that is new, and a change of mind.
-FAMILIAR = 0.1  # Real mail is seldom less like all of its folder than this.
-SAME_KIND = 0.25  # a little less than a shared sender gives
-LEAST_BELIEVED = 0.01  # of its lead, so that the best folder is still the best
-
 WARM_UP = 20
 AT_ONCE = 64  # messages compared; each takes about 50 bytes for every lesson
 FIT_ON = 600  # the newest lessons; 1,000 were less accurate
@@ -35,6 +30,11 @@ MATURE = 2000  # lessons; from here on a refit costs more and changes less, and 
 # Lessons of one hour are of one age, and the fit never judges one by another. Else an import, or
 # a pile dragged at once, would teach it that mail goes wherever the last message went.
 HOUR = 3600
+
+# The guards, for what the past cannot teach: mail that is new, and a change of mind.
+FAMILIAR = 0.1  # Real mail is seldom less like all of its folder than this.
+SAME_KIND = 0.25  # a little less than a shared sender gives
+LEAST_BELIEVED = 0.01  # of its lead, so that the best folder is still the best
 
 _ROW = np.dtype(
     [
