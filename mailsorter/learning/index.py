@@ -112,6 +112,8 @@ class Index:
 
     def documents(self, numbers: Ints) -> list[Features]:
         """The features of these documents, gathered from their postings."""
+        if not len(numbers):
+            return []
         features, holders = self._postings_of(np.isin(np.arange(self.size), numbers))
         ends = np.bincount(holders, minlength=self.size).cumsum()
         each = np.split(features[holders.argsort(kind="stable")], ends)

@@ -161,18 +161,20 @@ class FilingModel:
         self._outgrown = False
 
     def _newest_cases(self) -> Iterator[Case]:
-        kept, hours = self._rows["kept"], self._rows["date"] // HOUR
-        newest = np.flatnonzero(kept)[np.argsort(hours[kept], kind="stable")][-FIT_ON:]
-        newest = newest[hours[newest] > hours[kept].min()]  # The first have nothing before them.
+        labels, hours = self._rows["label"], self._rows["date"] // HOUR
+        in_order = np.flatnonzero(self._rows["kept"])
+        in_order = in_order[hours[in_order].argsort(kind="stable")]
+        # There was nothing to choose between until a second folder had mail.
+        second = in_order[labels[in_order] != labels[in_order[0]]][0]
+        newest = in_order[hours[in_order] > hours[second]][-FIT_ON:]
         folders, samples = list(self._labels), self._index.documents(newest)
         for start in range(0, len(newest), AT_ONCE):
             numbers = newest[start : start + AT_ONCE]
             past = self._past(before=hours[numbers])
             compared = Comparison(samples[start : start + AT_ONCE], self._index, past)
-            for found, label in zip(evidence(compared), self._rows["label"][numbers], strict=True):
-                if len(found.folders) > 1:
-                    is_old = folders[label] in found.folders
-                    yield found, found.folders.index(folders[label]) if is_old else None
+            for found, label in zip(evidence(compared), labels[numbers], strict=True):
+                is_old = folders[label] in found.folders
+                yield found, found.folders.index(folders[label]) if is_old else None
 
     def _now(self) -> Past:
         self._present = self._present or self._past(before=np.array([np.inf]))
