@@ -16,7 +16,7 @@ Numbers = NDArray[np.floating]
 
 # New postings wait in a small table of their own: adding a document must not copy the large one.
 MERGE_AT = 20_000
-# A feature is common if a search would meet its holders again this many times for each document.
+# A feature is common if a search would read its postings again more often than this, per document.
 COMMON = 0.5
 
 
@@ -171,9 +171,8 @@ class Search:
         self._holders = index.holders(self.features[self._rare])
         held = index.holders(distinct[is_common])
         self._table = np.zeros((np.count_nonzero(is_common), index.size), np.float32)
-        self._table.ravel()[
-            held.spread(np.arange(len(self._table)) * index.size) + held.documents
-        ] = 1
+        starts = held.spread(np.arange(len(self._table)) * index.size)
+        self._table.ravel()[starts + held.documents] = 1
 
     def holders(self, counted: Flags) -> Singles:
         """How many of these documents hold each feature. `counted` is as `weights` below."""

@@ -1,6 +1,7 @@
 """The filing model: the filed lessons in an index, and the odds of each folder."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import batched, compress
 from typing import NamedTuple
@@ -23,7 +24,8 @@ from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.text import plural
 
 WARM_UP = 20
-AT_ONCE = 64  # messages compared; each takes about 50 bytes for every lesson
+AT_ONCE = 64  # messages compared
+MANY_FOLDERS = 100  # Each message takes memory for every folder, so beyond this fewer are compared.
 FIT_ON = 600  # the newest lessons; 1,000 were less accurate
 REFIT_EVERY = 100
 MATURE = 2000  # lessons; from here on a refit costs more and changes less, and is half as frequent
@@ -137,7 +139,7 @@ class FilingModel:
         if len(folders := self._now().folders) < 2:
             return [dict.fromkeys(folders, 0.0) for _ in messages]
         found = []
-        for batch in batched(messages, AT_ONCE):
+        for batch in batched(messages, self._at_once):
             scores = np.array([one.scores for one in self.judge(self.compare(batch))])
             scores -= np.logaddexp.reduce(scores, axis=1, keepdims=True)
             found += [dict(zip(folders, row, strict=True)) for row in scores.tolist()]
@@ -167,14 +169,19 @@ class FilingModel:
         # There was nothing to choose between until a second folder had mail.
         second = in_order[labels[in_order] != labels[in_order[0]]][0]
         newest = in_order[hours[in_order] > hours[second]][-FIT_ON:]
-        folders, samples = list(self._labels), self._index.documents(newest)
-        for start in range(0, len(newest), AT_ONCE):
-            numbers = newest[start : start + AT_ONCE]
-            past = self._past(before=hours[numbers])
-            compared = Comparison(samples[start : start + AT_ONCE], self._index, past)
+        folders = list(self._labels)
+        for batch in batched(
+            zip(newest, self._index.documents(newest), strict=True), self._at_once
+        ):
+            numbers, samples = map(list, zip(*batch, strict=True))
+            compared = Comparison(samples, self._index, self._past(before=hours[numbers]))
             for found, label in zip(evidence(compared), labels[numbers], strict=True):
                 is_old = folders[label] in found.folders
                 yield found, found.folders.index(folders[label]) if is_old else None
+
+    @property
+    def _at_once(self) -> int:
+        return math.ceil(AT_ONCE * min(MANY_FOLDERS / len(self._labels), 1))
 
     def _now(self) -> Past:
         self._present = self._present or self._past(before=np.array([np.inf]))
