@@ -177,6 +177,8 @@ def main():
         os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/compiled"
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         Path("one.eml").write_bytes(mail[0][1])
+        for call in "train --good one.eml", "classify one.eml":
+            ours(Sorter(folder / "compiling", owner), *call.split())
         write_mboxes(mail)
         if "files" in parts:
             compare_both("files alone", asked.runs, Sorter(folder / "files", owner))
