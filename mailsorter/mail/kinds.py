@@ -16,7 +16,7 @@ MANY_LINKS = 8  # So many links and pictures make a mailing as long as text does
 FEW_LINKS = 3  # A letter's signature and a list's footer come to fewer.
 EXCERPT_FIELD = 1000  # bytes
 
-Words = frozenset[int]  # hashes
+Words = frozenset[int]  # hashes, which are odd for the words in lower case
 
 
 class Kind(StrEnum):
@@ -175,22 +175,28 @@ def likeness(one: Words, other: Words) -> float:
     return len(one & other) / max(len(one | other), 1)
 
 
+def without_names(words: Words) -> Words:
+    return frozenset(word for word in words if word & 1)
+
+
 def _words(text: str) -> Words:
     """Without numbers and addresses, which change from one notice to the next."""
     words: list[str] = []
-    for piece in _UNSPACED.sub(r" \g<0> ", _VALUE.sub(" ", text.casefold())).split():
+    for piece in _UNSPACED.sub(r" \g<0> ", _VALUE.sub(" ", text)).split():
         if _UNSPACED.match(piece):
             words += (piece[n : n + 2] for n in range(max(len(piece) - 1, 1)))
         else:
             words += _WORD.findall(piece)
-    return frozenset(zlib.crc32(word.encode(errors="replace")) for word in words)
+    return frozenset(
+        zlib.crc32(word.casefold().encode(errors="replace")) & ~1 | word.islower() for word in words
+    )
 
 
 _LISTED = ("list-unsubscribe", "list-id", "feedback-id")
 _CALENDARS = {"text/calendar", "application/ics"}
 
 _LINK = re.compile(r"https?://[!-~]++")
-_VALUE = re.compile(r"(?<![a-z\d._+-])(?:[a-z\d._+-]++@[a-z\d.-]++|[a-z]*+\d[a-z\d]*+)")
+_VALUE = re.compile(r"(?<![a-z\d._+-])(?:[a-z\d._+-]++@[a-z\d.-]++|[a-z]*+\d[a-z\d]*+)", re.I)
 _WORD = re.compile(r"[^\W\d_]+")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")  # Thai, Japanese, Chinese
 _REFERENCE = re.compile(r"\d{5}")

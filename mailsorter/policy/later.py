@@ -5,7 +5,7 @@ from heapq import nlargest
 from operator import attrgetter, le
 from typing import NamedTuple
 
-from mailsorter.mail.kinds import Form, Kind, Words, likeness
+from mailsorter.mail.kinds import Form, Kind, Words, likeness, without_names
 from mailsorter.policy.history import RECENT, Received
 from mailsorter.policy.settling import SAME_WORDS
 
@@ -103,12 +103,12 @@ def _in_the_same_words(form: Form, earlier: Sequence[Received]) -> list[Received
 def _fits(words: Words, examples: Sequence[Words]) -> bool:
     """Whether it has the whole template, and not much more filled in than the examples have."""
     template = frozenset.intersection(*examples)
-    room = 2 * max(len(one - template) for one in examples)
-    return (
-        template <= words
-        and len(template) >= max(LEAST_SHARED * len(words), 1)
-        and len(words - template) <= room
-    )
+    if not (template <= words and len(template) >= max(LEAST_SHARED * len(words), 1)):
+        return False
+    filled_in, usual = words - template, [one - template for one in examples]
+    # Where only names have varied, a word such as "not" is no value that was filled in.
+    has_new_wording = without_names(filled_in) and not any(map(without_names, usual))
+    return len(filled_in) <= 2 * max(map(len, usual)) and not has_new_wording
 
 
 def _comparable(form: Form, other: Form) -> tuple[Words, Words]:

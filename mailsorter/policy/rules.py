@@ -86,6 +86,14 @@ def trusted_sender(case: Case) -> Protection | None:
     return None
 
 
+def spared_kind(case: Case) -> Protection | None:
+    """The model has learned the sender from the drag, and must not reach further than that did."""
+    if case.record.spared:
+        reason = "you junked other mail from the sender, but not of this kind"
+        return Protection(Rule.SETTLED, reason, only_from_spam=True)
+    return None
+
+
 def spam_odds(case: Case) -> Verdict | None:
     protection, thresholds = case.protection, case.policy.thresholds
     if (protection and not protection.only_from_spam) or not (odds := _spam_odds_unless_good(case)):
@@ -146,6 +154,7 @@ RULES: tuple[Callable[[Case], Verdict | Protection | None], ...] = (
     block_list,
     settled_sender,
     trusted_sender,
+    spared_kind,
     spam_odds,
     settled_list,
     thread,

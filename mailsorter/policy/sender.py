@@ -8,7 +8,7 @@ from mailsorter.mail.kinds import Kind, Mail
 from mailsorter.mail.proof import FAILING, UNPROVEN, proof_of
 from mailsorter.mail.sender import Sender
 from mailsorter.policy.later import Habit, habit_with
-from mailsorter.policy.settling import Past, Settlement, settled, settled_list
+from mailsorter.policy.settling import Past, Settlement, is_spared, settled, settled_list
 
 
 class Memory(Past, Protocol):
@@ -36,6 +36,7 @@ class Record(NamedTuple):
     long_kept: bool = False
     recurs: bool = False
     settled: Settlement | None = None
+    spared: bool = False  # The owner has junked another kind of the sender's mail.
     habit: Habit | None = None  # only for an account with a `bulk_folder`
     # Its list and its thread
     list_settled: Settlement | None = None
@@ -72,6 +73,7 @@ def recall(mail: Mail, memory: Memory, now: float, *, habits: bool = False) -> R
         and any(history.is_trusted(now, sender.proof) for history in histories),
         recurs=histories[-1].recurs,
         settled=drag,
+        spared=not drag and is_spared(mail, memory),
         habit=_habit(mail, memory) if habits else None,
         list_settled=settled_list(sender, memory),
         owner_posts=habits and sender.is_post and _has_posted(mail, memory),

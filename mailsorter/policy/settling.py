@@ -35,7 +35,7 @@ class Settlement(NamedTuple):
     label: str  # whose mail it settles, in the owner's words
     sender: str  # their narrowest name. It is empty if an earlier release did not note it.
     proof: str
-    form: Form  # With words, it settles only the notices in those. With no kind, it settles all.
+    form: Form  # of the dragged message, as far as it limits the drag. With no kind, nothing does.
     thread: tuple[str, ...]  # the ids of the message and of those that it cites
     time: float
     number: int = 0  # Once it is remembered: a later drag has a higher one.
@@ -65,8 +65,9 @@ def settlement_of(
         return None
     is_about_spam = destination.role is Role.SPAM or left in (Role.SPAM, Role.UNKNOWN)
     is_about_later = Role.BULK in (left, destination.role) and destination.role is not Role.FILED
-    has_words = kind is Kind.NOTICE and is_about_later and destination.role is not Role.SPAM
-    form = mail.form if has_words else Form(kind, mail.form.unsubscribe)
+    is_junking = destination.role is Role.SPAM
+    has_words = kind is Kind.NOTICE and is_about_later and not is_junking
+    form = mail.form if has_words or is_junking else Form(kind, mail.form.unsubscribe)
     if sender.posts_to and not is_about_spam:
         names, label = [sender.discussion], f"the list {sender.list_id}"
     else:
@@ -135,7 +136,17 @@ def settled(mail: Mail, past: Past, written: float | None) -> Settlement | None:
         drags = [one for one in drags if not (one.is_junking and one.time <= written)]
     if not drags or _is_forgiven(drags, mail.sender, past, is_correspondent=written is not None):
         return None
-    return _unless_split(drags, past.history(mail.sender.exact))
+    history = past.history(mail.sender.exact)
+    return None if _is_another_notice(drags, mail, history) else _unless_split(drags, history)
+
+
+def is_spared(mail: Mail, past: Past) -> bool:
+    """Whether the owner has junked other mail from the sender, by a drag that is not about this."""
+    drags = [one for one in past.settlements(mail.sender.exact) if one.proof == mail.sender.proof]
+    if not (drags and drags[0].is_junking):
+        return False
+    history = past.history(mail.sender.exact)
+    return not _covers(drags[0], mail) or _is_another_notice(drags, mail, history)
 
 
 def settled_list(sender: Sender, past: Past) -> Settlement | None:
@@ -164,7 +175,7 @@ def _reaching(mail: Mail, past: Past) -> list[Settlement]:
         wider += at_address
     elif sender.unsubscribe and not sender.relayed:
         # A forum signs the same notice with the name of whoever caused it. It is one subscription.
-        wider += (one for one in at_address if one.form.words)
+        wider += (one for one in at_address if one.form.words and not one.is_junking)
     if wider:
         history = past.history(sender.exact)
         wider = [one for one in wider if not _stands_apart(history, own, one)]
@@ -212,17 +223,30 @@ def _from_earlier_releases(sender: Sender, past: Past) -> list[Settlement]:
 def _covers(drag: Settlement, mail: Mail) -> bool:
     """A sender's kinds of mail are settled apart."""
     kind, role = drag.form.kind, drag.destination.role
-    if kind is Kind.LETTER:
-        return True
-    if role in (Role.SPAM, Role.FILED) and mail.kind is not Kind.POST and mail.has_code:
+    is_persons = mail.kind is Kind.POST or kind is mail.kind is Kind.LETTER
+    if role in (Role.SPAM, Role.FILED) and not is_persons and mail.has_code:
         return False
+    if kind is Kind.LETTER:
+        return role is not Role.BULK or mail.kind is not Kind.NOTICE
     if kind is None:  # An earlier release told by its words which notice could not wait.
         return role is not Role.BULK or mail.kind is not Kind.NOTICE or mail.form.unsubscribe
-    if drag.form.words:
-        is_alike = likeness(drag.form.words, mail.form.words) >= SAME_WORDS
-        return is_alike and drag.form.unsubscribe == mail.form.unsubscribe
+    if drag.form.words and not drag.is_junking:
+        return _is_alike(drag.form, mail.form)
     # A cold seller follows a mailing with a letter.
     return kind is mail.kind or (mail.kind is Kind.LETTER and role in (Role.SPAM, Role.INBOX))
+
+
+def _is_alike(one: Form, other: Form) -> bool:
+    return likeness(one.words, other.words) >= SAME_WORDS and one.unsubscribe == other.unsubscribe
+
+
+def _is_another_notice(drags: Sequence[Settlement], mail: Mail, history: History) -> bool:
+    """To junk one survey from a bank whose mail is kept says nothing of its alerts. Two do."""
+    last, *earlier = drags
+    is_the_first = last.is_junking and last.form.kind and not (earlier and earlier[0].is_junking)
+    if not (is_the_first and history.has_kept_mail and mail.kind is Kind.NOTICE):
+        return False
+    return not _is_alike(last.form, mail.form)
 
 
 def _is_forgiven(

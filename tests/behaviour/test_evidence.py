@@ -157,3 +157,37 @@ def test_a_post_that_names_the_owner_stays(owner, later, make):
     owner.drag(later.puts_in("INBOX", post("parser-dev@lists.example")), "Later")
     mail = post("parser-dev@lists.example"), post(owner.user.address)
     assert later.sorts(*mail) == ["Later", "INBOX"]
+
+
+def test_one_more_word_among_the_same_ones_makes_another_notice(owner, sorter, notice):
+    def paid(month, how="successful"):
+        return notice({"subject": "Your payment", "text": f"Your payment for {month} was {how}."})
+
+    owner.put("INBOX", *map(paid, ("March", "April", "May")), flags=[])
+    sorter.configure(bulk_folder="Later")
+    sorter.once()
+    assert sorter.sorts(paid("June"), paid("June", "not successful")) == ["Later", "INBOX"]
+
+
+def test_junking_one_notice_of_a_sender_who_is_read_spares_those_in_other_words(
+    owner, later, notice
+):
+    owner.read(later.puts_in("INBOX", notice({"subject": "Statement", "text": "It is ready."})))
+    owner.drag(later.puts_in("INBOX", notice()), "Junk")
+    failure = notice(FAILED)
+    assert later.sorts(notice(), failure) == ["Junk", "INBOX"]
+    owner.drag(failure, "Junk")
+    assert later.sorts(notice({"subject": "Hello", "text": "Anything at all."})) == "Junk"
+
+
+@pytest.mark.parametrize("folder", ["Junk", "Later"])
+def test_a_dragged_letter_takes_no_code_with_it(owner, later, make, notice, folder):
+    owner.drag(later.puts_in("INBOX", make("webinar", sender=SHOP)), folder)
+    assert later.sorts(make("code", sender=SHOP)) == "INBOX"
+    assert later.sorts(notice(FAILED)) == ("INBOX" if folder == "Later" else "Junk")
+
+
+def test_the_model_junks_no_kind_that_the_drag_has_spared(owner, trained, make, mailing):
+    owner.drag(trained.puts_in("INBOX", mailing()), "Junk")
+    code = make("phishing", sender=SHOP, subject="Enter 481516 to sign in")
+    assert trained.sorts(code, make("phishing")) == ["Unsure", "Junk"]
