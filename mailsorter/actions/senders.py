@@ -114,7 +114,7 @@ def _describe(
             goes_to, why = "spam", "unless its text says otherwise"
     for other in others:
         if _place(its := memory.verdict_on(other)) != _place(verdict):
-            why += f"; {other.kind}s go to {_place(its)}: {its.reason}"
+            why += f"; {other.kind}s go to {_place(its)}"
     links = _LINK.findall(mail.sender.unsubscribe.replace(" ", ""))
     return Described(
         sample.label,

@@ -9,6 +9,7 @@ from mailsorter.sorting.backlog import Backlog, Pile
 from mailsorter.text import plural
 
 SENDERS = 40  # lines, shared among the folders
+DOUBTED = 25  # lines at least, for the spam and the unknown folder each
 FOLDERS = 15
 WIDTH = 36  # characters of a sender, and twice as many of a subject
 
@@ -25,7 +26,8 @@ def say_piles(account: str, backlog: Backlog) -> None:
         piles = groups[folder, of_notices]
         say()
         say(f"To {folder}, {plural(piles.total(), 'notice' if of_notices else 'message')}:")
-        shown = piles.most_common(SENDERS // len(largest[:FOLDERS]))
+        least = DOUBTED * any(pile.is_doubted for pile in piles)
+        shown = piles.most_common(max(SENDERS // len(largest[:FOLDERS]), least))
         for pile, count in shown:
             sender, subject = pile.sender[:WIDTH], backlog.subjects[pile][: 2 * WIDTH]
             say(f'{count:7,}  {sender:{WIDTH}}  "{subject}"')
@@ -35,15 +37,18 @@ def say_piles(account: str, backlog: Backlog) -> None:
     if unlisted := sum(groups[group].total() for group in largest[FOLDERS:]):
         say()
         say(f"And {unlisted:,} more in smaller piles.")
-    if len(backlog.piles) > SENDERS or unlisted:
-        say("Add --verbose to see every message.")
+    if backlog.piles:
+        say()
+        say("Add --verbose to see every message. To move them, run this again without --dry-run.")
 
 
 def say_moved(account: str, backlog: Backlog, config_path: Path, *, name_it: bool) -> None:
     say(f"{account}: moved {plural(backlog.moved.total(), 'old message')} out of the inbox.")
     for folder, count in backlog.moved.most_common():
         say(f"{count:7,}  to {folder}")
-    if backlog.moved:
+    if not backlog.moved:
+        say("It leaves flagged mail alone, and what you or `undo` have put in the inbox.")
+    else:
         options = ["--backlog", str(backlog.number), "--yes", *["--account", account] * name_it]
         say("To put them all back:")
         say(f"  {command_line(config_path, 'undo', *options)}")

@@ -171,6 +171,8 @@ def _say_what_is_next(draft: Draft) -> None:
     say()
     say("To see what it would do, changing nothing:")
     say(f"  {places.command_line(draft.path, 'run', '--once', '--backlog', '--dry-run')}")
+    say("To clear the inbox (add --with-read for read mail too):")
+    say(f"  {places.command_line(draft.path, 'run', '--once', '--backlog')}")
     if unit := places.system_unit(draft.path):
         say("To start sorting:")
         say("  sudo mailsorter service --system")

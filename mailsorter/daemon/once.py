@@ -37,6 +37,8 @@ def run_once(
                 closing(Runner(account, store, backlog=backlog, claimed=not is_guest)) as runner,
             ):
                 codes.append(_run_to_the_end(runner, progress, begun))
+                if dry_run and not (backlog or runner.failure):  # A backlog has its own summary.
+                    _sum_up(runner)
         except MailsorterError as error:  # The store belongs to another daemon, or cannot be had.
             log(account, str(error), logging.ERROR)
             codes.append(1)
@@ -65,8 +67,10 @@ def _run_to_the_end(runner: Runner, progress: Progress, begun: threading.Event) 
     except Exception as error:
         runner.failed(error)
         return error.exit_code if isinstance(error, MailsorterError) else 1
-    if runner.dry_run:
-        moves = runner.done[Action.MOVING]
-        judged = plural(moves + runner.done[Action.STAYED], "message")
-        log(runner.account, f"judged {judged}, and would move {moves:,}")
     return 1 if runner.failure else 0
+
+
+def _sum_up(runner: Runner) -> None:
+    moves = runner.done[Action.MOVING]
+    judged = plural(moves + runner.done[Action.STAYED], "message")
+    log(runner.account, f"judged {judged}, and would move {moves:,}")

@@ -11,6 +11,7 @@ from mailsorter.learning.models import Models
 from mailsorter.mail.folders import Flag
 from mailsorter.mail.kinds import Kind
 from mailsorter.policy.backlog import Old, decide_on_old
+from mailsorter.policy.verdict import Outcome, Verdict
 from mailsorter.sorting.judge import Judge, Judged
 from mailsorter.sorting.layout import Layout
 from mailsorter.sorting.learner import Learner
@@ -30,6 +31,7 @@ class Pile(NamedTuple):
     folder: str
     of_notices: bool  # They may matter more than mailings do, so a dry run shows them apart.
     sender: str
+    is_doubted: bool  # as spam or unknown. That is what an owner most needs to check.
 
 
 @dataclass
@@ -70,8 +72,9 @@ class Clearer:
         entries = self.judge.commit(judged, layout, backlog=backlog.number)
         for one, entry in zip(judged, entries, strict=True):
             if entry.action is Action.MOVING:
-                of_notices = one.verdict.outcome.is_wanted and one.reading.mail.kind is Kind.NOTICE
-                pile = Pile(entry.folder, of_notices, entry.sender)
+                is_wanted = one.verdict.outcome.is_wanted
+                of_notices = is_wanted and one.reading.mail.kind is Kind.NOTICE
+                pile = Pile(entry.folder, of_notices, entry.sender, is_doubted=not is_wanted)
                 backlog.piles[pile] += 1
                 backlog.subjects[pile] = entry.subject
         backlog.last_id = messages[-1].id
@@ -100,6 +103,12 @@ class Clearer:
                 is_read=bool(message.flags & Flag.HANDLED),
                 filed=filed(mail.sender.main_name) if self.account.file_into else Counter(),
             )
-            if verdict := decide_on_old(memory.case(mail, odds), old):
+            verdict = decide_on_old(memory.case(mail, odds), old)
+            if verdict and not self._is_repeated(verdict, message.key):
                 judged.append(Judged(reading, odds, verdict))
         return judged
+
+    def _is_repeated(self, verdict: Verdict, key: bytes) -> bool:
+        """An earlier backlog has left it in the inbox, and it is not to be counted twice."""
+        stays = verdict.category == Outcome.GOOD and not verdict.once_read
+        return stays and self.store.log.verdict_on(key) is not None

@@ -83,9 +83,10 @@ class Pass:
             if self.judge.file_read_mail():
                 layout = self.move(layout)
             self.teacher.learn_from_silence()
-            self.digester.send_if_due()
             self.unfinished = self.identifier.identify_history() or self.mover.await_answers()
             self._clear_backlog(layout)
+            if not self._kept.backlog or self._kept.backlog.is_finished:
+                self.digester.send_if_due()
             self._tidy_up()
 
     def catch_up(self, survey: Survey | None = None) -> Layout:

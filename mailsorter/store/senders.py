@@ -116,14 +116,19 @@ class Senders:
         return Counter({paths[place]: count for place, count in rows if place in paths})
 
     def busiest(self, containing: str = "") -> Iterator[Sample]:
+        """Of the names that are counted together, the one with the most mail stands for all."""
         rows = self._sql(
-            f"SELECT hash, max(arrived), ({_COUNT}) AS messages FROM senders INDEXED BY labels"
-            " WHERE instr(lower(label), ?) GROUP BY main ORDER BY messages DESC",
+            f"SELECT main, ({_COUNT}) AS messages FROM senders INDEXED BY labels"
+            " WHERE instr(lower(label), ?) GROUP BY main ORDER BY messages DESC, max(arrived) DESC",
             (containing,),
         )
-        return (
-            sample for hash, _, count in rows if count for sample in self._samples("hash", hash)
+        usual = (
+            "SELECT hash FROM senders WHERE main = ? ORDER BY"
+            " (SELECT count(*) FROM mail_from WHERE name = hash) DESC, arrived DESC LIMIT 1"
         )
+        for main, count in rows:
+            if count:
+                yield from self._samples("hash", *self._sql(usual, (main,)).fetchone())
 
     def named(self, name: str) -> list[Sample]:
         return self._samples("hash", id_hash(name))

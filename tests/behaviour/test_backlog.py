@@ -10,6 +10,7 @@ from mailsorter.sorting import backlog
 from mailsorter.sorting.move import Mover
 from tests.owner import ago
 from tests.servers import on_dovecot
+from tests.service.test_digest import digests, text_of
 from tests.sorter import OUT_OF_REACH
 
 WITH_READ = "--backlog", "--with-read"
@@ -157,3 +158,15 @@ def test_every_line_of_the_log_gives_its_reason(owner, sorter, make):
     assert any("Unsure" in line and "neither spam" in line for line in lines)
     (entry,) = json.loads(sorter.command("log", "--subject", "Filtered", "--json").stdout)
     assert "as a filter" in entry["reason"]
+
+
+def test_a_second_backlog_counts_nothing_twice_and_the_first_digest_follows_it(
+    owner, sorter, ruled, make
+):
+    owner.put("INBOX", make("work"), make("receipt", sender=BOOKS, subject="Paid"), flags=[])
+    ruled()
+    sorter.configure(digest="weekly")
+    for _ in range(2):
+        sorter.once("--backlog")
+    assert len(json.loads(sorter.command("log", "--action", "kept", "--json").stdout)) == 1
+    assert "  - Paid" in text_of(*digests(owner))

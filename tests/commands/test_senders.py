@@ -4,6 +4,7 @@ import os
 import pytest
 
 from tests.behaviour.test_bulk import NEWS, post
+from tests.owner import ago
 
 
 def test_it_shows_who_sends_most_what_is_read_and_where_it_goes(owner, sorter, make):
@@ -48,3 +49,12 @@ def test_a_sender_whose_old_mail_lies_in_junk_is_shown_to_go_there(owner, sorter
 def test_an_argument_that_is_not_utf8_is_named(trained, option):
     said = trained.command("senders", option, os.fsdecode(b"ren\xe9@a.example"), exit_code=2)
     assert r"ren\udce9@a.example is not UTF-8" in said.stderr
+
+
+def test_an_address_with_two_names_is_shown_by_its_usual_one(owner, sorter, make):
+    owner.put("INBOX", *(make("offer", sender=NEWS) for _ in range(4)), flags=[])
+    owner.put("INBOX", make("offer", sender="Jo <news@shop.example>"), date=ago(days=1))
+    sorter.configure(bulk_folder="Later")
+    sorter.once()
+    (shown,) = json.loads(sorter.command("senders", "--json").stdout)
+    assert shown["goes_to"] == sorter.sorts(make("offer", sender=NEWS)) == "Later"
