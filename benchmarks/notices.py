@@ -14,13 +14,14 @@ from itertools import batched
 from pathlib import Path
 
 from benchmarks import rig
-from benchmarks.first_day import LATER, Message, folders_after, say_results, split
+from benchmarks.first_day import LATER, Message, folders_after, put_history, say_results, split
 from mailsorter.mail.files import read_corpus
 from mailsorter.mail.headers import Headers
 from tests.owner import Owner
 from tests.sorter import Sorter
 
 LABEL = re.compile(rb"^X-(Service|Kind|Language|Template):.*\n", re.I | re.M)
+JUNKED_ONE_IN = 20  # of the social notices, each in a mailbox of its own
 DRAGS_AT_ONCE = 10  # Many more between two passes would be taken for tidying.
 
 
@@ -65,6 +66,22 @@ def after_one_drag(notices):
     say_results("After one drag", new, {"mailsorter": [found[one.raw] for one in new]})
 
 
+def after_junking_one(notices, history):
+    """What the spam model makes of other senders' notices, once it has learned one as spam."""
+    new = of_kinds(notices, "Urgent")
+    for junked in of_kinds(notices, "Social")[::JUNKED_ONE_IN]:
+        others = [one for one in new if notices[one][0] != notices[junked][0]]
+        with rig.dovecot() as (server, folder), closing(Owner(server)) as owner:
+            sorter = Sorter(folder, owner)
+            put_history(owner, [*history, junked._replace(read=True)])
+            sorter.once()
+            owner.drag(junked.raw, "Junk")
+            rig.fill(owner, "INBOX", [one.raw for one in others], len(others), read=False)
+            sorter.once()
+            found = {one.content: name for name, mail in owner.snapshot().items() for one in mail}
+        yield from ((one, found[one.raw]) for one in others)
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -79,6 +96,8 @@ def main():
         history, _ = split(asked.history, in_junk, None)
         title = f"First sight, with {in_junk} spams in Junk"
         sort_after(title, history, of_kinds(notices, "Urgent", "Record"))
+        others, folders = zip(*after_junking_one(notices, history), strict=True)
+        say_results("After junking another sender's notice", others, {"mailsorter": folders})
     title = "First sight, with `bulk_takes: mailings`"
     sort_after(title, [], of_kinds(notices, "Urgent", "Record"), bulk_takes="mailings")
     new = [

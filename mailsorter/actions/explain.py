@@ -19,7 +19,7 @@ from mailsorter.mail.files import read_messages
 from mailsorter.mail.folders import INBOX, Role
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.kinds import Mail
-from mailsorter.policy.rules import case_for_later, decide
+from mailsorter.policy.rules import as_they_apply, case_for_later, decide
 from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.sorting.folders import as_renamed
 from mailsorter.sorting.learner import Learner
@@ -134,8 +134,8 @@ def _look_into(
         explanation.settled_as = settled.label
     elif evidence := case_for_later(case)[1]:
         explanation.bulk_clues = [evidence]
-    if odds.hold:
-        explanation.held_back, explanation.spam_score_held = odds.hold
+    if hold := as_they_apply(odds, mail).hold:
+        explanation.held_back, explanation.spam_score_held = hold
     if explanation.verdict is None:
         verdict = decide(case)
         explanation.rule = verdict.rule

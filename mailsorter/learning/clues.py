@@ -112,7 +112,7 @@ def most_similar(
 ) -> list[tuple[Lesson, float]]:
     """Up to `count` lessons, each with its share of the message's likeness to itself."""
     examples = SpamExamples([features, *(lesson.features for lesson in lessons)])
-    (found,) = examples.likenesses([outline_of(features)])
+    (found,) = examples.likenesses([outline_of(features)]).whole
     to_itself, to_lessons = found[0], found[1:]
     nearest = np.argsort(-to_lessons, kind="stable")[:count]
     return [

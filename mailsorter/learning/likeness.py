@@ -46,6 +46,10 @@ COMMON_COUNT = 500  # added to both totals, so that a few words cannot make a te
 FOREIGN = 0.15
 FOREIGN_SOFTWARE = 0.3  # what is left of the worth of a shared program
 
+# Many honest services send their notices with the same few programs. If one junked notice were
+# enough, a third of other services' would follow it. With this many, one in forty does.
+SEVERAL_SPAMS = 4
+
 # A word is telltale if several spams in turn have raised its log ratio this far. A language's
 # common words stay lower, because mail in it soon stops being a surprise.
 TELLTALE = 1.0
@@ -75,6 +79,20 @@ def outline_of(features: Features) -> Outline:
     phrases = families[Family.PAIRS][:PHRASES]
     outline = np.concatenate([*(families[one] for one in HEADING), phrases])
     return Outline(outline, (len(outline) - len(phrases), len(phrases)))
+
+
+class Likenesses(NamedTuple):
+    """Each has a row for each message, and a column for each example."""
+
+    whole: Singles
+    content: Singles  # without what only shows that the same program sent both
+
+    def of_notices(self) -> Singles:
+        """To the nearest spam, or with its program counted, to the last of several."""
+        padded = np.pad(self.whole, [(0, 0), (SEVERAL_SPAMS, 0)])
+        several = np.partition(padded, -SEVERAL_SPAMS)[:, -SEVERAL_SPAMS]
+        best: Singles = np.maximum(self.content.max(axis=1, initial=0), several)
+        return best
 
 
 class SpamExamples:
@@ -111,21 +129,23 @@ class SpamExamples:
         if 2 * len(self) < len(self._sizes):
             self._drop_forgotten()
 
-    def likenesses(self, outlines: Sequence[Outline], weights: Floats | float = 1) -> Singles:
+    def likenesses(self, outlines: Sequence[Outline], weights: Floats | float = 1) -> Likenesses:
         """Of each message to each example: the cosine of the headings, plus that of the phrases.
 
         `weights` runs through the features of all the outlines.
         """
         search = Search(self._index, [one.features for one in outlines])
         families = family_of(search.features)
-        parts = (families == Family.PAIRS).astype(np.intp)
-        sizes = np.array([one.sizes for one in outlines])[search.messages, parts]
+        is_phrase = (families == Family.PAIRS).astype(np.intp)
+        sizes = np.array([one.sizes for one in outlines])[search.messages, is_phrase]
         scaled = weights * _WORTHS[families] / np.sqrt(sizes + SMALL_FAMILY)
         scales = (self._sizes >= 0) / np.sqrt(self._sizes + SMALL_FAMILY, dtype=np.float32)
-        cosines = search.by_document(scaled, parts, 2)
-        cosines *= np.ascontiguousarray(scales.T)[:, None]
-        result: Singles = cosines[0] + cosines[1]
-        return result
+        heading, phrases, software = search.by_document(
+            scaled, is_phrase + 2 * _is_software(families), 3
+        )
+        for_heading, for_phrases = np.ascontiguousarray(scales.T)
+        content = heading * for_heading + phrases * for_phrases
+        return Likenesses(content + software * for_heading, content)
 
     def _drop_forgotten(self) -> None:
         if not (kept := self._sizes[:, 0] >= 0).all():
@@ -135,15 +155,18 @@ class SpamExamples:
 
 def holds_on(
     messages: Sequence[Features], scores: Sequence[float], spam: SpamModel, examples: SpamExamples
-) -> list[Hold | None]:
-    """What, if anything, holds back each of some messages that score as spam."""
+) -> list[tuple[Hold | None, Hold | None]]:
+    """What holds back each of some messages that score as spam, and what does if it is a notice."""
     outlines = list(map(outline_of, messages))
     words = _Words.of(messages, spam)
     lacking = _needed(outlines, words, spam.taught[True])
+    notices_lacking = lacking.copy()
     if len(short := np.flatnonzero(lacking > 0)):
         compared = [outlines[number] for number in short]
         weights = _weights(compared, words.are_foreign[short], spam)
-        lacking[short] -= examples.likenesses(compared, weights).max(axis=1, initial=0)
+        likenesses = examples.likenesses(compared, weights)
+        lacking[short] -= likenesses.whole.max(axis=1, initial=0)
+        notices_lacking[short] -= likenesses.of_notices()
 
     def hold(score: float, lacks: float, length: int, is_foreign: bool) -> Hold | None:
         cut = max(score - STEEPNESS * max(lacks, 0), LOWEST)
@@ -155,7 +178,11 @@ def holds_on(
             return Hold(HoldReason.LANGUAGE if is_foreign else HoldReason.UNLIKE_SPAM, cut)
         return None
 
-    return list(map(hold, scores, lacking.tolist(), words.lengths, words.are_foreign, strict=True))
+    usual, of_notices = (
+        map(hold, scores, lacks.tolist(), words.lengths, words.are_foreign, strict=True)
+        for lacks in (lacking, notices_lacking)
+    )
+    return list(zip(usual, of_notices, strict=True))
 
 
 class _Words(NamedTuple):
@@ -205,12 +232,16 @@ def _weights(outlines: Sequence[Outline], are_foreign: Flags, spam: SpamModel) -
     features = np.concatenate([one.features for one in outlines])
     families = family_of(features)
     is_foreign = are_foreign.repeat([len(one.features) for one in outlines])
-    is_software = (families == Family.HEADERS) | (families == Family.MAKING)
-    weights = np.where(is_software & is_foreign, FOREIGN_SOFTWARE, 1)
+    weights = np.where(_is_software(families) & is_foreign, FOREIGN_SOFTWARE, 1)
     # A phrase of good mail counts for nothing, an unknown one for half, and spam's for more.
     phrases = families == Family.PAIRS
     weights[phrases] = (0.5 + log_ratios_of(spam.counts_of(features[phrases]))).clip(0, 2)
     return weights
+
+
+def _is_software(families: Features) -> Flags:
+    found: Flags = (families == Family.HEADERS) | (families == Family.MAKING)
+    return found
 
 
 def _has_too_little_good(spam: SpamModel) -> bool:

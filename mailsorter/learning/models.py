@@ -68,7 +68,7 @@ class Models:
         scores = self.spam.score_many(messages)
         spammy = {n: messages[n] for n, score in enumerate(scores) if score > 0}
         others = {n: one for n, one in enumerate(messages) if n not in spammy}
-        holds: dict[int, Hold | None] = {}
+        holds: dict[int, tuple[Hold | None, Hold | None]] = {}
         if ready and spammy:
             their_scores = [scores[n] for n in spammy]
             found = holds_on(list(spammy.values()), their_scores, self.spam, self.examples)
@@ -78,7 +78,7 @@ class Models:
             all_odds = self._folder_odds(list(alike.values()), defer_filing)
             folders.update(zip(alike, all_odds, strict=True))
         return [
-            Odds(score, ready, folders[n], filing_ready, holds.get(n))
+            Odds(score, ready, folders[n], filing_ready, *holds.get(n, ()))
             for n, score in enumerate(scores)
         ]
 

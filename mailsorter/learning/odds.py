@@ -50,6 +50,7 @@ class Odds:
     folders: Mapping[str, float] = field(default_factory=dict)  # log probability, if it is good
     filing_ready: bool = False
     hold: Hold | None = None
+    hold_if_notice: Hold | None = None  # The models do not know what kind of mail it is.
 
     @property
     def spam_after_hold(self) -> float:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from mailsorter.learning.odds import Hold, Odds
 from mailsorter.mail.addresses import is_on
 from mailsorter.mail.folders import INBOX, Role
-from mailsorter.mail.kinds import Kind
+from mailsorter.mail.kinds import Kind, Mail
 from mailsorter.policy.case import Case, Protection
 from mailsorter.policy.owner_rules import is_addressed_to_owner
 from mailsorter.policy.settling import Settlement
@@ -18,6 +18,7 @@ from mailsorter.policy.verdict import Outcome, Rule, Verdict
 
 
 def decide(case: Case) -> Verdict:
+    case = case._replace(odds=case.odds and as_they_apply(case.odds, case.mail))
     for rule in RULES:
         answer = rule(case)
         if isinstance(answer, Verdict):
@@ -203,6 +204,13 @@ def case_for_later(case: Case) -> tuple[bool, str]:
     if takes_all:
         return True, "it is a mailing, and `bulk_takes` is `mailings`"
     return is_ignored, habit.in_words()
+
+
+def as_they_apply(odds: Odds, mail: Mail) -> Odds:
+    """A notice takes more likeness to spam than other mail does."""
+    hold = odds.hold_if_notice
+    is_held_further = hold and hold != odds.hold and mail.kind is Kind.NOTICE
+    return replace(odds, hold=hold) if is_held_further else odds
 
 
 def is_vouched_for(case: Case) -> bool:

@@ -206,3 +206,15 @@ class TestTrust:
         report = "mx.example.org; dmarc=none header.from=friends.example policy.dmarc=reject"
         mail = (with_results(make("pills", sender=ROBIN), one) for one in (PASSED, report))
         assert trained.sorts(*mail) == ["INBOX", "Unsure"]
+
+
+def test_junking_a_notice_spares_other_services_that_use_the_same_program(owner, trained, make):
+    def notice(service, subject, text):
+        program = {f"X-Sendall-{name}": "1" for name in ("Id", "Pool", "Track", "Batch", "Region")}
+        sender = f"{service} <no-reply@{service.lower()}.example>"
+        return make("notification", sender=sender, subject=subject, text=text, headers=program)
+
+    digest = notice("Velora", "Resumen", "Estas son las conversaciones populares de esta semana.")
+    owner.drag(trained.puts_in("INBOX", digest), "Junk")
+    ticket = notice("Lumafest", "Maksu puuttuu", "Tilauksesi vanhenee huomenna, ellet maksa.")
+    assert trained.sorts(ticket) != "Junk"

@@ -34,7 +34,7 @@ def outcomes(models, raws):
 
 
 def likeness(examples, features):
-    return examples.likenesses([outline_of(features)]).max(initial=0)
+    return examples.likenesses([outline_of(features)]).whole.max(initial=0)
 
 
 def test_mail_is_judged_alike_alone_and_in_a_batch(models):
