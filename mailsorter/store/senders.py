@@ -155,7 +155,8 @@ class Senders:
         self._many(
             "INSERT INTO forms VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE"
             " SET unsubscribe = ?3, subject = ?4 WHERE kind IS NULL",
-            ((id, *packed_form(one.form)) for id, _, one in found),
+            # Spam is no evidence for the bulk folder, and is read in full if it is rescued.
+            ((id, *packed_form(one.form)) for id, _, one in found if folder.role is not Role.SPAM),
         )
         newest = {
             one.sender.exact: (arrived, one) for _, arrived, one in found if one.sender.address
