@@ -35,10 +35,11 @@ def put(owner, folder, mail):
 
 def contents(owner, folder):
     """The stamp and the flags of each message."""
-    owner.imap.select_folder(folder, readonly=True)
+    uidnext = owner.imap.select_folder(folder, readonly=True)[b"UIDNEXT"]
     return Counter(
         (stamp(reply[b"BODY[]<0>"]), frozenset(reply[b"FLAGS"]) - {b"\\Recent"})
-        for uids in batched(owner.imap.search(), 5000)
+        for low in range(1, uidnext, 5000)
+        if (uids := owner.imap.search(["UID", f"{low}:{low + 4999}"]))
         for reply in owner.imap.fetch(uids, ["BODY.PEEK[]<0.60>", "FLAGS"]).values()
     )
 
