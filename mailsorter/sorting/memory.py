@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from mailsorter.config import Account
 from mailsorter.learning.odds import Odds
@@ -30,8 +30,17 @@ class StoredMemory:
         self._login = canonical(user)
         self.was_sent = store.contacts.was_sent
         self.written_to = lru_cache(1024)(store.contacts.written_to)
-        self.history = lru_cache(1024)(self._history)
-        self.settlements = lru_cache(1024)(self._settlements)
+        # No cache refers back to this object, so all is freed as soon as the batch is done.
+        unread_before, with_forms = self._now - account.settle_time, bool(account.bulk_folder)
+        history = partial(store.senders.history, unread_before=unread_before, with_forms=with_forms)
+        self._history = lru_cache(1024)(history)
+        self._drags = lru_cache(1024)(store.settled.of)
+
+    def history(self, name: str) -> History:
+        return self._history(name)
+
+    def settlements(self, name: str) -> list[Settlement]:
+        return list(map(self._as_it_stands, self._drags(name))) if self._has_drags else []
 
     def case(self, mail: Mail, odds: Odds | None = None) -> Case:
         record = recall(mail, self, self._now, habits=bool(self.policy.bulk_folder))
@@ -88,15 +97,6 @@ class StoredMemory:
     @cached_property
     def _has_drags(self) -> bool:
         return bool(self._store.settled)
-
-    def _history(self, name: str) -> History:
-        unread_before, with_forms = self._now - self._account.settle_time, self._account.bulk_folder
-        return self._store.senders.history(name, unread_before, with_forms=bool(with_forms))
-
-    def _settlements(self, name: str) -> list[Settlement]:
-        return (
-            list(map(self._as_it_stands, self._store.settled.of(name))) if self._has_drags else []
-        )
 
     def _as_it_stands(self, drag: Settlement) -> Settlement:
         """A folder that has gone, or has left `file_into`, is no longer named."""

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 
 from mailsorter.config import Account
 from mailsorter.errors import ConnectionLost
@@ -55,7 +56,7 @@ class Pass:
         self.unfinished = False  # whether another pass should follow at once
 
         # Each step has only what it may touch. With no session, it changes nothing on the server.
-        self.reader = reader = Reader(session, report, self._note_forms)
+        self.reader = reader = Reader(session, report, partial(_note_forms, account, store))
         self.folders = FolderKeeper(account, session, store, report, kept.lister)
         self.identifier = Identifier(account, reader, store, report)
         self.observer = Observer(account, session, store, report, self.identifier, kept.rota)
@@ -176,12 +177,6 @@ class Pass:
             store.folders.drop_gone(now - FORGET_AFTER)
             store.facts.last_pass = now
 
-    def _note_forms(self, readings: Sequence[Downloaded]) -> None:
-        """Whichever step has read a body, its form is evidence for the bulk folder."""
-        if readings and self.report.account.bulk_folder:
-            with self.store.transaction():
-                self.store.senders.note_forms((one.message.id, one.mail.form) for one in readings)
-
     @contextmanager
     def _remembering_faults(self) -> Iterator[None]:
         faults = Faults(self.report.now, self.store.facts.faults)
@@ -191,6 +186,13 @@ class Pass:
             yield
         finally:
             self.store.facts.faults = faults.to_save()
+
+
+def _note_forms(account: Account, store: Store, readings: Sequence[Downloaded]) -> None:
+    """Whichever step has read a body, its form is evidence for the bulk folder."""
+    if readings and account.bulk_folder:
+        with store.transaction():
+            store.senders.note_forms((one.message.id, one.mail.form) for one in readings)
 
 
 @contextmanager
