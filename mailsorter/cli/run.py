@@ -57,8 +57,8 @@ def run(
             backlogs = {account.name: Backlog(with_read) for account in accounts if backlog}
             with progress_bar() as progress:
                 code = run_once(accounts, backlogs, progress, dry_run=dry_run)
+            is_named = bool(account_name) or len(accounts) > 1
             for name, cleared in backlogs.items():
-                is_named = bool(account_name) or len(accounts) > 1
                 if cleared.is_finished and dry_run:
                     say_piles(name, cleared)
                 elif cleared.is_finished:

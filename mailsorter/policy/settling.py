@@ -63,9 +63,9 @@ def settlement_of(
     destination = _destination_meant(left, reached, kind)
     if not destination or not sender.address or mail.headers.is_bounce:
         return None
-    is_about_spam = destination.role is Role.SPAM or left in (Role.SPAM, Role.UNKNOWN)
-    is_about_later = Role.BULK in (left, destination.role) and destination.role is not Role.FILED
     is_junking = destination.role is Role.SPAM
+    is_about_spam = is_junking or left in (Role.SPAM, Role.UNKNOWN)
+    is_about_later = Role.BULK in (left, destination.role) and destination.role is not Role.FILED
     has_words = kind is Kind.NOTICE and is_about_later and not is_junking
     form = mail.form if has_words or is_junking else Form(kind, mail.form.unsubscribe)
     if sender.posts_to and not is_about_spam:
