@@ -95,7 +95,7 @@ class Client(IMAPClient):  # type: ignore[misc]
         return untagged
 
     def unparsed(self, command: str, *arguments: str) -> Untagged:
-        """For the replies that imapclient misreads: LIST, STATUS, NAMESPACE, SEARCH and FETCH."""
+        """For the replies that imapclient misreads, such as LIST, NAMESPACE, SEARCH and FETCH."""
         name, *more = command.split()
         result, reply = self._imap.xatom(name, *more, *arguments)
         if result != "OK":
@@ -109,7 +109,10 @@ class Client(IMAPClient):  # type: ignore[misc]
         return results, self.take_untagged()
 
     def wait_for_news(self, interrupt: socket.socket, seconds: float, timeout: float) -> set[bytes]:
-        """IDLE, and return the kinds of news that came. `timeout` is for the server's answers."""
+        """IDLE, and return the kinds of news that came. `timeout` is for the server's answers.
+
+        imapclient's own wait cannot be interrupted, as it must be for a signal or a reload.
+        """
         transport, deadline = self._imap, time.monotonic() + seconds
         news: set[bytes] = set()
         waiting = began = False

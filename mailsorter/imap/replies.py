@@ -136,7 +136,7 @@ def name_for_server(path: str, prefix: str, separator: str) -> str:
 # Every pass lists every folder, and nearly every line is the same as last time.
 @lru_cache(maxsize=4096)
 def read_listing(reply: Reply, prefix: str, shared: tuple[str, ...]) -> Listing | None:
-    """By a pattern, since imapclient's parser raises on a name such as `Bills[2024`."""
+    """By a pattern, since imapclient's parser takes a folder called `NIL` for no name."""
     if not (line := _LIST.match(_inlined(reply))):
         return None
     separator, name = _unquoted(line["separator"] or ""), _unquoted(line["name"])

@@ -4,12 +4,10 @@ When one of these fails, the library has been mended, and its own call can take 
 That our code gets each case right is tested through the commands, in `test_traps.py`.
 """
 
-import time
 from contextlib import closing, suppress
 
 import pytest
 from imapclient import IMAPClient
-from imapclient.exceptions import ProtocolError
 
 from tests.providers.test_traps import NAMESPACE_WITH_EXTENSION, before_the_end_of
 from tests.servers import on_dovecot
@@ -25,12 +23,9 @@ def library(owner, proxy):
         yield client
 
 
-def test_list_and_status_fail_on_a_name_with_a_bracket(owner, library):
-    owner.imap.create_folder("Bills[2024")
-    with pytest.raises((ProtocolError, ValueError)):
-        library.list_folders()
-    with pytest.raises((ProtocolError, ValueError)):
-        library.folder_status("Bills[2024")
+def test_list_loses_the_name_of_a_folder_called_nil(library, proxy):
+    proxy.on_reply = before_the_end_of("LIST", b'* LIST () "/" NIL')
+    assert None in [name for _, _, name in library.list_folders()]
 
 
 def test_namespace_fails_on_an_extension(library, proxy):
@@ -51,18 +46,3 @@ def test_fetch_pins_news_about_one_message_on_another(owner, library, proxy):
     library.select_folder("INBOX")
     proxy.on_reply = before_the_end_of("UID FETCH", rb"* 1 FETCH (FLAGS (\Flagged))")
     assert library.fetch([1], ["FLAGS"])[1][b"FLAGS"] == (rb"\Flagged",)
-
-
-def test_idle_misses_news_that_comes_with_its_start(library, proxy):
-    library.select_folder("INBOX")
-    proxy.on_reply = lambda _, reply: reply + b"* 1 EXISTS\r\n" * reply.startswith(b"+")
-    library.idle()
-    assert library.idle_check(0.1) == []
-
-
-def test_idle_does_not_notice_a_hang_up(library, proxy):
-    library.select_folder("INBOX")
-    library.idle()
-    proxy.hang_up()
-    time.sleep(0.05)
-    assert library.idle_check(1) == library.idle_check(1) == []
