@@ -90,6 +90,8 @@ def from_base64(data: bytes) -> bytes:
 def decoded_header(raw_value: bytes) -> str:
     """Unfolded, with its encoded words (RFC 2047) decoded. It may hold control characters."""
     value = _FOLD.sub(b" ", raw_value).strip()
+    if b"=?" not in value:
+        return _text(value, "")
     # A character may be split between two words, so neighbours in one charset are decoded as one.
     runs = groupby(_pieces(value), key=lambda piece: piece[0])
     return "".join(_text(b"".join(data for _, data in run), label) for label, run in runs)

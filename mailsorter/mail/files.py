@@ -163,7 +163,8 @@ def _split_mbox(
 
 
 def _next_separator(block: bytes, start: int, stop: int) -> re.Match[bytes] | None:
-    while (start := block.find(b"\nFrom ", start - 1) + 1) and start < stop:
+    # Python finds these five bytes several times as fast as it would with the space after them.
+    while (start := block.find(b"\nFrom", start - 1) + 1) and start < stop:
         if separator := _SEPARATOR.match(block, start, start + LONGEST_SEPARATOR):
             return separator
         start += 1

@@ -1,9 +1,10 @@
 """A message's headers: their fields, which message it is, whom it names and what it answers."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from hashlib import blake2b
+from itertools import compress
 
 from mailsorter.mail.addresses import Mailbox, mailboxes
 from mailsorter.mail.decoding import decoded_header
@@ -42,14 +43,6 @@ _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 _ID = re.compile(r"<[^<>\s]+>")
 _QUOTED_ID = re.compile(rb"^[> \t]*+(?:original-)?message-id:\s{0,9}(<[^<>\s]++>)", re.I | re.M)
 _BOUNCER = re.compile(rb"\bmailer-daemon\b|(?<![^\s<])postmaster@")
-# Every bounce has one of these somewhere in its headers.
-_BOUNCE_SIGNS = (
-    b"multipart/report",
-    b"x-failed-recipients",
-    b"mailer-daemon",
-    b"postmaster",
-    b"<>",
-)
 
 
 class HeaderBlock:
@@ -71,22 +64,16 @@ class HeaderBlock:
         """The names, from the top down. One that is repeated comes at its lowest place."""
         return reversed(self.topmost)
 
-    def raw(self, name: str) -> bytes:
-        """On one line, and otherwise as it was written. Empty if it is missing."""
-        return self.topmost.get(name, "").encode("latin-1")
-
     def text(self, name: str) -> str:
         """As a reader sees it. Empty if it is missing."""
         return _text(self.topmost[name]) if name in self.topmost else ""
 
-    def every_raw(self, name: str) -> list[bytes]:
-        return [value.encode("latin-1") for value in self._every(name)]
-
     def every_text(self, name: str) -> list[str]:
-        return list(map(_text, self._every(name)))
+        return list(map(_text, self.every(name)))
 
-    def _every(self, name: str) -> list[str]:
-        return [value for own, value in zip(self._names, self._values, strict=True) if own == name]
+    def every(self, name: str) -> list[str]:
+        """Each on one line, and otherwise as it was written."""
+        return list(compress(self._values, map(name.__eq__, self._names))) if name in self else []
 
 
 def _text(value: str) -> str:
@@ -96,80 +83,73 @@ def _text(value: str) -> str:
     return value
 
 
-def _fingerprint(field: Callable[[str], bytes], raw: bytes, size: int) -> bytes:
-    """The same for every copy of one delivery. `field` gives the topmost header of a name."""
-    parts = [field(name)[:FIELD_LIMIT] for name in IDENTITY]
-    if not field("received"):  # Only then, because Microsoft only estimates sizes.
-        if size:  # A server counts each line end as two bytes.
-            size += raw.count(b"\n", 0, LINES_COUNTED_IN) - raw.count(b"\r\n", 0, LINES_COUNTED_IN)
-        parts.append(b"%d" % size)
-    return blake2b(b"\n".join(parts), digest_size=16).digest()
-
-
-def _gist(field: Callable[[str], bytes]) -> int | None:
-    """A looser fingerprint, which an added header or a stripped subject tag does not change.
-
-    Two messages can share one, so it only finds a known message that has changed its folder.
-    """
-    if not (field("message-id") or field("date") or field("received")):
-        return None
-    subject = _TAGS.sub("", decoded_header(field("subject")[:FIELD_LIMIT])).strip()
-    parts = [field(name)[:FIELD_LIMIT] for name in IDENTITY if name != "subject"]
-    text = b"\n".join([*parts, subject.encode(errors="replace")])
-    return int.from_bytes(blake2b(text, digest_size=8).digest(), signed=True)
-
-
 class Headers:
     """Reads the start of a message, or only its headers. `size` is that of the whole.
 
-    Nothing is parsed until it is asked for, and a message that has been read already can lend its
-    `fields`. Where a header is repeated, the topmost counts.
+    A message that has been read already can lend its `fields`. Where a header is repeated, the
+    topmost counts.
     """
 
     def __init__(self, raw: bytes, size: int = 0, fields: HeaderBlock | None = None) -> None:
         end = _END_OF_HEADERS.search(raw, 0, HEADER_LIMIT)
         self._body_start, self._size = end.end() if end else HEADER_LIMIT, size
         head = raw[: self._body_start]
-        if fields and fields.source == head:  # A broken or endless block is cut otherwise in MIME.
-            self._fields = fields
+        # A broken or endless block is cut otherwise in MIME.
+        self._fields = fields if fields and fields.source == head else HeaderBlock(head)
+        self._topmost = self._fields.topmost
         # A pass holds thousands of these, so the body is kept only where it may be needed.
-        self._raw = raw if size or any(map(head.lower().__contains__, _BOUNCE_SIGNS)) else head
+        self._raw = raw if size or self.is_bounce else head
 
     def __contains__(self, name: str) -> bool:
-        return name in self._fields.topmost
+        return name in self._topmost
 
     def text(self, name: str, limit: int = FIELD_LIMIT) -> str:
         """A header on one line, with any encoded words left as they are. Empty if it is missing."""
-        return self._bytes(name)[:limit].decode(errors="replace")
+        if name not in self._topmost:
+            return ""
+        return _respaced(self._topmost[name])[:limit].decode(errors="replace")
 
     def decoded(self, name: str) -> str:
         return decoded_header(self._bytes(name)[:FIELD_LIMIT])
 
     def every(self, name: str) -> list[str]:
         """Each header of this name, from the top down."""
-        if name not in self:
-            return []
-        values = map(_respaced, self._fields.every_raw(name))
+        values = map(_respaced, self._fields.every(name))
         return [value[:FIELD_LIMIT].decode(errors="replace") for value in values]
 
     def excerpt(self, names: Iterable[str], limit: int) -> bytes:
         """Those of the topmost headers, each cut to `limit` bytes, as a message of their own."""
-        lines = (
-            b"%s: %s" % (name.encode(), self._bytes(name)[:limit]) for name in names if name in self
-        )
+        present = filter(self._topmost.__contains__, names)
+        lines = [b"%s: %s" % (name.encode(), self._bytes(name)[:limit]) for name in present]
         return b"\n".join([*lines, b"", b""])
 
     def addresses(self, *names: str) -> list[str]:
-        texts = (self.text(name, RECIPIENTS_LIMIT) for name in names if name in self)
+        texts = [self.text(name, RECIPIENTS_LIMIT) for name in names if name in self._topmost]
         return [mailbox.address for text in texts for mailbox in mailboxes(text)]
 
     @property
     def fingerprint(self) -> bytes:
-        return _fingerprint(self._bytes, self._raw, self._size)
+        """The same for every copy of one delivery."""
+        parts, raw, size = list(self._identity.values()), self._raw, self._size
+        if not self._identity["received"]:  # Only then, because Microsoft only estimates sizes.
+            if size:  # A server counts each line end as two bytes.
+                size += raw.count(b"\n", 0, LINES_COUNTED_IN)
+                size -= raw.count(b"\r\n", 0, LINES_COUNTED_IN)
+            parts.append(b"%d" % size)
+        return blake2b(b"\n".join(parts), digest_size=16).digest()
 
     @property
     def gist(self) -> int | None:
-        return _gist(self._bytes)
+        """A looser fingerprint, which an added header or a stripped subject tag does not change.
+
+        Two messages can share one, so it only finds a known message that has changed its folder.
+        """
+        fields = self._identity
+        if not (fields["message-id"] or fields["date"] or fields["received"]):
+            return None
+        subject = _TAGS.sub("", self._subject).strip().encode(errors="replace")
+        text = b"\n".join((fields | {"subject": subject}).values())
+        return int.from_bytes(blake2b(text, digest_size=8).digest(), signed=True)
 
     @cached_property
     def from_mailboxes(self) -> tuple[Mailbox, ...]:
@@ -183,7 +163,7 @@ class Headers:
 
     @property
     def subject(self) -> str:
-        return self.decoded("subject")[:SUBJECT_LIMIT]
+        return self._subject[:SUBJECT_LIMIT]
 
     @property
     def message_id(self) -> str:
@@ -219,11 +199,15 @@ class Headers:
         return any(self.text(name).lower() not in by_hand for name in AUTOMATIC if name in self)
 
     @cached_property
-    def _fields(self) -> HeaderBlock:
-        return HeaderBlock(self._raw[: self._body_start])
+    def _identity(self) -> dict[str, bytes]:
+        return {name: self._bytes(name)[:FIELD_LIMIT] for name in IDENTITY}
+
+    @cached_property
+    def _subject(self) -> str:
+        return self.decoded("subject")
 
     def _bytes(self, name: str) -> bytes:
-        return _respaced(self._fields.raw(name)) if name in self._fields.topmost else b""
+        return _respaced(self._topmost[name]) if name in self._topmost else b""
 
 
 @lru_cache(maxsize=1024)  # Most mail is from someone who has written before.
@@ -231,6 +215,6 @@ def _authors(text: str) -> tuple[Mailbox, ...]:
     return tuple(sorted(mailboxes(text), key=lambda one: f"<{one.address}" not in text.lower()))
 
 
-def _respaced(value: bytes) -> bytes:
+def _respaced(value: str) -> bytes:
     """Servers and clients fold long lines each in their own way."""
-    return b" ".join(value.split())
+    return b" ".join(value.encode("latin-1").split())
