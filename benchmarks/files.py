@@ -19,8 +19,7 @@ from mailsorter.mail.files import read_unabridged
 from mailsorter.mail.headers import Headers
 from mailsorter.policy.verdict import Outcome
 from mailsorter.store import writing
-from mailsorter.store.entries import Action, LogEntry
-from mailsorter.store.log import ENTRY_LIMIT
+from mailsorter.store.log import ENTRY_LIMIT, Action, LogEntry
 from tests.owner import Owner
 from tests.sorter import Sorter
 

@@ -16,7 +16,7 @@ from mailsorter.policy.rules import decide
 from mailsorter.policy.verdict import Outcome, Rule, Verdict
 from mailsorter.sorting.memory import StoredMemory
 from mailsorter.store import Store
-from mailsorter.store.entries import Action, LogEntry
+from mailsorter.store.log import Action, LogEntry
 from mailsorter.store.senders import Sample
 
 COUNTED = 500  # The share that is read is taken from so many of a sender's newest messages.

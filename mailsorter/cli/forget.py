@@ -12,7 +12,7 @@ from mailsorter.mail.files import read_messages
 from mailsorter.mail.headers import HEADER_LIMIT, Headers
 from mailsorter.sorting.learner import Learner
 from mailsorter.store import Store, writing
-from mailsorter.store.entries import Action, LogEntry
+from mailsorter.store.log import Action, LogEntry
 from mailsorter.text import plural
 
 SHOWN = 20

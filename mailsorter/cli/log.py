@@ -19,8 +19,7 @@ from mailsorter.cli.options import (
 from mailsorter.cli.output import say, say_json, say_table
 from mailsorter.config import matches
 from mailsorter.store import reading
-from mailsorter.store.entries import LEFT_ALONE, Action, LogEntry
-from mailsorter.store.log import Row
+from mailsorter.store.log import LEFT_ALONE, Action, LogEntry, Row
 from mailsorter.text import local_time
 
 

@@ -19,7 +19,7 @@ from mailsorter.config import Account, Config
 from mailsorter.config.kinds import SECONDS, duration
 from mailsorter.errors import MailsorterError, UsageError
 from mailsorter.store import Store
-from mailsorter.store.entries import LogEntry
+from mailsorter.store.log import LogEntry
 from mailsorter.text import plural, some_of
 
 config_option = click.option(

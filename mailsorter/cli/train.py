@@ -18,8 +18,8 @@ from mailsorter.mail.files import StoredMessage
 from mailsorter.mail.folders import INBOX
 from mailsorter.sorting.learner import Learner, Taught
 from mailsorter.store import writing
-from mailsorter.store.entries import Action, LogEntry
 from mailsorter.store.lessons import Heading
+from mailsorter.store.log import Action, LogEntry
 from mailsorter.text import plural
 from mailsorter.tracking.records import Label
 

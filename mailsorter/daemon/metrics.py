@@ -9,7 +9,7 @@ from prometheus_client.registry import Collector
 
 from mailsorter.daemon.runner import Runner
 from mailsorter.errors import MailsorterError
-from mailsorter.store.entries import Action
+from mailsorter.store.log import Action
 
 
 class _Accounts(Collector):

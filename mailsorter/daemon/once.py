@@ -13,7 +13,7 @@ from mailsorter.errors import MailsorterError
 from mailsorter.sorting.backlog import Backlog
 from mailsorter.sorting.report import Progress, log
 from mailsorter.store import locks
-from mailsorter.store.entries import Action
+from mailsorter.store.log import Action
 from mailsorter.text import plural
 
 

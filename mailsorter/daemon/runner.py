@@ -20,7 +20,7 @@ from mailsorter.sorting.ownership import match_store_to_mailbox
 from mailsorter.sorting.passes import BetweenPasses, Pass
 from mailsorter.sorting.report import Progress, Report, log
 from mailsorter.store import Store, Writer, database, locks, scratch_copy
-from mailsorter.store.entries import Action
+from mailsorter.store.log import Action
 
 OUTAGE = 3600  # seconds without a connection before a person is needed
 

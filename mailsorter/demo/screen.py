@@ -11,7 +11,7 @@ from rich.text import Text
 from mailsorter.demo.stage import JUNK, LATER, UNSURE
 from mailsorter.mail.folders import INBOX
 from mailsorter.policy.verdict import Rule
-from mailsorter.store.entries import Action, LogEntry
+from mailsorter.store.log import Action, LogEntry
 from mailsorter.text import printable
 
 _COLOURS = {INBOX: "green", LATER: "magenta", JUNK: "red", UNSURE: "yellow"}

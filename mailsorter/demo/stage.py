@@ -17,7 +17,7 @@ from mailsorter.demo.servers import Pymap, send_at_once
 from mailsorter.errors import MailsorterError
 from mailsorter.imap.replies import quoted, spelt_for_server
 from mailsorter.mail.folders import INBOX
-from mailsorter.store.entries import Action, LogEntry
+from mailsorter.store.log import Action, LogEntry
 
 LATER, UNSURE, JUNK = "Later", "Unsure", "Junk"
 PATIENCE = 120  # seconds

@@ -1,12 +1,13 @@
 """The account that a replay imagines. A message comes each hour."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mailsorter.evaluate.flags import is_read
 from mailsorter.evaluate.memory import ReplayMemory
 from mailsorter.learning.filing.model import HOUR
 from mailsorter.learning.odds import Odds
 from mailsorter.mail.folders import INBOX, Role
+from mailsorter.mail.headers import Headers
 from mailsorter.mail.kinds import Form, Mail
 from mailsorter.policy.case import Case, Policy
 from mailsorter.policy.history import Fate, Received
@@ -17,6 +18,12 @@ from mailsorter.policy.verdict import Outcome, Thresholds, Verdict
 
 JUNK, BULK = "Junk", "Bulk"  # the folders of a corpus that hold its spam and its bulk mail
 _ROLES = {INBOX: Role.INBOX, JUNK: Role.SPAM, BULK: Role.BULK, None: Role.UNKNOWN}
+STRAY_SHARE = 0.02  # A corpus with no flags can still hold a few messages that came with one.
+
+
+def has_read_flags(mail: Sequence[bytes]) -> bool:
+    """If it has, a message with no `Status` header is new, and so unread."""
+    return sum("status" in Headers(raw) for raw in mail) > STRAY_SHARE * len(mail)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +60,7 @@ class ReplayAccount:
 
     def receive(self, mail: Mail, odds: Odds, folder: str) -> Judged:
         self.now += HOUR
-        read = is_read(mail.headers) if self._has_flags else folder != BULK
+        read = "R" in mail.headers.text("status") if self._has_flags else folder != BULK
         if folder == BULK and read:  # Mail from a machine is not bulk if the owner reads it.
             folder = INBOX
         if self._has_met_spam and odds.spam > 0:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import batched
 
-from mailsorter.evaluate.account import BULK, JUNK, Judged, ReplayAccount
+from mailsorter.evaluate.account import BULK, JUNK, Judged, ReplayAccount, has_read_flags
 from mailsorter.evaluate.baselines import BASELINES
 from mailsorter.evaluate.baselines.textbook import baseline_odds, baseline_text
-from mailsorter.evaluate.flags import has_read_flags
 from mailsorter.learning.examining import examine
 from mailsorter.learning.features import Features
 from mailsorter.learning.filing import FilingModel

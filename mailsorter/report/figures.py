@@ -12,7 +12,7 @@ from mailsorter.learning.clues import MAKING_CLUE, strongest_clues
 from mailsorter.policy.verdict import Outcome
 from mailsorter.sorting.learner import Learner
 from mailsorter.store import Store
-from mailsorter.store.entries import Action, LogEntry
+from mailsorter.store.log import Action, LogEntry
 
 REACH = 12  # Scores are shown from -12 to 12, which is 160,000 to 1 each way.
 BIN = 0.5

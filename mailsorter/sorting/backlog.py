@@ -19,7 +19,7 @@ from mailsorter.sorting.memory import StoredMemory
 from mailsorter.sorting.reader import Downloaded, Reader
 from mailsorter.sorting.report import Report
 from mailsorter.store import Store
-from mailsorter.store.entries import Action
+from mailsorter.store.log import Action
 from mailsorter.tracking.records import Placer
 
 SLICE = 1000  # messages, so that new mail never waits long

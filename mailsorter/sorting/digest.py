@@ -20,7 +20,7 @@ from mailsorter.sorting.memory import DIGEST_SENDER, StoredMemory
 from mailsorter.sorting.reader import Downloaded, Reader
 from mailsorter.sorting.report import Report
 from mailsorter.store import Store
-from mailsorter.store.entries import Action
+from mailsorter.store.log import Action
 from mailsorter.tracking.records import Message, Placer
 
 HOUR = 7  # local time; a weekly digest comes on Monday

@@ -1,6 +1,6 @@
 """What the owner's drags and flags mean beyond the models: for senders, verdicts and the log."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from mailsorter.config import Account
 from mailsorter.learning.lesson import Source
@@ -10,7 +10,7 @@ from mailsorter.policy.verdict import Outcome, Rule
 from mailsorter.sorting.memory import StoredMemory
 from mailsorter.sorting.reader import Downloaded
 from mailsorter.store import Store
-from mailsorter.store.entries import Action, LogEntry
+from mailsorter.store.log import Action, LogEntry
 from mailsorter.tracking.effects import Drag
 from mailsorter.tracking.records import Folder, Label, Message, Placer
 
@@ -34,12 +34,14 @@ class Settler:
             if verdict := store.log.verdict_on(reading.message.key):
                 store.log.mark_corrected(verdict.id, _overrules(place, verdict))
         entry = reading.entry(self.now, Action.LEARNED, label.category, reason)
-        if settlement := self._settle(reading, label, drag):
-            record = StoredMemory(self.account, self.store).case(reading.mail).record
+        memory, sender = StoredMemory(self.account, store), reading.mail.sender
+        is_own = memory.is_own(sender.author or sender.address)
+        if not is_own and (settlement := self._settle(reading, label, drag)):
+            record = memory.case(reading.mail).record
             if record.settled or record.list_settled:
-                entry = replace(entry, rule=Rule.SETTLED, settled=settlement.label)
+                entry = entry._replace(rule=Rule.SETTLED, settled=settlement.label)
             elif settlement.is_junking and not reading.mail.has_code:
-                entry = replace(entry, reason=f"{reason}; a sender whom you know is forgiven once")
+                entry = entry._replace(reason=f"{reason}; a sender whom you know is forgiven once")
         store.log.add(entry)
         return entry
 
@@ -54,7 +56,7 @@ class Settler:
 
     def _settle(self, reading: Downloaded, label: Label, drag: Drag | None) -> Settlement | None:
         """Remember what the act says of the message's sender."""
-        message, sender = reading.message, reading.mail.sender
+        message = reading.message
         if drag:
             left, reached = drag.left.role, Destination.at(drag.reached.role, drag.reached.path)
             if (
@@ -66,8 +68,6 @@ class Settler:
         elif label.source is Source.FLAG and message.place and message.place.role is Role.BULK:
             left, reached = Role.BULK, Destination(Role.INBOX)
         else:
-            return None
-        if StoredMemory(self.account, self.store).is_own(sender.author or sender.address):
             return None
         if not (found := settlement_of(reading.mail, left, reached, self.now)):
             return None

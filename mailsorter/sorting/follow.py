@@ -4,7 +4,7 @@ import logging
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from mailsorter.config import Account
 from mailsorter.learning.lesson import LESSON_LIMIT
@@ -19,8 +19,8 @@ from mailsorter.sorting.planner import Planner
 from mailsorter.sorting.reader import Downloaded, Reader
 from mailsorter.sorting.report import Report
 from mailsorter.store import Store
-from mailsorter.store.entries import Action, LogEntry
 from mailsorter.store.lessons import Heading
+from mailsorter.store.log import Action, LogEntry
 from mailsorter.text import plural
 from mailsorter.tracking.effects import Step
 from mailsorter.tracking.fates import fate_of, is_mass_marking
@@ -155,7 +155,7 @@ class Follower:
             verdict = memory.verdict_on(one.mail)
             if verdict.rule is Rule.OWNERS and verdict.folder != INBOX:
                 entry = one.entry(self.report.now, Action.MOVING, verdict.folder, verdict.reason)
-                entries[one.message.id] = replace(entry, outcome=verdict.outcome, rule=verdict.rule)
+                entries[one.message.id] = entry._replace(outcome=verdict.outcome, rule=verdict.rule)
         return entries
 
     def _passed_over(self, steps: Sequence[Step]) -> list[LogEntry]:

@@ -17,7 +17,7 @@ from mailsorter.sorting.memory import StoredMemory
 from mailsorter.sorting.reader import Downloaded, Reader
 from mailsorter.sorting.report import Report
 from mailsorter.store import Store
-from mailsorter.store.entries import Action, LogEntry
+from mailsorter.store.log import Action, LogEntry
 from mailsorter.tracking.records import Context, Finding, Happened, Message, Move, Wait
 from mailsorter.tracking.table import AT_REST, advance
 
@@ -51,7 +51,7 @@ class Judge:
 
     def commit(self, judged: Sequence[Judged], layout: Layout, backlog: int = 0) -> list[LogEntry]:
         """Log the verdicts, and put the intent to move on disk."""
-        entries = [replace(self._entry(one, layout), backlog=backlog) for one in judged]
+        entries = [self._entry(one, layout, backlog) for one in judged]
         with self.store.transaction():
             messages = [
                 with_verdict(one.reading.message, entry, self.store, one.verdict.once_read)
@@ -98,14 +98,14 @@ class Judge:
             for reading, odds in zip(readings, all_odds, strict=True)
         ]
 
-    def _entry(self, judged: Judged, layout: Layout) -> LogEntry:
+    def _entry(self, judged: Judged, layout: Layout, backlog: int) -> LogEntry:
         reading, odds, verdict = judged
         path, reason = self._path_for(verdict, layout), verdict.reason
         if was_deleted(path, layout, self.store):
             path, reason = INBOX, f"{reason}, but you have deleted {path}"
         action = Action.STAYED if path == INBOX else Action.MOVING
-        return replace(
-            reading.entry(self.report.now, action, path, reason),
+        return reading.entry(self.report.now, action, path, reason)._replace(
+            backlog=backlog,
             outcome=verdict.outcome,
             score=odds.spam,
             rule=verdict.rule,
@@ -141,7 +141,7 @@ class Judge:
         ((_, odds, verdict),) = self._verdicts([reading])
         reason = verdict.reason if verdict.once_read else "you have read it, and it fits no folder"
         entry = reading.entry(self.report.now, Action.STAYED, INBOX, reason)
-        self.store.log.add(replace(entry, outcome=Outcome.GOOD, score=odds.spam))
+        self.store.log.add(entry._replace(outcome=Outcome.GOOD, score=odds.spam))
         return verdict.once_read
 
 

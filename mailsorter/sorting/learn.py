@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import batched, takewhile
+from itertools import batched
 
 from mailsorter.config import Account
 from mailsorter.imap.link import Spot
@@ -16,8 +16,7 @@ from mailsorter.sorting.memory import StoredMemory
 from mailsorter.sorting.reader import Reader
 from mailsorter.sorting.report import Report
 from mailsorter.store import Store
-from mailsorter.store.entries import LEFT_ALONE, Action, LogEntry
-from mailsorter.store.unread import UnreadMessage
+from mailsorter.store.log import LEFT_ALONE, Action, LogEntry
 from mailsorter.tracking.records import Folder, Label, Message, Placer, label_of
 
 EACH_CLASS = 2000  # the newest spam, and the newest good mail
@@ -65,11 +64,11 @@ class Teacher:
             spam.update(lesson.spam for lesson, _ in taught)
             report.progress("Learning", spam.total(), len(wanted))
         old_unread = self._old_unread() if unread_due else []
-        unread = self._believed(self._unlearned(old_unread), None, "Learning unread mail")
+        unread = self._believed(_unlearned(old_unread), None, "Learning unread mail")
 
         with store.transaction():
             if unread_due and INBOX not in report.unreadable:
-                ids = (one.id for one in old_unread if not one.is_history)
+                ids = (one.id for one in old_unread if one.placed_by is not Placer.HISTORY)
                 store.facts.unread_done = max(ids, default=0)
             for folder in due:
                 if folder.role is Role.FILED:
@@ -121,28 +120,24 @@ class Teacher:
         store, facts = self.store, self.store.facts
         if facts.unread_acts != facts.acts:
             with store.transaction():
-                facts.unread_acts, facts.unread_passed_over = facts.acts, store.unread.last_id()
+                facts.unread_acts, facts.unread_passed_over = facts.acts, store.messages.last_id()
         done, last = facts.unread_done, facts.unread_passed_over
         if done is None or done >= last:
             return
-        passed_over = store.unread.between(store.folders.present(Role.INBOX, Role.BULK), done, last)
-        due = list(takewhile(lambda one: one.arrived <= since, passed_over))
-        wanted = self._unlearned([one for one in due if not one.is_history][-UNREAD_LIMIT:])
+        places = store.folders.present(Role.INBOX, Role.BULK)
+        due = store.messages.until_unread_since(places, range(done + 1, last + 1), since)
+        wanted = _unlearned(store.messages.unread_among(places, due, UNREAD_LIMIT))
         taught = self._believed(wanted, self._learner.models, "Learning") if wanted else []
         with store.transaction():
-            facts.unread_done = last if due == passed_over else passed_over[len(due)].id - 1
+            facts.unread_done = due.stop - 1
             self._teach(taught)
 
-    def _old_unread(self) -> list[UnreadMessage]:
+    def _old_unread(self) -> list[Message]:
         """What has come since the last pass is still to be judged."""
         long_enough = self.store.facts.last_pass - self.account.settle_time
         places = self.store.folders.present(Role.INBOX, Role.BULK)
-        newest = self.store.unread.newest(places, UNREAD_LIMIT)
-        return [one for one in newest if one.is_history or one.arrived < long_enough]
-
-    def _unlearned(self, unread: Iterable[UnreadMessage]) -> list[Candidate]:
-        messages = self.store.messages.with_keys(one.key for one in unread)
-        return [(message, UNREAD) for message in messages if not message.label]
+        newest = self.store.messages.newest_unread(places, UNREAD_LIMIT)
+        return [m for m in newest if m.placed_by is Placer.HISTORY or m.arrived < long_enough]
 
     def _believed(
         self, candidates: Sequence[Candidate], models: Models | None, task: str = ""
@@ -198,6 +193,10 @@ def history(store: Store, due: list[Folder], everything: bool) -> list[Candidate
 
     distinct = sorted({m.id: m for m in chosen}.values(), key=lambda m: (m.arrived, m.id))
     return [(message, label(message.place)) for message in distinct if message.place]
+
+
+def _unlearned(unread: Iterable[Message]) -> list[Candidate]:
+    return [(message, UNREAD) for message in unread if not message.label]
 
 
 def _is_news(label: Label, old: Label | None) -> bool:

@@ -31,7 +31,7 @@ from mailsorter.sorting.ownership import match_store_to_mailbox
 from mailsorter.sorting.reader import Downloaded, Reader
 from mailsorter.sorting.report import Report
 from mailsorter.store import Store, scratch_copy, writing
-from mailsorter.store.entries import Action
+from mailsorter.store.log import Action
 
 FORGET_AFTER = 30 * 86400  # A folder or message that has gone may return within this time.
 VANISHED_LIMIT = 5000

@@ -16,8 +16,8 @@ from mailsorter.mail.headers import HEADER_LIMIT, SUMMARY_FIELDS, Headers
 from mailsorter.mail.kinds import Mail
 from mailsorter.sorting.learner import Taught
 from mailsorter.sorting.report import Report
-from mailsorter.store.entries import Action, LogEntry
 from mailsorter.store.lessons import Heading
+from mailsorter.store.log import Action, LogEntry
 from mailsorter.text import plural
 from mailsorter.tracking.records import Folder, Label, Message
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from mailsorter.config import Account
 from mailsorter.errors import FolderError
-from mailsorter.store.entries import Action, LogEntry
+from mailsorter.store.log import Action, LogEntry
 
 Progress = Callable[[str, int, int], None]  # the task, if it is worth showing; done; in all
 

@@ -15,7 +15,6 @@ from mailsorter.store.lessons import Lessons, SavedModels
 from mailsorter.store.log import Log
 from mailsorter.store.messages import Messages
 from mailsorter.store.senders import Contacts, Rereading, Senders, Settled
-from mailsorter.store.unread import Unread
 
 
 class Store:
@@ -25,7 +24,6 @@ class Store:
         self.facts = Facts(connection)
         self.folders = Folders(connection)
         self.messages = Messages(connection, self.folders)
-        self.unread = Unread(connection)
         self.lessons = Lessons(connection)
         self.saved_models = SavedModels(connection)
         self.contacts = Contacts(connection)

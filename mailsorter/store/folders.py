@@ -8,7 +8,7 @@ from typing import Any
 
 from mailsorter.learning.lesson import Source
 from mailsorter.mail.folders import Flag, Role, Status
-from mailsorter.store.entries import Action
+from mailsorter.store.log import Action
 from mailsorter.tracking.records import Folder, Happened
 from mailsorter.tracking.table import phase_changes
 

@@ -32,6 +32,10 @@ from mailsorter.tracking.table import AT_REST
 
 _LISTED = "(SELECT value FROM json_each(?))"
 _RESTED = f"resting_since <= ? AND acts < ? AND place IN {_LISTED} AND NOT changed"
+_UNREAD = (
+    f"place IN {_LISTED} AND NOT flags & {Flag.HANDLED | Flag.JUNK:d}"
+    f" AND vanished IS NULL AND NOT forgotten AND placed_by != '{Placer.DIGEST}'"
+)
 
 _INTENT = "uid, outcome, path, event, failures, unanswered"
 _ATTEMPT = "target, uidnext, stage, taken, since"
@@ -106,6 +110,27 @@ class Messages:
             _ids(places), inbox, most,
         )  # fmt: skip
         return [message for message in found if message.copy and not is_disputed(message.copy)]
+
+    def newest_unread(self, places: Iterable[Folder], most: int) -> list[Message]:
+        return self._load(f"{_UNREAD} ORDER BY arrived DESC, id DESC LIMIT ?", _ids(places), most)
+
+    def unread_among(self, places: Iterable[Folder], ids: range, most: int) -> list[Message]:
+        """The newest, of the mail that has come since the first run."""
+        condition = f"{_UNREAD} AND placed_by != '{Placer.HISTORY}' AND id >= ? AND id < ?"
+        values = _ids(places), ids.start, ids.stop
+        return self._load(f"{condition} ORDER BY id DESC LIMIT ?", *values, most)
+
+    def until_unread_since(self, places: Iterable[Folder], ids: range, since: float) -> range:
+        """These ids, up to that of the first unread message that has arrived since then."""
+        query = (
+            f"SELECT min(id) FROM messages WHERE {_UNREAD} AND id >= ? AND id < ? AND arrived > ?"
+        )
+        (first,) = self._sql(query, (_ids(places), ids.start, ids.stop, since)).fetchone()
+        return range(ids.start, first or ids.stop)
+
+    def last_id(self) -> int:
+        """Ids are in the order in which messages were first seen."""
+        return int(self._sql("SELECT ifnull(max(id), 0) FROM messages").fetchone()[0])
 
     def backlog(self, with_read: bool, after: int, most: int) -> list[Message]:
         """The mail that lies in the inbox because it came there. Flagged mail is left out."""
