@@ -48,7 +48,9 @@ def _with_own_models(mail: Mail, account: ReplayAccount, visits: int) -> Iterato
             yield judged
             account.put_in_place(judged)
             lesson = _lesson_of(judged, features, account)
-            if lesson.source is Source.DRAG or believes(lesson, judged.case.mail, account, models):
+            # What it has learned since the message came may have changed its mind.
+            odds = judged.odds if visits == 1 else models.odds([features], defer_filing=True)[0]
+            if lesson.source is Source.DRAG or believes(lesson, judged.case.mail, account, odds):
                 lessons[lesson.key] = models.learn(lesson)
         if len(lessons) > LESSON_LIMIT:
             for old in surplus(list(lessons.values())):

@@ -1,6 +1,5 @@
 """An account's models as one. The daemon, the commands and a replay all judge and learn here."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -15,7 +14,6 @@ from mailsorter.learning.odds import Deferred, Hold, Odds
 from mailsorter.learning.spam import SpamModel
 
 LAYOUT = 2  # Raise it with any change to what the models pack, so that they are built again.
-SURE = math.log(20)  # Silence does not teach against these odds.
 
 
 @dataclass
@@ -89,12 +87,6 @@ class Models:
             return [{}] * len(messages)
         work_out = cache(partial(self.filing.odds_of_many, messages))
         return [Deferred(work_out, n) for n in range(len(messages))] if defer else work_out()
-
-    def is_sure_otherwise(self, lesson: Lesson) -> bool:
-        """Whether a lesson from silence is better left unlearned."""
-        (odds,) = self.odds([lesson.features], defer_filing=True)
-        is_sure = odds.spam < -SURE if lesson.spam else odds.spam_after_hold > SURE
-        return odds.spam_ready and is_sure
 
     def learn(self, lesson: Lesson) -> Lesson:
         """Returns the lesson with the weight that it was given."""

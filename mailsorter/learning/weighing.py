@@ -7,14 +7,12 @@ from dataclasses import replace
 
 from mailsorter.learning.lesson import Lesson, Source
 from mailsorter.learning.models import Models
-from mailsorter.learning.odds import Odds
 from mailsorter.learning.spam import WARM_UP, SpamModel
 
 # A lesson of a batch is doubted when all the others together score it this far on the wrong side.
 DOUBT = 1.0
 DOUBTED_SHARE = 0.025  # of a class; well-sorted mail had up to 2%, all of it worth learning
 FEWEST_TO_DOUBT = 200  # In a smaller class, the odd ones out are what there is to learn from.
-PLAINLY_GOOD = -4.0  # With 0, an owner who never drags got twice as much spam in the inbox.
 CAUTION = 0.3  # the handicap of good history, which is never quite like the good mail to come
 LOPSIDED = 100  # good lessons, if they are also at least twice as many as the spams
 GROWTH = 1.5  # of the spams, after which all is weighed again
@@ -57,17 +55,6 @@ def is_outgrown(before: Sequence[int], after: Sequence[int]) -> bool:
 
     good, spams = after
     return stage(spams) > stage(before[True]) and good >= max(2 * spams, LOPSIDED)
-
-
-def believes_unread(odds: Odds, sender_recurs: bool) -> bool:
-    """Whether one message that was left unread is to be learned as good.
-
-    Missed spam is left unread too, and the model must not feed on its own misses. So it takes a
-    sender who keeps writing, or else odds that leave no doubt.
-    """
-    if not odds.spam_ready:
-        return sender_recurs
-    return odds.spam_after_hold <= 0 if sender_recurs else odds.spam <= PLAINLY_GOOD
 
 
 def _without_unread_spam(lessons: list[Lesson]) -> list[Lesson]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import batched
+from itertools import batched, zip_longest
 
 from mailsorter.config import Account
 from mailsorter.imap.link import Spot
@@ -143,14 +143,16 @@ class Teacher:
         self, candidates: Sequence[Candidate], models: Models | None, task: str = ""
     ) -> list[Taught]:
         labels = {message.id: label for message, label in candidates}
-        memory = StoredMemory(self.account, self.store)
-        return [
-            (lesson, heading)
-            for batch in batched(candidates, BATCH)
-            for one in self.reader.read([message for message, _ in batch], task)
-            for lesson, heading in [one.taught_as(labels[one.message.id], one.message.arrived)]
-            if believes(lesson, one.mail, memory, models)
-        ]
+        memory, taught = StoredMemory(self.account, self.store), []
+        for batch in batched(candidates, BATCH):
+            readings = self.reader.read([message for message, _ in batch], task)
+            features = [one.features for one in readings]
+            all_odds = models.odds(features, defer_filing=True) if models else []
+            for one, odds in zip_longest(readings, all_odds):
+                lesson, heading = one.taught_as(labels[one.message.id], one.message.arrived)
+                if believes(lesson, one.mail, memory, odds):
+                    taught.append((lesson, heading))
+        return taught
 
     def _teach(self, taught: Sequence[Taught]) -> None:
         self._learner.teach(taught)

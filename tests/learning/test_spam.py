@@ -11,7 +11,8 @@ from mailsorter.learning.lesson import LESSON_LIMIT, UNREAD_LIMIT, Lesson, Sourc
 from mailsorter.learning.models import Models
 from mailsorter.learning.odds import Hold, HoldReason, Odds
 from mailsorter.learning.spam import WARM_UP, SpamModel
-from mailsorter.learning.weighing import believes_unread, interleave, weigh_together
+from mailsorter.learning.weighing import interleave, weigh_together
+from mailsorter.policy.belief import believes_unread, is_sure_otherwise
 from mailsorter.policy.verdict import SPAM_THRESHOLD
 
 JUNKED = math.log(SPAM_THRESHOLD)
@@ -122,9 +123,10 @@ def test_it_says_what_it_is_waiting_for(mail):
 def test_only_a_warmed_up_model_is_sure(mail):
     [spam] = mail.features(True, 1)
     model = models_of(mail.history(100, 100))
-    assert model.is_sure_otherwise(lesson(spam, False))
-    assert not model.is_sure_otherwise(lesson(spam, True))
-    assert not models_of(mail.history(WARM_UP - 1, 100)).is_sure_otherwise(lesson(spam, False))
+    assert is_sure_otherwise(*model.odds([spam]), spam=False)
+    assert not is_sure_otherwise(*model.odds([spam]), spam=True)
+    young = models_of(mail.history(WARM_UP - 1, 100))
+    assert not is_sure_otherwise(*young.odds([spam]), spam=False)
 
 
 @pytest.mark.parametrize("was_spam", [False, True])
