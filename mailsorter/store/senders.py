@@ -23,6 +23,7 @@ PackedForm = tuple[str | None, bool, bytes, bytes]
 
 SENDER_LIMIT = 100_000
 
+_FATES = {fate.value: fate for fate in Fate}  # To call an enum takes several times as long.
 _SAYS_SOMETHING = f"""fate NOT IN ('{Fate.UNTOLD}', '{Fate.PUT_OFF}') AND (fate != '{Fate.WAITING}'
     OR placed_by = '{Placer.HISTORY}' OR (messages.arrived <= ? AND phase != 'to judge'))"""
 _COUNT = "SELECT count(*) FROM mail_from WHERE name = main"
@@ -72,25 +73,19 @@ class Senders:
 
     def history(self, name: str, unread_before: float, *, with_forms: bool) -> History:
         """Unread mail that arrived before `unread_before` has had its chance to be read."""
-        hashed = id_hash(name)
-        (first,) = self._sql(
-            "SELECT min(arrived) FROM mail_from WHERE name = ?", (hashed,)
-        ).fetchone()
-        if first is None:
-            return History()
         rows = self._sql(
-            f"SELECT fate, proof, key, iif(placed_by = '{Placer.SORTER}', NULL, place),"
-            " kind, unsubscribe, subject, opening FROM mail_from"
-            " JOIN messages ON id = mail_from.message"
-            f" LEFT JOIN forms ON forms.message = id AND ? WHERE name = ? AND {_SAYS_SOMETHING}"
+            "SELECT (SELECT min(arrived) FROM mail_from WHERE name = ?1), fate, proof, key,"
+            f" iif(placed_by = '{Placer.SORTER}', NULL, place), kind, unsubscribe, subject, opening"
+            " FROM mail_from JOIN messages ON id = mail_from.message"
+            f" LEFT JOIN forms ON forms.message = id AND ?2 WHERE name = ?1 AND {_SAYS_SOMETHING}"
             " ORDER BY mail_from.arrived DESC, mail_from.message DESC LIMIT ?",
-            (with_forms, hashed, unread_before, REMEMBERED),
-        )
+            (id_hash(name), with_forms, unread_before, REMEMBERED),
+        ).fetchall()
         mail = [
-            Received(Fate(fate), proof, unpacked_form(*form), self._filed_in(place), key)
-            for fate, proof, key, place, *form in rows
+            Received(_FATES[fate], proof, unpacked_form(*form), self._filed_in(place), key)
+            for _, fate, proof, key, place, *form in rows
         ]
-        return History(first, mail)
+        return History(rows[0][0], mail) if rows else History()
 
     def newest(self, name: str, most: int) -> list[Received]:
         """Whatever became of them."""
@@ -101,7 +96,7 @@ class Senders:
             (id_hash(name), most),
         )
         return [
-            Received(Fate(fate), proof, unpacked_form(*form), key=key)
+            Received(_FATES[fate], proof, unpacked_form(*form), key=key)
             for fate, proof, key, *form in rows
         ]
 
