@@ -33,13 +33,13 @@ class Contents:
     def headers(
         self, uids: Collection[int], fields: Sequence[str], limit: int
     ) -> Iterator[Fetched]:
-        """Only these fields, unless the server leaves some of them out, as Yahoo has done."""
+        """All fields come if none is named, or if the server leaves some out, as Yahoo has."""
 
         def read(some: Collection[int], section: str) -> Iterator[Fetched]:
             items = f" INTERNALDATE RFC822.SIZE BODY.PEEK[{section}]<0.{limit}>"
             return self._read("HEADER", some, items, HEADERS_AT_ONCE)
 
-        if self._omits_fields:
+        if self._omits_fields or not fields:
             yield from read(uids, "HEADER")
             return
         chosen = read(uids, f"HEADER.FIELDS ({' '.join(fields).upper()})")

@@ -149,7 +149,7 @@ class Session:
     def headers(
         self, uids: Collection[int], fields: Sequence[str], limit: int
     ) -> Iterator[Fetched]:
-        """At least these fields of each message that is there and can be read."""
+        """At least these fields, or else all, of each message that is there and can be read."""
         return self._contents.headers(uids, fields, limit)
 
     def bodies(self, uids: Collection[int], limit: int) -> Iterator[Fetched]:

@@ -20,29 +20,32 @@ class Old(NamedTuple):
 
     was_judged: bool
     is_read: bool
-    filed: Counter[str]  # how much of its sender's mail the owner has put in each folder
 
 
-def decide_on_old(case: Case, old: Old) -> Verdict | None:
-    """None leaves the message as it is."""
+def decide_on_old(case: Case, old: Old, filed: Counter[str]) -> Verdict | None:
+    """None leaves it. `filed` is how much of the sender's mail the owner put in each folder."""
     if old.is_read:
         case = case._replace(policy=case.policy.filing_at_once)
     verdict = decide(case)
-    if case.odds and _is_filed_by_a_guess(verdict, case, old):
+    if case.odds and _is_filed_by_a_guess(verdict, case, filed):
         verdict = decide(case._replace(odds=replace(case.odds, filing_ready=False)))
+    return verdict if stands(verdict, old) else None
+
+
+def stands(verdict: Verdict, old: Old) -> bool:
     if not (old.was_judged or old.is_read):
-        return verdict
+        return True
     # The owner has had the chance to junk it. Only their own word can do that now, and only unread.
     is_owners_word = verdict.rule in (Rule.OWNERS, Rule.SETTLED)
     is_junked = verdict.outcome is Outcome.SPAM and is_owners_word and not old.is_read
     is_put_away = verdict.outcome.is_wanted and verdict.folder != INBOX
-    return verdict if is_junked or is_put_away else None
+    return is_junked or is_put_away
 
 
-def _is_filed_by_a_guess(verdict: Verdict, case: Case, old: Old) -> bool:
+def _is_filed_by_a_guess(verdict: Verdict, case: Case, filed: Counter[str]) -> bool:
     if verdict.rule is not Rule.FILING or verdict.outcome is not Outcome.GOOD:
         return False
     folder = verdict.once_read or verdict.folder
-    there, elsewhere = old.filed[folder], old.filed.total() - old.filed[folder]
+    there, elsewhere = filed[folder], filed.total() - filed[folder]
     is_sure = (verdict.odds or 0) >= math.log(SURER * case.policy.thresholds.folder(folder))
     return not (is_sure and (there + 1) / (elsewhere + 1) >= SENDER_AGREES)

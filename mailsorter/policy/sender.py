@@ -55,8 +55,7 @@ def recall(mail: Mail, memory: Memory, now: float, *, habits: bool = False) -> R
         is_failing = proof_of(mail.headers) == FAILING
         return Record(may_be_forged=is_failing, habit=Habit(mail.kind) if habits else None)
     sender, cited = mail.sender, mail.headers.cites
-    author = sender.author if sender.author and _is_believed(sender, memory) else ""
-    may_be_forged = _may_be_forged(sender, author, memory)
+    author, may_be_forged = authorship(sender, memory)
     written = None if may_be_forged else _last_written(sender, author, memory)
     drag = settled(mail, memory, written)
     is_junked = bool(drag and drag.is_junking)
@@ -81,6 +80,12 @@ def recall(mail: Mail, memory: Memory, now: float, *, habits: bool = False) -> R
         answers_owner=any(map(memory.was_sent, cited)),
         thread_folder=memory.thread_folder(cited),
     )
+
+
+def authorship(sender: Sender, memory: Memory) -> tuple[str, bool]:
+    """The first two fields of the `Record`, which are all that the owner's rules ask of it."""
+    author = sender.author if sender.author and _is_believed(sender, memory) else ""
+    return author, _may_be_forged(sender, author, memory)
 
 
 def _is_believed(sender: Sender, memory: Memory) -> bool:

@@ -1,7 +1,7 @@
 """`--backlog`: sort the mail that is already in the inbox, a slice in each pass."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,9 +10,9 @@ from mailsorter.config import Account
 from mailsorter.learning.models import Models
 from mailsorter.mail.folders import Flag
 from mailsorter.mail.kinds import Kind
-from mailsorter.policy.backlog import Old, decide_on_old
-from mailsorter.policy.verdict import Outcome, Verdict
-from mailsorter.sorting.judge import Judge, Judged
+from mailsorter.policy.backlog import Old, decide_on_old, stands
+from mailsorter.policy.verdict import Outcome, Rule, Verdict
+from mailsorter.sorting.judge import Judge, Judged, ruled
 from mailsorter.sorting.layout import Layout
 from mailsorter.sorting.learner import Learner
 from mailsorter.sorting.memory import StoredMemory
@@ -20,7 +20,7 @@ from mailsorter.sorting.reader import Downloaded, Reader
 from mailsorter.sorting.report import Report
 from mailsorter.store import Store
 from mailsorter.store.log import Action
-from mailsorter.tracking.records import Placer
+from mailsorter.tracking.records import Message, Placer
 
 SLICE = 1000  # messages, so that new mail never waits long
 
@@ -68,12 +68,12 @@ class Clearer:
             backlog.moved = Counter(move.folder for move in store.log.moves_of(backlog.number))
             backlog.is_finished = True
             return
-        judged = self._judged(self.reader.read(messages), backlog)
+        judged = self._judged(messages, backlog)
         entries = self.judge.commit(judged, layout, backlog=backlog.number)
         for one, entry in zip(judged, entries, strict=True):
             if entry.action is Action.MOVING:
-                is_wanted = one.verdict.outcome.is_wanted
-                of_notices = is_wanted and one.reading.mail.kind is Kind.NOTICE
+                is_wanted, is_ruled = one.verdict.outcome.is_wanted, one.verdict.rule is Rule.OWNERS
+                of_notices = is_wanted and not is_ruled and one.case.mail.kind is Kind.NOTICE
                 pile = Pile(entry.folder, of_notices, entry.sender, is_doubted=not is_wanted)
                 backlog.piles[pile] += 1
                 backlog.subjects[pile] = entry.subject
@@ -90,25 +90,40 @@ class Clearer:
         if backlog.with_read and self.account.file_into:
             backlog.models = Learner(self.account, self.store).models_for_read_mail()
 
-    def _judged(self, readings: Sequence[Downloaded], backlog: Backlog) -> list[Judged]:
+    def _judged(self, messages: Sequence[Message], backlog: Backlog) -> list[Judged]:
+        """A big inbox is gigabytes, so a body is fetched only where it can change the verdict."""
         memory = StoredMemory(self.account, self.store)
+        by_rule = {one.message.id: one for one in ruled(messages, self.reader, memory)}
+        # Read mail is never junked, so with neither of these only a rule can move it.
+        puts_mail_away = self.account.file_into or self.account.bulk_folder
+        judged, to_read = [], []
+        for message in messages:
+            old, found = _old(message), by_rule.get(message.id)
+            if found and not found.case.record.may_be_forged:  # or its odds of spam count too
+                judged += [found] if stands(found.verdict, old) else []
+            elif found or puts_mail_away or not old.is_read:
+                to_read.append(message)
+        judged += self._by_their_text(self.reader.read(to_read), memory, backlog)
+        judged.sort(key=lambda one: one.message.id)
+        return [one for one in judged if not self._is_repeated(one.verdict, one.message.key)]
+
+    def _by_their_text(
+        self, readings: Sequence[Downloaded], memory: StoredMemory, backlog: Backlog
+    ) -> Iterator[Judged]:
         models = backlog.models or Learner(self.account, self.store).models
         filed = lru_cache(self.store.senders.filed_by_owner)
         all_odds = models.odds([one.features for one in readings], defer_filing=True)
-        judged = []
-        for reading, odds in zip(readings, all_odds, strict=True):
-            message, mail = reading.message, reading.mail
-            old = Old(
-                was_judged=message.placed_by is not Placer.HISTORY,
-                is_read=bool(message.flags & Flag.HANDLED),
-                filed=filed(mail.sender.main_name) if self.account.file_into else Counter(),
-            )
-            verdict = decide_on_old(memory.case(mail, odds), old)
-            if verdict and not self._is_repeated(verdict, message.key):
-                judged.append(Judged(reading, odds, verdict))
-        return judged
+        for (message, mail, _), odds in zip(readings, all_odds, strict=True):
+            its_filed = filed(mail.sender.main_name) if self.account.file_into else Counter()
+            case = memory.case(mail, odds)
+            if verdict := decide_on_old(case, _old(message), its_filed):
+                yield Judged(message, case, verdict)
 
     def _is_repeated(self, verdict: Verdict, key: bytes) -> bool:
         """An earlier backlog has left it in the inbox, and it is not to be counted twice."""
         stays = verdict.category == Outcome.GOOD and not verdict.once_read
         return stays and self.store.log.verdict_on(key) is not None
+
+
+def _old(message: Message) -> Old:
+    return Old(message.placed_by is not Placer.HISTORY, is_read=bool(message.flags & Flag.HANDLED))

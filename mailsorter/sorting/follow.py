@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from mailsorter.config import Account
 from mailsorter.learning.lesson import LESSON_LIMIT
 from mailsorter.mail.folders import INBOX, Flag
-from mailsorter.policy.verdict import Rule
 from mailsorter.sorting.drags import Settler
 from mailsorter.sorting.expunge import Expunger
-from mailsorter.sorting.judge import with_verdict
+from mailsorter.sorting.judge import ruled, with_verdict
 from mailsorter.sorting.learner import Learner
 from mailsorter.sorting.memory import StoredMemory
 from mailsorter.sorting.planner import Planner
@@ -110,14 +109,14 @@ class Follower:
         taught = [(to_teach.pop(reading.message.id), reading) for reading in readings]
         # A message that could not be read stays marked as changed, and is looked at again.
         steps = [step for step in steps if step.message.id not in to_teach]
-        ruled = self._ruled(steps)
-        unjudged = self._passed_over([step for step in steps if step.message.id not in ruled])
+        by_rule = self._ruled(steps)
+        unjudged = self._passed_over([step for step in steps if step.message.id not in by_rule])
         with store.transaction():
             acts = store.facts.acts
             store.facts.acts = acts + sum(step.acted for step in steps)
             messages = (_with_acts(step, acts) for step in steps)
             store.messages.save(
-                [with_verdict(m, ruled[m.id], store) if m.id in ruled else m for m in messages],
+                [with_verdict(m, by_rule[m.id], store) if m.id in by_rule else m for m in messages],
                 self.report.now,
             )
             for step in steps:
@@ -137,7 +136,7 @@ class Follower:
                 learner.teach(lessons)
         for entry in unjudged:
             self.report.log(entry.describe(), logging.DEBUG)
-        for entry in ruled.values():
+        for entry in by_rule.values():
             self.report.announce_verdict(entry)
         for entry in filter(None, entries):
             self.report.announce(entry)
@@ -147,16 +146,13 @@ class Follower:
         opened = [
             step.message
             for step in steps
-            if self.account.rules and step.left_alone == OPENED
-            if Flag.FLAGGED not in step.message.flags
+            if step.left_alone == OPENED and Flag.FLAGGED not in step.message.flags
         ]
-        memory, entries = StoredMemory(self.account, self.store), {}
-        for one in self.reader.read(opened):
-            verdict = memory.verdict_on(one.mail)
-            if verdict.rule is Rule.OWNERS and verdict.folder != INBOX:
-                entry = one.entry(self.report.now, Action.MOVING, verdict.folder, verdict.reason)
-                entries[one.message.id] = entry._replace(outcome=verdict.outcome, rule=verdict.rule)
-        return entries
+        return {
+            one.message.id: one.entry(self.report.now, one.verdict.folder, one.verdict.reason)
+            for one in ruled(opened, self.reader, StoredMemory(self.account, self.store))
+            if one.verdict.folder != INBOX
+        }
 
     def _passed_over(self, steps: Sequence[Step]) -> list[LogEntry]:
         """Why a message got no verdict, or a move of it taught nothing."""

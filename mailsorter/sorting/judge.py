@@ -1,14 +1,16 @@
 """Give new mail in the inbox its verdict, and commit to the moves that follow from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
 from operator import itemgetter
 from typing import NamedTuple
 
 from mailsorter.config import Account
-from mailsorter.learning.odds import Odds
 from mailsorter.mail.folders import INBOX, Flag, Role
+from mailsorter.policy.case import Case
+from mailsorter.policy.rules import decide, owner_rules
+from mailsorter.policy.sender import Record, authorship
 from mailsorter.policy.verdict import Outcome, Rule, Verdict
 from mailsorter.sorting.folders import was_deleted
 from mailsorter.sorting.layout import NEW_SPAM_FOLDER, Layout
@@ -17,6 +19,7 @@ from mailsorter.sorting.memory import StoredMemory
 from mailsorter.sorting.reader import Downloaded, Reader
 from mailsorter.sorting.report import Report
 from mailsorter.store import Store
+from mailsorter.store.lessons import Heading
 from mailsorter.store.log import Action, LogEntry
 from mailsorter.tracking.records import Context, Finding, Happened, Message, Move, Wait
 from mailsorter.tracking.table import AT_REST, advance
@@ -27,9 +30,28 @@ A_WHILE = 30 * 60  # seconds after which read mail is filed, or `settle_time` if
 
 
 class Judged(NamedTuple):
-    reading: Downloaded
-    odds: Odds
+    message: Message
+    case: Case
     verdict: Verdict
+
+    def entry(self, now: float, path: str, reason: str, backlog: int = 0) -> LogEntry:
+        message, case, verdict = self
+        action, odds = Action.STAYED if path == INBOX else Action.MOVING, case.odds
+        likeliest = nlargest(FOLDERS_NOTED, odds.folders.items(), itemgetter(1)) if odds else ()
+        return LogEntry(
+            now,
+            action,
+            message.key,
+            *Heading.of(case.mail),
+            path,
+            reason,
+            verdict.outcome,
+            score=odds.spam if odds else None,
+            folder_odds=dict(likeliest),
+            rule=verdict.rule,
+            odds=verdict.odds,
+            backlog=backlog,
+        )
 
 
 @dataclass
@@ -54,7 +76,7 @@ class Judge:
         entries = [self._entry(one, layout, backlog) for one in judged]
         with self.store.transaction():
             messages = [
-                with_verdict(one.reading.message, entry, self.store, one.verdict.once_read)
+                with_verdict(one.message, entry, self.store, one.verdict.once_read)
                 for one, entry in zip(judged, entries, strict=True)
             ]
             self.store.messages.save(messages, self.report.now)
@@ -93,25 +115,17 @@ class Judge:
     def _verdicts(self, readings: Sequence[Downloaded]) -> list[Judged]:
         memory = StoredMemory(self.account, self.store)
         all_odds = Learner(self.account, self.store).odds([one.features for one in readings])
+        cases = map(memory.case, [one.mail for one in readings], all_odds, strict=True)
         return [
-            Judged(reading, odds, memory.verdict_on(reading.mail, odds))
-            for reading, odds in zip(readings, all_odds, strict=True)
+            Judged(reading.message, case, decide(case))
+            for reading, case in zip(readings, cases, strict=True)
         ]
 
     def _entry(self, judged: Judged, layout: Layout, backlog: int) -> LogEntry:
-        reading, odds, verdict = judged
-        path, reason = self._path_for(verdict, layout), verdict.reason
+        path, reason = self._path_for(judged.verdict, layout), judged.verdict.reason
         if was_deleted(path, layout, self.store):
             path, reason = INBOX, f"{reason}, but you have deleted {path}"
-        action = Action.STAYED if path == INBOX else Action.MOVING
-        return reading.entry(self.report.now, action, path, reason)._replace(
-            backlog=backlog,
-            outcome=verdict.outcome,
-            score=odds.spam,
-            rule=verdict.rule,
-            odds=verdict.odds,
-            folder_odds=dict(nlargest(FOLDERS_NOTED, odds.folders.items(), key=itemgetter(1))),
-        )
+        return judged.entry(self.report.now, path, reason, backlog)
 
     def _path_for(self, verdict: Verdict, layout: Layout) -> str:
         if known := layout.destination(verdict.outcome, verdict.folder):
@@ -138,11 +152,23 @@ class Judge:
 
     def _judge_now(self, reading: Downloaded) -> str:
         """Only filing is left to do, since the owner has seen it."""
-        ((_, odds, verdict),) = self._verdicts([reading])
+        ((_, case, verdict),) = self._verdicts([reading])
         reason = verdict.reason if verdict.once_read else "you have read it, and it fits no folder"
         entry = reading.entry(self.report.now, Action.STAYED, INBOX, reason)
-        self.store.log.add(entry._replace(outcome=Outcome.GOOD, score=odds.spam))
+        assert case.odds
+        self.store.log.add(entry._replace(outcome=Outcome.GOOD, score=case.odds.spam))
         return verdict.once_read
+
+
+def ruled(messages: Sequence[Message], reader: Reader, memory: StoredMemory) -> Iterator[Judged]:
+    """Those that the owner's rules take. They come first, and need only the headers."""
+    if not (messages and memory.policy.rules):
+        return
+    for message, mail in reader.read_headers(messages, whole=True):
+        record = Record(*authorship(mail.sender, memory))
+        case = Case(memory.policy, mail, record, is_own=memory.is_own)
+        if verdict := owner_rules(case):
+            yield Judged(message, case, verdict)
 
 
 def with_verdict(message: Message, entry: LogEntry, store: Store, once_read: str = "") -> Message:

@@ -68,17 +68,21 @@ class Reader:
                         yield wanted.pop(uid), raw, content
                 self.warn_if_stuck(folder, wanted)
 
-    def read_headers(self, messages: Iterable[Message]) -> Iterator[tuple[Message, Mail]]:
+    def read_headers(
+        self, messages: Iterable[Message], *, whole: bool = False
+    ) -> Iterator[tuple[Message, Mail]]:
         for folder, wanted in _by_folder(messages).items():
             with self._report.tolerating_errors_in(folder.path):
-                for fetched, headers in self.summaries(folder, list(wanted)):
+                for fetched, headers in self.summaries(folder, list(wanted), whole=whole):
                     if message := wanted.pop(fetched.uid, None):
                         yield message, Mail(headers)
 
-    def summaries(self, folder: Folder, uids: Collection[int]) -> Iterator[Summary]:
-        """The headers that say which message each UID is, and who sent it."""
+    def summaries(
+        self, folder: Folder, uids: Collection[int], *, whole: bool = False
+    ) -> Iterator[Summary]:
+        """The headers that say which message each UID is and who sent it, or the `whole` block."""
         self._session.use(folder.name, folder.status.uidvalidity)
-        for fetched in self._session.headers(uids, SUMMARY_FIELDS, HEADER_LIMIT):
+        for fetched in self._session.headers(uids, () if whole else SUMMARY_FIELDS, HEADER_LIMIT):
             yield fetched, fetched.headers()
 
     def warn_if_stuck(self, folder: Folder, unread: Collection[int]) -> None:

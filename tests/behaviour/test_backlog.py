@@ -8,6 +8,7 @@ from imapclient import FLAGGED, SEEN
 
 from mailsorter.sorting import backlog
 from mailsorter.sorting.move import Mover
+from tests.behaviour.test_trust import FAILED, with_results
 from tests.owner import ago
 from tests.servers import on_dovecot
 from tests.service.test_digest import digests, text_of
@@ -125,6 +126,30 @@ def test_the_dry_run_is_short_and_shows_notices_apart(owner, sorter, make):
     notices = lines[lines.index("To Later, 4 notices:") + 1]
     assert notices.split()[:2] == ["4", liked["sender"]] and notices.endswith('"Kim liked it"')
     assert owner.snapshot() == before
+
+
+def test_no_body_is_fetched_of_mail_that_a_rule_takes_or_nothing_else_could(
+    owner, sorter, proxy, make
+):
+    owner.create("Receipts")
+    marked = [b"X-Shop: books\r\n" + make("receipt") for _ in range(2)]
+    owner.put("INBOX", marked[0], letter := make("personal"))
+    owner.put("INBOX", marked[1], flags=[])
+    sorter.configure(port=proxy.port, rules=[{"header": {"X-Shop": "books"}, "folder": "Receipts"}])
+    sorter.once()
+    proxy.reset_counts()
+    sorter.once(*WITH_READ)
+    assert list(map(owner.where, [*marked, letter])) == ["Receipts", "Receipts", "INBOX"]
+    assert not any(b"BODY.PEEK[]" in one.arguments for one in proxy.commands)
+
+
+def test_old_mail_that_may_be_forged_is_read_before_a_rule_takes_it(owner, sorter, ruled, make):
+    owner.put_history()
+    mail = [with_results(make(kind, sender=BOOKS), FAILED) for kind in ("phishing", "receipt")]
+    owner.put("INBOX", *mail, flags=[])
+    ruled()
+    sorter.once("--backlog")
+    assert list(map(owner.where, mail)) == ["Unsure", "Receipts"]
 
 
 def test_with_read_alone_is_refused(sorter):
