@@ -11,7 +11,7 @@ from mailsorter.errors import MailsorterError
 from mailsorter.mail.addresses import canonical, respelt
 from mailsorter.mail.headers import Headers
 from mailsorter.mail.kinds import Form, Mail
-from mailsorter.policy.history import Fate
+from mailsorter.policy.history import Fate, Received
 from mailsorter.policy.rules import decide
 from mailsorter.policy.verdict import Outcome, Rule, Verdict
 from mailsorter.sorting.memory import StoredMemory
@@ -70,7 +70,9 @@ def unsettle(account: Account, store: Store, sender: str) -> list[str]:
     terms = set(map(respelt, _TERM.findall(sender)))
     # A newsletter is shown by its newest address, and may have been dragged under another.
     memory, samples = StoredMemory(account, store), store.senders.labelled(respelt(sender))
-    records = [memory.case(mail).record for one in samples for mail in _kinds(one, store)]
+    records = [
+        memory.case(mail).record for one in samples for mail in _kinds(one, _recent(one, store))
+    ]
     in_force = {drag.number for one in records for drag in (one.settled, one.list_settled) if drag}
     keys = [
         key
@@ -88,10 +90,13 @@ def _terms_in(label: str) -> set[str]:
     return {spelt(term) for term in _TERM.findall(label) for spelt in (respelt, canonical)}
 
 
-def _kinds(sample: Sample, store: Store) -> list[Mail]:
+def _recent(sample: Sample, store: Store) -> list[Received]:
+    return store.senders.newest(Mail(Headers(sample.headers)).sender.main_name, COUNTED)
+
+
+def _kinds(sample: Sample, recent: list[Received]) -> list[Mail]:
     """A message like the newest of each kind that the sender sends, the commonest first."""
-    name = Mail(Headers(sample.headers)).sender.main_name
-    forms = [one.form for one in store.senders.newest(name, COUNTED) if one.form.kind] or [Form()]
+    forms = [one.form for one in recent if one.form.kind] or [Form()]
     newest = {form.kind: form for form in reversed(forms)}
     kinds = Counter(form.kind for form in forms).most_common()
     return [Mail.remembered(sample.headers, newest[kind]) for kind, _ in kinds]
@@ -101,11 +106,11 @@ def _describe(
     sample: Sample, memory: StoredMemory, store: Store, form: Form | None = None
 ) -> Described:
     """The rules are asked about a message that has only the sender's headers and its form."""
-    mail, *others = [Mail.remembered(sample.headers, form)] if form else _kinds(sample, store)
+    recent = _recent(sample, store)
+    mail, *others = [Mail.remembered(sample.headers, form)] if form else _kinds(sample, recent)
     case = memory.case(mail)
     verdict = decide(case)
     goes_to, why = _place(verdict), verdict.reason
-    recent = store.senders.newest(mail.sender.main_name, COUNTED)
     if verdict.rule in (Rule.DEFAULT, Rule.TRUST) and recent:  # Then it is the text that decides.
         last = store.log.verdict_on(recent[0].key)
         if last and last.rule in (Rule.SPAM, Rule.FILING, Rule.THREAD):

@@ -173,7 +173,7 @@ def read_fetches(replies: Iterable[Reply]) -> list[Fetched]:
     contents: dict[int, bytes] = {}
     for reply in replies:
         text = b"".join([piece[0] for piece in reply[:-1]]) + reply[-1]
-        if found := _UID.search(_FLAGS.sub(b"", text)):
+        if found := _UID.search(_FLAGS.sub(b"", text, count=1)):
             uid = int(found[1])
             texts.setdefault(uid, []).append(text)  # One message may come in several replies.
             if len(reply) > 1 or _EMPTY_SECTION.search(text):

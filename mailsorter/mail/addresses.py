@@ -17,13 +17,21 @@ class Mailbox(NamedTuple):
     address: str  # in lower case
 
 
-def mailboxes(header: str) -> list[Mailbox]:
+def mailboxes(header: str) -> tuple[Mailbox, ...]:
     """Pass the header undecoded, since a decoded display name could pass for an address."""
+    return _recent_mailboxes(header) if len(header) < LONGEST_ADDRESS else _read_mailboxes(header)
+
+
+def _read_mailboxes(header: str) -> tuple[Mailbox, ...]:
     try:
         found = utils.getaddresses([header], strict=False)  # or one slip drops them all
     except RecursionError:  # Comments or groups are nested hundreds deep.
-        return []
-    return [Mailbox(name, address.lower()) for name, address in found if _is_address(address)]
+        return ()
+    return tuple(Mailbox(name, address.lower()) for name, address in found if _is_address(address))
+
+
+# Most mail is from someone who has written before, and to the same few addresses.
+_recent_mailboxes = lru_cache(maxsize=2048)(_read_mailboxes)
 
 
 @lru_cache(maxsize=4096)

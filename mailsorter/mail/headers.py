@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from hashlib import blake2b
 from itertools import compress
 
@@ -152,9 +152,10 @@ class Headers:
         return int.from_bytes(blake2b(text, digest_size=8).digest(), signed=True)
 
     @cached_property
-    def from_mailboxes(self) -> tuple[Mailbox, ...]:
+    def from_mailboxes(self) -> list[Mailbox]:
         """Honest mail has one. What a mail client would show comes first."""
-        return _authors(self.text("from"))
+        text = self.text("from")
+        return sorted(mailboxes(text), key=lambda one: f"<{one.address}" not in text.lower())
 
     @property
     def sender(self) -> str:
@@ -208,11 +209,6 @@ class Headers:
 
     def _bytes(self, name: str) -> bytes:
         return _respaced(self._topmost[name]) if name in self._topmost else b""
-
-
-@lru_cache(maxsize=1024)  # Most mail is from someone who has written before.
-def _authors(text: str) -> tuple[Mailbox, ...]:
-    return tuple(sorted(mailboxes(text), key=lambda one: f"<{one.address}" not in text.lower()))
 
 
 def _respaced(value: str) -> bytes:

@@ -181,12 +181,9 @@ def without_names(words: Words) -> Words:
 
 def _words(text: str) -> Words:
     """Without numbers and addresses, which change from one notice to the next."""
-    words: list[str] = []
-    for piece in _UNSPACED.sub(r" \g<0> ", _VALUE.sub(" ", text)).split():
-        if _UNSPACED.match(piece):
-            words += (piece[n : n + 2] for n in range(max(len(piece) - 1, 1)))
-        else:
-            words += _WORD.findall(piece)
+    pieces = _UNSPACED.split(_VALUE.sub(" ", text))
+    words = _WORD.findall(" ".join(pieces[::2]))
+    words += (run[n : n + 2] for run in pieces[1::2] for n in range(max(len(run) - 1, 1)))
     return frozenset(
         zlib.crc32(word.casefold().encode(errors="replace")) & ~1 | word.islower() for word in words
     )
@@ -198,7 +195,7 @@ _CALENDARS = {"text/calendar", "application/ics"}
 _LINK = re.compile(r"https?://[!-~]++")
 _VALUE = re.compile(r"(?<![a-z\d._+-])(?:[a-z\d._+-]++@[a-z\d.-]++|[a-z]*+\d[a-z\d]*+)", re.I)
 _WORD = re.compile(r"[^\W\d_]+")
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")  # Thai, Japanese, Chinese
+_UNSPACED = re.compile(r"([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+)")  # Thai, Japanese, Chinese
 _REFERENCE = re.compile(r"\d{5}")
 
 # Prices, dates, telephone numbers and order numbers have signs or more digits beside them.

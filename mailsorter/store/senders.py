@@ -92,7 +92,7 @@ class Senders:
         rows = self._sql(
             "SELECT fate, proof, key, kind, unsubscribe, subject, opening FROM mail_from"
             " JOIN messages ON id = mail_from.message LEFT JOIN forms ON forms.message = id"
-            " WHERE name = ? ORDER BY mail_from.arrived DESC, id DESC LIMIT ?",
+            " WHERE name = ? ORDER BY mail_from.arrived DESC, mail_from.message DESC LIMIT ?",
             (id_hash(name), most),
         )
         return [
