@@ -11,8 +11,6 @@ from mailsorter.policy.settling import Settlement
 class ReplayMemory:
     """A `Memory` that needs no store."""
 
-    is_empty = False
-
     def __init__(self) -> None:
         self._filed_in: dict[str, str | None] = {}  # by Message-ID
         self._histories: dict[str, History] = {}

@@ -1,10 +1,9 @@
 """A message's headers: their fields, which message it is, whom it names and what it answers."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from hashlib import blake2b
-from itertools import compress
 
 from mailsorter.mail.addresses import Mailbox, mailboxes
 from mailsorter.mail.decoding import decoded_header
@@ -73,7 +72,9 @@ class HeaderBlock:
 
     def every(self, name: str) -> list[str]:
         """Each on one line, and otherwise as it was written."""
-        return list(compress(self._values, map(name.__eq__, self._names))) if name in self else []
+        if name not in self.topmost:
+            return []
+        return [value for own, value in zip(self._names, self._values, strict=True) if own == name]
 
 
 def _text(value: str) -> str:
@@ -152,10 +153,11 @@ class Headers:
         return int.from_bytes(blake2b(text, digest_size=8).digest(), signed=True)
 
     @cached_property
-    def from_mailboxes(self) -> list[Mailbox]:
+    def from_mailboxes(self) -> Sequence[Mailbox]:
         """Honest mail has one. What a mail client would show comes first."""
-        text = self.text("from")
-        return sorted(mailboxes(text), key=lambda one: f"<{one.address}" not in text.lower())
+        if len(found := mailboxes(text := self.text("from"))) < 2:
+            return found
+        return sorted(found, key=lambda one: f"<{one.address}" not in text.lower())
 
     @property
     def sender(self) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from mailsorter.mail.addresses import canonical
 from mailsorter.mail.kinds import Kind, Mail
-from mailsorter.mail.proof import FAILING, UNPROVEN, proof_of
+from mailsorter.mail.proof import FAILING, UNPROVEN
 from mailsorter.mail.sender import Sender
 from mailsorter.policy.later import Habit, habit_with
 from mailsorter.policy.settling import Past, Settlement, is_spared, settled, settled_list
@@ -13,9 +13,6 @@ from mailsorter.policy.settling import Past, Settlement, is_spared, settled, set
 
 class Memory(Past, Protocol):
     """What an account remembers. The daemon asks its store, and a replay keeps its own."""
-
-    @property
-    def is_empty(self) -> bool: ...
 
     def was_sent(self, message_id: str) -> bool: ...
 
@@ -51,9 +48,6 @@ class Record(NamedTuple):
 
 
 def recall(mail: Mail, memory: Memory, now: float, *, habits: bool = False) -> Record:
-    if memory.is_empty:  # as when only `train` has taught it
-        is_failing = proof_of(mail.headers) == FAILING
-        return Record(may_be_forged=is_failing, habit=Habit(mail.kind) if habits else None)
     sender, cited = mail.sender, mail.headers.cites
     author, may_be_forged = authorship(sender, memory)
     written = None if may_be_forged else _last_written(sender, author, memory)

@@ -9,11 +9,13 @@ from mailsorter.learning.odds import Odds
 from mailsorter.mail.addresses import canonical
 from mailsorter.mail.folders import Role
 from mailsorter.mail.kinds import Mail
+from mailsorter.mail.proof import FAILING, proof_of
 from mailsorter.policy.case import Case, Policy
 from mailsorter.policy.history import History
+from mailsorter.policy.later import Habit
 from mailsorter.policy.owner_rules import OwnerRule
 from mailsorter.policy.rules import decide
-from mailsorter.policy.sender import recall
+from mailsorter.policy.sender import Record, recall
 from mailsorter.policy.settling import Destination, Settlement
 from mailsorter.policy.verdict import Outcome, Verdict
 from mailsorter.store import Store
@@ -43,8 +45,13 @@ class StoredMemory:
         return list(map(self._as_it_stands, self._drags(name))) if self._has_drags else []
 
     def case(self, mail: Mail, odds: Odds | None = None) -> Case:
-        record = recall(mail, self, self._now, habits=bool(self.policy.bulk_folder))
-        return Case(self.policy, mail, record, odds, self.is_own)
+        policy, habits = self.policy, bool(self.policy.bulk_folder)
+        if self._knows_nobody:  # Only `train` has taught it, so the sender need not be worked out.
+            is_failing = bool(policy.allow or policy.rules) and proof_of(mail.headers) == FAILING
+            record = Record(may_be_forged=is_failing, habit=Habit(mail.kind) if habits else None)
+        else:
+            record = recall(mail, self, self._now, habits=habits)
+        return Case(policy, mail, record, odds, self.is_own)
 
     def verdict_on(self, mail: Mail, odds: Odds | None = None) -> Verdict:
         return decide(self.case(mail, odds))
@@ -71,7 +78,7 @@ class StoredMemory:
         return replace(policy, rules=rules, bulk_folder=policy.bulk_folder and bulk)
 
     @cached_property
-    def is_empty(self) -> bool:
+    def _knows_nobody(self) -> bool:
         return self._store.contacts.is_empty() and not self._store.folders.by_id()
 
     def is_own(self, address: str) -> bool:
