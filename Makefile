@@ -18,7 +18,9 @@ WITH_UNPACKED_SYSTEMD = usr="$$PWD/$(SYSTEMD)/usr"; lib=$$(echo "$$usr"/lib/*-li
 demo: .venv/has-demo
 	@$(BIN)/mailsorter demo $(ARGS)
 
+# The tests start hundreds of processes, and each would compile the source if it may not cache it.
 test: .venv/has-test $(DOVECOT) $(SYSTEMD)
+	@$(BIN)/python -m compileall -q mailsorter
 	$(if $(SYSTEMD),$(WITH_UNPACKED_SYSTEMD) )$(PYTEST) $(ARGS)
 
 test-cyrus: .venv/has-test .tools/cyrus

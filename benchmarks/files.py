@@ -172,9 +172,7 @@ def main():
     parts = asked.parts.split(",")
     mail = rig.corpus_mail(asked.corpus)
     with rig.dovecot() as (server, folder), closing(Owner(server)) as owner, chdir(folder):
-        # An installed package is compiled once, and not on every call.
-        os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/compiled"
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ.update(rig.as_installed(folder))
         Path("one.eml").write_bytes(mail[0][1])
         for call in "train --good one.eml", "classify one.eml":
             ours(Sorter(folder / "compiling", owner), *call.split())

@@ -7,7 +7,6 @@ They take turns, and the best of the rounds counts.
     python -m benchmarks.releases today-a --other ../0.2.0
 """
 
-import os
 from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
@@ -21,7 +20,8 @@ from tests.sorter import Sorter
 def costs(source, mail, amount):
     with rig.dovecot() as (server, folder), closing(Owner(server)) as owner:
         call = Sorter(folder, owner).call("run", "--once")
-        options = {"cwd": source, "env": os.environ | {"PYTHONPATH": str(source)}}
+        options = {"cwd": source, "env": rig.as_installed(folder) | {"PYTHONPATH": str(source)}}
+        rig.cost_of(Sorter(folder / "compiling", owner).call("run", "--once"), **options)
         rig.fill_history(owner, mail)
         yield "a first run", rig.cost_of(call, **options)
         rig.fill(owner, "INBOX", rig.endless(mail[::-1]), amount, read=False)

@@ -85,10 +85,15 @@ def cost_of(command, stdout=subprocess.DEVNULL, **options):
     return Cost(seconds, user + system, kilobytes / 1024)
 
 
+def as_installed(folder):
+    """An environment in which modules are compiled only once, as those of a package are."""
+    compiled = {"PYTHONPYCACHEPREFIX": str(folder / "compiled"), "PYTHONDONTWRITEBYTECODE": ""}
+    return os.environ | compiled
+
+
 def time_calls(sorter, *calls):
-    """Print the best of five. As in an installed package, the modules are compiled only once."""
-    environment = os.environ | {"PYTHONPYCACHEPREFIX": str(sorter.folder / "compiled")}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    """Print the best of five."""
+    environment = as_installed(sorter.folder)
     for call in calls:
         best = min(cost_of(sorter.call(*call.split()), env=environment) for _ in range(5))
         times = f"{best.seconds * 1000:.0f} ms, {best.cpu:.2f} s of CPU"
