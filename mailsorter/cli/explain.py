@@ -84,6 +84,8 @@ def _show(it: Explanation) -> None:
         then = odds_in_words(it.spam_score)
         now = then if it.spam_score_now is None else odds_in_words(it.spam_score_now)
         line("Spam odds", then if now == then else f"{then} at the time, and {now} now")
+    elif it.spam_score_now is not None:  # A rule decided before the text was read.
+        line("Spam odds", f"{odds_in_words(it.spam_score_now)} now")
     if it.spam_score_held is not None:
         line("Held back", f"to {odds_in_words(it.spam_score_held)}, because {it.held_back}")
     line("Thresholds", ", ".join(f"{name} needs {n:g} to 1" for name, n in it.thresholds.items()))

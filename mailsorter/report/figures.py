@@ -48,7 +48,8 @@ def gather(account: Account, store: Store, first_day: date, last_day: date) -> F
     reach = int(REACH / BIN)
     for entry in verdicts:
         days[date.fromtimestamp(entry.time)].append(entry)
-        bins[min(max(math.floor((entry.score or 0) / BIN), -reach), reach - 1)].append(entry)
+        if entry.score is not None:  # A rule may have decided before the models were asked.
+            bins[min(max(math.floor(entry.score / BIN), -reach), reach - 1)].append(entry)
     every_day = (first_day + timedelta(n) for n in range((last_day - first_day).days + 1))
     clues, thresholds = _clues(account, store), account.policy().thresholds
     return Figures(

@@ -11,7 +11,7 @@ from mailsorter.learning.models import Models
 from mailsorter.mail.folders import Flag
 from mailsorter.mail.kinds import Kind
 from mailsorter.policy.backlog import Old, decide_on_old, stands
-from mailsorter.policy.verdict import Outcome, Rule, Verdict
+from mailsorter.policy.verdict import Outcome, Verdict
 from mailsorter.sorting.judge import Judge, Judged, ruled
 from mailsorter.sorting.layout import Layout
 from mailsorter.sorting.learner import Learner
@@ -72,8 +72,8 @@ class Clearer:
         entries = self.judge.commit(judged, layout, backlog=backlog.number)
         for one, entry in zip(judged, entries, strict=True):
             if entry.action is Action.MOVING:
-                is_wanted, is_ruled = one.verdict.outcome.is_wanted, one.verdict.rule is Rule.OWNERS
-                of_notices = is_wanted and not is_ruled and one.case.mail.kind is Kind.NOTICE
+                is_wanted, has_text = one.verdict.outcome.is_wanted, one.case.odds is not None
+                of_notices = is_wanted and has_text and one.case.mail.kind is Kind.NOTICE
                 pile = Pile(entry.folder, of_notices, entry.sender, is_doubted=not is_wanted)
                 backlog.piles[pile] += 1
                 backlog.subjects[pile] = entry.subject
@@ -91,21 +91,32 @@ class Clearer:
             backlog.models = Learner(self.account, self.store).models_for_read_mail()
 
     def _judged(self, messages: Sequence[Message], backlog: Backlog) -> list[Judged]:
-        """A big inbox is gigabytes, so a body is fetched only where it can change the verdict."""
         memory = StoredMemory(self.account, self.store)
-        by_rule = {one.message.id: one for one in ruled(messages, self.reader, memory)}
-        # Read mail is never junked, so with neither of these only a rule can move it.
-        puts_mail_away = self.account.file_into or self.account.bulk_folder
-        judged, to_read = [], []
-        for message in messages:
-            old, found = _old(message), by_rule.get(message.id)
-            if found and not found.case.record.may_be_forged:  # or its odds of spam count too
-                judged += [found] if stands(found.verdict, old) else []
-            elif found or puts_mail_away or not old.is_read:
-                to_read.append(message)
+        judged, to_read = self._by_their_headers(messages, memory)
         judged += self._by_their_text(self.reader.read(to_read), memory, backlog)
         judged.sort(key=lambda one: one.message.id)
         return [one for one in judged if not self._is_repeated(one.verdict, one.message.key)]
+
+    def _by_their_headers(
+        self, messages: Sequence[Message], memory: StoredMemory
+    ) -> tuple[list[Judged], Sequence[Message]]:
+        """With the messages whose text may matter. A big inbox is gigabytes to download."""
+        if self.account.bulk_folder:  # The form of every message is evidence about the next.
+            return [], messages
+        headers = self.reader.read_headers(messages if self.account.rules else [], whole=True)
+        by_rule = {one.message.id: one for one in ruled(headers, memory)}
+        judged, to_read = [], []
+        for message in messages:
+            old, found = _old(message), by_rule.get(message.id)
+            if not found:
+                # Read mail is never junked, so only filing could still move it.
+                if self.account.file_into or not old.is_read:
+                    to_read.append(message)
+            elif found.case.record.may_be_forged:
+                to_read.append(message)  # The rule may yet give way to its odds of spam.
+            elif stands(found.verdict, old):
+                judged.append(found)
+        return judged, to_read
 
     def _by_their_text(
         self, readings: Sequence[Downloaded], memory: StoredMemory, backlog: Backlog

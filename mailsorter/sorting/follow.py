@@ -146,11 +146,13 @@ class Follower:
         opened = [
             step.message
             for step in steps
-            if step.left_alone == OPENED and Flag.FLAGGED not in step.message.flags
+            if self.account.rules and step.left_alone == OPENED
+            if Flag.FLAGGED not in step.message.flags
         ]
+        mail = ((one.message, one.mail) for one in self.reader.read(opened))
         return {
             one.message.id: one.entry(self.report.now, one.verdict.folder, one.verdict.reason)
-            for one in ruled(opened, self.reader, StoredMemory(self.account, self.store))
+            for one in ruled(mail, StoredMemory(self.account, self.store))
             if one.verdict.folder != INBOX
         }
 

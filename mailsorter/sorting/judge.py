@@ -1,6 +1,6 @@
 """Give new mail in the inbox its verdict, and commit to the moves that follow from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
 from operator import itemgetter
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mailsorter.config import Account
 from mailsorter.mail.folders import INBOX, Flag, Role
+from mailsorter.mail.kinds import Mail
 from mailsorter.policy.case import Case
 from mailsorter.policy.rules import decide, owner_rules
 from mailsorter.policy.sender import Record, authorship
@@ -160,11 +161,9 @@ class Judge:
         return verdict.once_read
 
 
-def ruled(messages: Sequence[Message], reader: Reader, memory: StoredMemory) -> Iterator[Judged]:
+def ruled(messages: Iterable[tuple[Message, Mail]], memory: StoredMemory) -> Iterator[Judged]:
     """Those that the owner's rules take. They come first, and need only the headers."""
-    if not (messages and memory.policy.rules):
-        return
-    for message, mail in reader.read_headers(messages, whole=True):
+    for message, mail in messages:
         record = Record(*authorship(mail.sender, memory))
         case = Case(memory.policy, mail, record, is_own=memory.is_own)
         if verdict := owner_rules(case):

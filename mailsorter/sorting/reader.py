@@ -76,6 +76,8 @@ class Reader:
                 for fetched, headers in self.summaries(folder, list(wanted), whole=whole):
                     if message := wanted.pop(fetched.uid, None):
                         yield message, Mail(headers)
+                    self._report.progress("", 0, 0)
+                self.warn_if_stuck(folder, wanted)
 
     def summaries(
         self, folder: Folder, uids: Collection[int], *, whole: bool = False

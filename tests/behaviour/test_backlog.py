@@ -135,12 +135,27 @@ def test_no_body_is_fetched_of_mail_that_a_rule_takes_or_nothing_else_could(
     marked = [b"X-Shop: books\r\n" + make("receipt") for _ in range(2)]
     owner.put("INBOX", marked[0], letter := make("personal"))
     owner.put("INBOX", marked[1], flags=[])
-    sorter.configure(port=proxy.port, rules=[{"header": {"X-Shop": "books"}, "folder": "Receipts"}])
+    sorter.configure(rules=[{"header": {"X-Shop": "books"}, "folder": "Receipts"}])
     sorter.once()
     proxy.reset_counts()
     sorter.once(*WITH_READ)
     assert list(map(owner.where, [*marked, letter])) == ["Receipts", "Receipts", "INBOX"]
     assert not any(b"BODY.PEEK[]" in one.arguments for one in proxy.commands)
+    assert "Spam odds" in sorter.command("explain", "--sender", "@").stdout
+    figures = json.loads(sorter.command("report", "--json").stdout)
+    assert figures["folders"] == {"Receipts": 2}
+    assert not any(sum(column.values()) for column in figures["scores"].values())
+
+
+def test_mail_that_a_rule_takes_is_still_evidence_for_the_bulk_folder(owner, sorter, proxy, make):
+    owner.create("Receipts")
+    owner.put("INBOX", receipt := make("receipt", sender=BOOKS))
+    sorter.configure(bulk_folder="Later", rules=[{"from": "books.example", "folder": "Receipts"}])
+    sorter.once()
+    proxy.reset_counts()
+    sorter.once(*WITH_READ)
+    assert owner.where(receipt) == "Receipts"
+    assert any(b"BODY.PEEK[]" in one.arguments for one in proxy.commands)
 
 
 def test_old_mail_that_may_be_forged_is_read_before_a_rule_takes_it(owner, sorter, ruled, make):
