@@ -76,7 +76,7 @@ class Pass:
                 survey = self.folders.survey()
             layout = self.catch_up(survey)
             self._learn_old_mail()
-            self.judge.recall_ruled_moves(layout)
+            self._recall_moves(layout)
             layout = self.move(layout)
             while self.judge.judge(layout):
                 self.mover.refusals.clear()  # A move that always fails must not use up the tries.
@@ -121,6 +121,12 @@ class Pass:
     def _learn_old_mail(self) -> None:
         self.identifier.reread()
         self.teacher.learn_history()
+
+    def _recall_moves(self, layout: Layout) -> None:
+        """The moves of a dry run pile up, and each slice of a backlog would read them all again."""
+        backlog = self._kept.backlog
+        if not (self.report.dry_run and backlog and backlog.number):
+            self.judge.recall_ruled_moves(layout)
 
     def _sort_arrivals_at_once(self, survey: Survey) -> None:
         """It saves round trips. If mail has left a folder, only `catch_up` can tell where to."""
